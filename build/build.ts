@@ -1,0 +1,45 @@
+/** Builds dist/. Give the names of some parts to build only those. */
+import { chmodSync, rmSync } from 'node:fs';
+import { build as bundle, type BuildOptions } from 'rolldown';
+import manifest from '../package.json' with { type: 'json' };
+
+async function program(folder: string, format: 'esm' | 'cjs', input: BuildOptions['input']): Promise<void> {
+  const fileName = format === 'esm' ? '[name].js' : '[name].cjs';
+  rmSync(`dist/${folder}`, { recursive: true, force: true });
+  await bundle({
+    input,
+    platform: 'node',
+    external: ['better-sqlite3', 'koffi', 'electron', 'bufferutil', 'utf-8-validate'],
+    output: { dir: `dist/${folder}`, format, entryFileNames: fileName, chunkFileNames: fileName },
+  });
+}
+
+const parts: Record<string, () => Promise<unknown>> = {
+  head: () => program('head', 'esm', { head: 'core/head/main.ts', reader: 'core/head/store/reader-thread.ts' }),
+  node: () => program('node', 'esm', { manager: 'core/node/manager/main.ts', runner: 'core/node/runner/main.ts' }),
+  // CommonJS starts sooner than a module does.
+  async cli() {
+    await program(
+      'cli',
+      'cjs',
+      Object.fromEntries(Object.keys(manifest.bin).map((name) => [name, `core/cli/bin/${name}.ts`])),
+    );
+    for (const file of Object.values(manifest.bin)) chmodSync(file, 0o755);
+  },
+  // A sandboxed preload can load no other file, so it shares no chunk with the main process.
+  async electron() {
+    await program('electron', 'cjs', { main: 'electron/main.ts' });
+    await program('preload', 'cjs', { preload: 'electron/preload.ts' });
+  },
+  async renderer() {
+    const vite = await import('vite');
+    await vite.build({ configFile: 'renderer/vite.config.ts' });
+  },
+};
+
+const wanted = process.argv.slice(2);
+await Promise.all(
+  Object.entries(parts)
+    .filter(([name]) => wanted.length === 0 || wanted.includes(name))
+    .map(([, make]) => make()),
+);
