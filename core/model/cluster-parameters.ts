@@ -1,0 +1,92 @@
+import { choice, defaultsOf, integer, plain, text, type ValuesOf } from './property.ts';
+
+const day = 86_400;
+
+/** Keys are HPC Pack's names, where it has the parameter. */
+export const clusterParameters = {
+  SchedulingMode: choice(['Queued', 'Balanced'], 'Queued', {
+    label: 'Scheduling mode',
+    help: 'Queued serves jobs in order; Balanced starts as many as it can and shares the rest.',
+  }),
+  PreemptionType: choice(['None', 'Graceful', 'Immediate'], 'Graceful', {
+    label: 'Preemption',
+    help: 'Graceful takes resources from a lesser job as its tasks end; Immediate stops and requeues them.',
+  }),
+  PriorityBias: choice(['NoBias', 'MediumBias', 'HighBias'], 'MediumBias', {
+    label: 'Priority bias',
+    help: 'In Balanced mode each priority band gets 1, 2 or 10 times the share of the band below.',
+  }),
+  AutomaticGrowthEnabled: plain('flag', true, {
+    label: 'Grow jobs',
+    help: 'Give running jobs more resources, up to their maximum.',
+  }),
+  AutomaticShrinkEnabled: plain('flag', true, {
+    label: 'Shrink jobs',
+    help: 'Take back the resources that a running job has no task for.',
+  }),
+  BackfillLookAhead: integer([-1, 1_000_000], 100, {
+    label: 'Backfill look-ahead',
+    help: 'How many waiting jobs to try on reserved cores. 0 turns backfill off; -1 tries all.',
+  }),
+  EnablePools: plain('flag', false, {
+    label: 'Use resource pools',
+    help: 'Guarantee each pool its share of the online cores.',
+  }),
+  LicenseTotals: plain(
+    'licenses',
+    {},
+    {
+      label: 'Licence totals',
+      help: 'How many of each licence the cluster has. Licences not named here are not counted.',
+    },
+  ),
+
+  HeartbeatInterval: integer([1, 3600], 30, {
+    label: 'Heartbeat interval',
+    help: 'The most seconds between two signs of life from a node.',
+  }),
+  InactivityCount: integer([1, 100], 3, {
+    label: 'Missed heartbeats',
+    help: 'A node is unreachable after it misses this many heartbeats.',
+  }),
+  TaskLease: integer([1, day], 1200, {
+    label: 'Task lease',
+    help: 'Seconds that a rerunnable task runs on a node that is cut off, before it is ended there and requeued.',
+  }),
+  TaskLeaseFreedAfter: integer([1, 365 * day], 3600, {
+    label: 'Lease ends after',
+    help: 'A task that has run this many seconds is never ended by an outage.',
+  }),
+  TaskRetryCount: integer([0, 1000], 3, {
+    label: 'Task retries',
+    help: 'How often a rerunnable task runs again after a fault of its node.',
+  }),
+  TaskCancelGracePeriod: integer([0, day], 15, {
+    label: 'Cancel grace period',
+    help: 'Seconds between asking a task to stop and killing it.',
+  }),
+  NodeReleaseTaskTimeout: integer([1, day], 15, {
+    label: 'Node release timeout',
+    help: 'Seconds that a node release task may run.',
+  }),
+  TaskOutputLimit: integer([1, 4096], 64, {
+    label: 'Output limit',
+    help: 'Megabytes of output that the cluster keeps for each run of a task.',
+  }),
+  TtlCompletedJobs: integer([1, 36_500], 5, {
+    label: 'Keep ended jobs',
+    help: 'Days until an ended job is deleted with its tasks, output and activity log.',
+  }),
+
+  SchedulerDebugLogEnabled: plain('flag', false, {
+    label: 'Debug scheduler logging',
+    help: 'Write each placement decision to the Scheduler/Debug event log.',
+  }),
+  ClusterName: text(64, '', {
+    label: 'Cluster name',
+    help: "The name that tasks see in CCP_CLUSTER_NAME. Unset, the head node's.",
+  }),
+};
+
+export type ClusterParameters = ValuesOf<typeof clusterParameters>;
+export const parameterDefaults: ClusterParameters = defaultsOf(clusterParameters);

@@ -1,0 +1,58 @@
+export const nodeStates = ['Unknown', 'Provisioning', 'Offline', 'Starting', 'Online', 'Draining'] as const;
+/** What the administrator wants of a node. Whether it can do so is its health. */
+export type NodeState = (typeof nodeStates)[number];
+
+export const nodeHealths = ['OK', 'Warning', 'Error', 'Transitional', 'Unapproved'] as const;
+export type NodeHealth = (typeof nodeHealths)[number];
+
+export interface Hardware {
+  platform: 'linux' | 'windows';
+  /** The operating system's name and version. */
+  system: string;
+  processor: string;
+  cpuSpeedMhz: number;
+  sockets: number;
+  cores: number;
+  memoryMb: number;
+  /** The name of each GPU, in the order of their device numbers. */
+  gpus: string[];
+}
+
+export interface Metrics {
+  cpuPercent: number;
+  memoryUsedMb: number;
+  diskFreeMb: number;
+  diskTotalMb: number;
+  diskBytesPerSecond: number;
+  networkBytesPerSecond: number;
+}
+
+/** Node and group names are compared without case, as in HPC Pack. */
+export function nameKey(name: string): string {
+  return name.toLowerCase();
+}
+
+/** Names go into CCP_NODES, host files and lists with commas, so they hold no separator. */
+export const nodeNamePattern = /^[\p{L}\p{N}][\p{L}\p{N}_.-]{0,63}$/u;
+
+export type NodeStep = 'provision' | 'provisioned' | 'online' | 'drain' | 'drained' | 'restart' | 'restarted';
+
+/** The state after a step, or null where the step is not allowed. */
+export function nextNodeState(state: NodeState, step: NodeStep): NodeState | null {
+  switch (step) {
+    case 'provision':
+      return state === 'Unknown' || state === 'Offline' ? 'Provisioning' : null;
+    case 'provisioned':
+      return state === 'Provisioning' ? 'Offline' : null;
+    case 'online':
+      return state === 'Offline' ? 'Online' : null;
+    case 'drain':
+      return state === 'Online' ? 'Draining' : null;
+    case 'drained':
+      return state === 'Draining' ? 'Offline' : null;
+    case 'restart':
+      return state === 'Offline' ? 'Starting' : null;
+    case 'restarted':
+      return state === 'Starting' ? 'Offline' : null;
+  }
+}

@@ -1,0 +1,117 @@
+export const unitTypes = ['Core', 'Socket', 'Node', 'Gpu'] as const;
+export type UnitType = (typeof unitTypes)[number];
+
+/** An end that is null is open, or is worked out from the job's tasks. */
+export interface Bounds {
+  min: number | null;
+  max: number | null;
+}
+
+export interface Size extends Bounds {
+  unit: UnitType;
+}
+
+/** The indexes of a parametric sweep; `end` is included. */
+export interface Sweep {
+  start: number;
+  end: number;
+  step: number;
+}
+
+export type ExitCodes = [from: number, to: number][];
+export type Variables = Record<string, string>;
+/** `*` takes one licence for each unit that the job holds. */
+export type Licenses = Record<string, number | '*'>;
+export const nodeOrders = ['Memory', '-Memory', 'Cores', '-Cores'] as const;
+export type NodeOrder = (typeof nodeOrders)[number];
+
+/** What a property may hold. Text syntax, API schemas and form controls each switch on this. */
+export type Kind =
+  | { type: 'text'; maxLength: number }
+  | { type: 'integer'; min: number; max: number }
+  | { type: 'choice'; values: readonly string[] }
+  | { type: PlainKind };
+
+interface PlainValues {
+  flag: boolean;
+  names: string[];
+  ids: number[];
+  /** 0 to 4000. */
+  priority: number;
+  /** Seconds. */
+  duration: number;
+  /** Milliseconds since 1970. */
+  moment: number;
+  bounds: Bounds;
+  size: Size;
+  sweep: Sweep;
+  variables: Variables;
+  exitCodes: ExitCodes;
+  licenses: Licenses;
+  nodeOrder: NodeOrder[];
+}
+type PlainKind = keyof PlainValues;
+
+interface Description {
+  label: string;
+  help: string;
+  /** Command-line spellings, the usual one first. A size's options name its unit: see `sizeOptions`. */
+  options?: readonly string[];
+}
+
+/** A property whose default is null may be null: unset, unlimited or inherited, as its help says. */
+export interface Property<Value = unknown> extends Description {
+  kind: Kind;
+  default: Value;
+}
+
+export type Properties = Record<string, Property>;
+export type ValuesOf<Declared extends Properties> = { [Name in keyof Declared]: Declared[Name]['default'] };
+
+export const sizeOptions: Record<string, UnitType> = {
+  numcores: 'Core',
+  numprocessors: 'Core',
+  numsockets: 'Socket',
+  numnodes: 'Node',
+  numgpus: 'Gpu',
+};
+
+export function text(maxLength: number, initial: string, description: Description): Property<string> {
+  return { kind: { type: 'text', maxLength }, default: initial, ...description };
+}
+
+export function integer<Initial extends number | null>(
+  [min, max]: [number, number],
+  initial: Initial,
+  description: Description,
+): Property<number | Extract<Initial, null>> {
+  return { kind: { type: 'integer', min, max }, default: initial as number, ...description };
+}
+
+export function choice<const Value extends string>(
+  values: readonly Value[],
+  initial: NoInfer<Value>,
+  description: Description,
+): Property<Value> {
+  return { kind: { type: 'choice', values }, default: initial, ...description };
+}
+
+export function plain<Type extends PlainKind>(
+  type: Type,
+  initial: PlainValues[Type],
+  description: Description,
+): Property<PlainValues[Type]> {
+  return { kind: { type }, default: initial, ...description };
+}
+
+export function optional<Type extends PlainKind>(
+  type: Type,
+  description: Description,
+): Property<PlainValues[Type] | null> {
+  return { kind: { type }, default: null, ...description };
+}
+
+export function defaultsOf<Declared extends Properties>(declared: Declared): ValuesOf<Declared> {
+  const entries = Object.entries(declared).map(([name, property]) => [name, property.default]);
+  return Object.fromEntries(entries) as ValuesOf<Declared>;
+}

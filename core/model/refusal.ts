@@ -1,0 +1,19 @@
+export type RefusalCode =
+  'invalid' | 'not-found' | 'conflict' | 'unauthenticated' | 'forbidden' | 'unavailable' | 'internal';
+
+/** A request that was turned down. Its message is one line for the user: the cause, then the fix. */
+export class Refusal extends Error {
+  readonly code: RefusalCode;
+  /** The property at fault, so that a form or a command can name it in its own terms. */
+  readonly field: string | undefined;
+
+  constructor(code: RefusalCode, message: string, field?: string) {
+    super(message);
+    this.code = code;
+    this.field = field;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

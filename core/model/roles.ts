@@ -1,0 +1,22 @@
+export const roles = ['User', 'JobOperator', 'JobAdministrator', 'Administrator'] as const;
+export type Role = (typeof roles)[number];
+
+/** `none` is for the few methods that hand out a credential. */
+export type Permission = 'none' | 'view' | 'submit' | 'operateJobs' | 'administerJobs' | 'administer';
+
+const permissionsOf: Record<Role, readonly Permission[]> = {
+  User: ['view', 'submit'],
+  JobOperator: ['view', 'submit', 'operateJobs'],
+  JobAdministrator: ['view', 'submit', 'operateJobs', 'administerJobs'],
+  Administrator: ['view', 'submit', 'operateJobs', 'administerJobs', 'administer'],
+};
+
+export interface Caller {
+  name: string;
+  /** Null until the caller has shown a credential. */
+  role: Role | null;
+}
+
+export function may({ role }: Caller, permission: Permission): boolean {
+  return permission === 'none' || (role !== null && permissionsOf[role].includes(permission));
+}

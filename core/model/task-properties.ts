@@ -1,0 +1,98 @@
+import { limits } from './limits.ts';
+import { choice, defaultsOf, integer, optional, plain, sizeOptions, text, type ValuesOf } from './property.ts';
+
+export const taskTypes = ['Basic', 'ParametricSweep', 'NodePrep', 'NodeRelease', 'Service'] as const;
+export type TaskType = (typeof taskTypes)[number];
+
+export const taskProperties = {
+  name: text(256, '', {
+    label: 'Task Name',
+    options: ['name'],
+    help: 'The name that other tasks depend on. Tasks may share one.',
+  }),
+  commandLine: text(limits.commandLineLength, '', {
+    label: 'Command Line',
+    help: 'What to run, as bash or cmd reads it.',
+  }),
+  type: choice(taskTypes, 'Basic', { label: 'Type', options: ['type'], help: 'How often and where the command runs.' }),
+  sweep: optional('sweep', {
+    label: 'Sweep',
+    options: ['parametric'],
+    help: 'Run once for each index, with the index in place of each *.',
+  }),
+  size: optional('size', {
+    label: 'Resource Request',
+    options: Object.keys(sizeOptions),
+    help: "The least and the most that the task runs with. Unset, one of the job's units.",
+  }),
+  exclusive: plain('flag', false, {
+    label: 'Exclusive',
+    options: ['exclusive'],
+    help: 'No other task of the job runs on its nodes.',
+  }),
+  requiredNodes: plain('names', [], {
+    label: 'Required Nodes',
+    options: ['requirednodes'],
+    help: 'The task runs on all of these nodes.',
+  }),
+  dependsOn: plain('names', [], {
+    label: 'Depends On',
+    options: ['depend'],
+    help: 'Start when the tasks with these names have ended.',
+  }),
+
+  workDirectory: text(limits.pathLength, '', {
+    label: 'Working Directory',
+    options: ['workdir'],
+    help: "The folder to run in. Unset, the user's home on the node.",
+  }),
+  stdin: text(limits.pathLength, '', {
+    label: 'Standard Input',
+    options: ['stdin'],
+    help: 'The file to read input from.',
+  }),
+  stdout: text(limits.pathLength, '', {
+    label: 'Standard Output',
+    options: ['stdout'],
+    help: 'The file to write output to. Unset, the cluster keeps it.',
+  }),
+  stderr: text(limits.pathLength, '', {
+    label: 'Standard Error',
+    options: ['stderr'],
+    help: 'The file to write errors to. Unset, the cluster keeps them with the output.',
+  }),
+  environment: plain(
+    'variables',
+    {},
+    { label: 'Environment Variables', options: ['env'], help: "Variables for this task, over the job's." },
+  ),
+  customProperties: plain(
+    'variables',
+    {},
+    { label: 'Custom Properties', help: 'Names and values that are kept with the task.' },
+  ),
+
+  runTime: optional('duration', {
+    label: 'Run Time',
+    options: ['runtime'],
+    help: 'The task fails when it has run this long.',
+  }),
+  rerunnable: plain('flag', true, {
+    label: 'Rerunnable',
+    options: ['rerunnable'],
+    help: 'The task may run again after it is preempted or its node is lost.',
+  }),
+  validExitCodes: optional('exitCodes', {
+    label: 'Valid Exit Codes',
+    options: ['validexitcodes'],
+    help: "The exit codes that mean success. Unset, the job's.",
+  }),
+  failJobOnFailureCount: integer([1, limits.subtasksPerTask], null, {
+    label: 'Fail Job After',
+    options: ['failjobonfailurecount'],
+    help: 'Stop the job when this many of its sub-tasks have failed.',
+  }),
+};
+
+export type TaskSettings = ValuesOf<typeof taskProperties>;
+export const taskDefaults: TaskSettings = defaultsOf(taskProperties);

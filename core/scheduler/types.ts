@@ -1,0 +1,79 @@
+import type { ClusterParameters } from '../model/cluster-parameters.ts';
+import type { JobSettings } from '../model/job-properties.ts';
+import type { UnitType } from '../model/property.ts';
+
+export type Policy = Pick<
+  ClusterParameters,
+  | 'SchedulingMode'
+  | 'PreemptionType'
+  | 'PriorityBias'
+  | 'AutomaticGrowthEnabled'
+  | 'BackfillLookAhead'
+  | 'EnablePools'
+  | 'LicenseTotals'
+> & { poolWeights: Record<string, number> };
+
+export interface NodeOffer {
+  name: string;
+  cores: number;
+  sockets: number;
+  memoryMb: number;
+  gpus: number;
+  groups: readonly string[];
+  /** Why the node takes no work, in a word or two that follow "is" (`Offline`, `unreachable`); else null. */
+  unavailable: string | null;
+  /** Whether it can run tasks as an account other than its own. */
+  switchesAccounts: boolean;
+  /** When the node leaves the cluster, if that is known. Work that would run past it does not start there. */
+  endsAt: number | null;
+}
+
+/** One core, socket, node or GPU, as granted to a job. The same object is handed back to release it. */
+export interface Unit {
+  readonly node: string;
+  /** Numbered from 0 on the node. A GPU comes with at least one core. */
+  readonly cores: readonly number[];
+  readonly gpu: number | null;
+}
+
+/** What a job asks of its nodes. Node and group names are spelled as in the offers. */
+export interface JobRequest extends Pick<
+  JobSettings,
+  | 'priority'
+  | 'preemptable'
+  | 'exclusive'
+  | 'singleNode'
+  | 'estimatedProcessMemory'
+  | 'requestedNodes'
+  | 'excludedNodes'
+  | 'nodeGroups'
+  | 'nodeGroupOp'
+  | 'coresPerNode'
+  | 'memoryPerNode'
+  | 'orderBy'
+  | 'runTime'
+  | 'licenses'
+> {
+  id: number;
+  /** Among jobs of one priority, the lower goes first. */
+  order: number;
+  unit: UnitType;
+  pool: string;
+  /** The job holds at least one unit on each of these. */
+  requiredNodes: readonly string[];
+  needsAccountSwitch: boolean;
+  /** The longest run time of one of its tasks, in seconds, where all state one. */
+  taskRunTime: number | null;
+}
+
+/** The units that a job can use now, counting those that it holds. It gets `min` all at once, or nothing. */
+export interface Demand {
+  min: number;
+  max: number;
+}
+
+export type Decision =
+  /** An exclusive job gets every unit of each node, which may pass its maximum. */
+  | { type: 'grant'; jobId: number; units: Unit[]; backfill: boolean }
+  /** Stop whatever runs on these units, then release them. They are asked for once. */
+  | { type: 'preempt'; jobId: number; units: Unit[]; forJobId: number };
