@@ -1,0 +1,27 @@
+import type { z } from 'zod';
+import { clusterMethods } from './api/cluster.ts';
+import { jobMethods } from './api/jobs.ts';
+import { logMethods } from './api/logs.ts';
+import { nodeMethods } from './api/nodes.ts';
+import { taskMethods } from './api/tasks.ts';
+
+/** Everything that the head can be asked. Clients import only its type. */
+export const methods = {
+  ...clusterMethods,
+  ...jobMethods,
+  ...logMethods,
+  ...nodeMethods,
+  ...taskMethods,
+};
+
+export type MethodName = keyof typeof methods;
+export type InputOf<Name extends MethodName> = z.input<(typeof methods)[Name]['input']>;
+export type ParsedInputOf<Name extends MethodName> = z.output<(typeof methods)[Name]['input']>;
+export type ResultOf<Name extends MethodName> = Required<(typeof methods)[Name]>['result'];
+
+/** Calls the head. It rejects with a Refusal. */
+export type Api = <Name extends MethodName>(
+  name: Name,
+  input: InputOf<Name>,
+  signal?: AbortSignal,
+) => Promise<ResultOf<Name>>;

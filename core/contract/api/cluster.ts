@@ -1,0 +1,57 @@
+import { z } from 'zod';
+import { clusterParameters, type ClusterParameters } from '../../model/cluster-parameters.ts';
+import type { JobState } from '../../model/job-state.ts';
+import type { NodeHealth, NodeState } from '../../model/node.ts';
+import type { Variables } from '../../model/property.ts';
+import type { Caller } from '../../model/roles.ts';
+import { method } from '../method.ts';
+import { settingsSchema, variablesSchema } from '../settings-schema.ts';
+
+export interface ClusterSummary {
+  name: string;
+  version: string;
+  caller: Caller;
+  /** Batch jobs only. */
+  jobs: Partial<Record<JobState, number>>;
+  myJobs: Partial<Record<JobState, number>>;
+  tasks: { queued: number; running: number };
+  nodes: {
+    total: number;
+    unreachable: number;
+    byState: Partial<Record<NodeState, number>>;
+    byHealth: Partial<Record<NodeHealth, number>>;
+  };
+  cores: { total: number; busy: number; idle: number; offline: number };
+}
+
+/** A method's topic is the part of its name before the dot. */
+export type Topic = string;
+
+export interface Changes {
+  version: string;
+  /** Null when anything may have changed, as on the first call or after the head restarted. */
+  topics: Topic[] | null;
+}
+
+const nothing = z.object({});
+
+export const clusterMethods = {
+  'cluster.summary': method({ permission: 'view' }, nothing).returns<ClusterSummary>(),
+  /** Answers when something has changed since that version, or after 25 seconds. */
+  'cluster.changes': method({ permission: 'view' }, z.object({ since: z.string().nullable() })).returns<Changes>(),
+  'cluster.parameters': method({ permission: 'view' }, nothing).returns<ClusterParameters>(),
+  'cluster.setParameters': method({ permission: 'administer' }, settingsSchema(clusterParameters)).returns(),
+  'cluster.environment': method({ permission: 'view' }, nothing).returns<Variables>(),
+  /** An empty value unsets the variable. */
+  'cluster.setEnvironment': method({ permission: 'administer' }, variablesSchema).returns(),
+  /** Refuses while tasks run. With `force` they are ended, and requeued if rerunnable. The head then exits. */
+  'cluster.stop': method({ permission: 'administer' }, z.object({ force: z.boolean().default(false) })).returns(),
+  /** Writes example log files into the data folder and submits the job that counts their hits. */
+  'cluster.runLab': method({ permission: 'administer' }, nothing).returns<{ jobId: number; folder: string }>(),
+
+  /** The console's address, ending in `#code=CODE`. The code works once. */
+  'session.consoleAddress': method({ permission: 'view' }, nothing).returns<string>(),
+  'session.redeem': method({ permission: 'none' }, z.object({ code: z.string().max(256) })).returns<{
+    token: string;
+  }>(),
+};

@@ -1,0 +1,116 @@
+import { z } from 'zod';
+import { jobProperties, type JobSettings } from '../../model/job-properties.ts';
+import type { JobState, JobType } from '../../model/job-state.ts';
+import { limits } from '../../model/limits.ts';
+import type { UnitType } from '../../model/property.ts';
+import { taskProperties, type TaskSettings } from '../../model/task-properties.ts';
+import type { TaskCounts } from '../../model/task-state.ts';
+import { listQuery, type Page } from '../list-query.ts';
+import { method } from '../method.ts';
+import { settingsSchema } from '../settings-schema.ts';
+
+export interface JobRow extends TaskCounts {
+  id: number;
+  name: string;
+  owner: string;
+  type: JobType;
+  state: JobState;
+  priority: number;
+  template: string;
+  project: string;
+  serviceName: string;
+  pool: string;
+  unit: UnitType;
+  /** Null where it is worked out from the tasks. */
+  minUnits: number | null;
+  maxUnits: number | null;
+  /** The cores that it holds now. */
+  cores: number;
+  /** A percentage. */
+  progress: number;
+  taskCount: number;
+  requeueCount: number;
+  errorMessage: string;
+  createTime: number;
+  submitTime: number | null;
+  startTime: number | null;
+  endTime: number | null;
+  changeTime: number;
+}
+
+export interface JobUsage {
+  /** The time for which it held cores, summed over those cores. */
+  coreMs: number;
+  peakCores: number;
+  userMs: number;
+  kernelMs: number;
+  /** Of its largest task. */
+  peakMemoryKb: number | null;
+}
+
+export interface JobDetail extends JobRow {
+  /** Variables are left out for those who may not read the job's output. */
+  settings: JobSettings;
+  /** Every node that it has had since it was last queued. */
+  allocatedNodes: string[];
+  currentAllocation: { node: string; cores: number }[];
+  /** Why the job, or the rest of its tasks, waits now. Sentences on one line; empty if nothing waits. */
+  pendingReason: string;
+  expectedStart: number | null;
+  usage: JobUsage;
+}
+
+/** What was set on a job and its tasks: all that is needed to make it again. */
+export interface JobDefinition {
+  settings: Partial<JobSettings>;
+  tasks: Partial<TaskSettings>[];
+}
+
+export const jobId = z.int().positive();
+export const stopMessage = z.string().max(128).default('');
+const job = z.object({ jobId });
+const settings = settingsSchema(jobProperties);
+const tasks = z.array(settingsSchema(taskProperties)).max(limits.tasksPerJob);
+/** A repeat of a request with the same id gets the first one's result, and changes nothing. */
+const requestId = z.string().max(64).optional();
+
+const operate = { permission: 'submit', forOthers: 'operateJobs' } as const;
+const change = { permission: 'submit', forOthers: 'administerJobs' } as const;
+
+export const jobMethods = {
+  /** With `submit`, the job is either made and queued, or not made at all. */
+  'jobs.create': method(
+    { permission: 'submit' },
+    z.object({
+      requestId,
+      settings: settings.default({}),
+      tasks: tasks.default([]),
+      submit: z.boolean().default(false),
+    }),
+  ).returns<{ jobId: number }>(),
+  /** The new tasks are numbered from `firstTask`. */
+  'jobs.addTasks': method(change, job.extend({ requestId, tasks: tasks.min(1) })).returns<{ firstTask: number }>(),
+  'jobs.submit': method(change, job.extend({ requestId, settings: settings.default({}) })).returns(),
+  /** Variables and custom properties are merged into the job's; an empty value unsets one. */
+  'jobs.modify': method(change, job.extend({ settings })).returns(),
+  /** Takes a queued, failed or canceled job back to Configuring. */
+  'jobs.configure': method(change, job).returns(),
+  /** `force` skips the grace period and the node release task; `graceful` lets running tasks complete. */
+  'jobs.cancel': method(
+    operate,
+    job.extend({ message: stopMessage, force: z.boolean().default(false), graceful: z.boolean().default(false) }),
+  ).returns(),
+  'jobs.finish': method(operate, job.extend({ message: stopMessage, graceful: z.boolean().default(false) })).returns(),
+  /** Runs again whatever did not finish. */
+  'jobs.requeue': method(operate, job).returns(),
+  'jobs.clone': method(change, job.extend({ requestId })).returns<{ jobId: number }>(),
+
+  'jobs.get': method({ permission: 'view' }, job).returns<JobDetail>(),
+  'jobs.definition': method({ permission: 'view', forOthers: 'administerJobs' }, job).returns<JobDefinition>(),
+  /** Answers as soon as the job has ended, or else after `timeoutMs`. */
+  'jobs.wait': method({ permission: 'view' }, job.extend({ timeoutMs: z.int().min(0).max(60_000) })).returns<JobRow>(),
+  /** By id, unless sorted. `nodes` keeps the jobs that hold cores on one of them now. */
+  'jobs.list': method({ permission: 'view' }, listQuery.extend({ nodes: z.array(z.string()).optional() })).returns<
+    Page<JobRow>
+  >(),
+};

@@ -1,0 +1,43 @@
+import { z } from 'zod';
+import { eventChannels, logLevels, type LogEntry, type OperationState } from '../../model/log-entry.ts';
+import { listQuery, type Page } from '../list-query.ts';
+import { method } from '../method.ts';
+import { jobId } from './jobs.ts';
+import { nodeName, nodeNames } from './nodes.ts';
+
+export interface OperationRow {
+  id: number;
+  name: string;
+  state: OperationState;
+  operator: string;
+  node: string | null;
+  jobId: number | null;
+  startTime: number;
+  updateTime: number;
+}
+
+const logName = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('provisioning'), node: nodeName }),
+  z.object({ kind: z.literal('operation'), id: z.int() }),
+  z.object({ kind: z.literal('operations'), nodes: nodeNames.optional() }),
+  z.object({ kind: z.literal('events'), channel: z.enum(eventChannels) }),
+]);
+export type LogName = z.infer<typeof logName>;
+
+/** The entries just after `after`; without it the newest, or the newest before `before`. Always oldest first. */
+export const logWindow = z.object({
+  after: z.number().optional(),
+  before: z.number().optional(),
+  /** This level and the graver ones. */
+  level: z.enum(logLevels).default('Trace'),
+  search: z.string().max(1024).default(''),
+  limit: z.int().min(1).max(10_000).default(1000),
+});
+export type LogWindow = z.output<typeof logWindow>;
+
+export const logMethods = {
+  'logs.read': method({ permission: 'administer' }, logWindow.extend({ log: logName })).returns<LogEntry[]>(),
+  'logs.activity': method({ permission: 'view' }, logWindow.extend({ jobId })).returns<LogEntry[]>(),
+  /** Newest first, unless sorted. */
+  'logs.operations': method({ permission: 'administer' }, listQuery).returns<Page<OperationRow>>(),
+};

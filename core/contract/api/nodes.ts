@@ -1,0 +1,60 @@
+import { z } from 'zod';
+import { limits } from '../../model/limits.ts';
+import type { Hardware, Metrics, NodeHealth, NodeState } from '../../model/node.ts';
+import { listQuery, type Page } from '../list-query.ts';
+import { method } from '../method.ts';
+
+type Unknown<Facts> = { [Name in keyof Facts]: Facts[Name] | null };
+
+/** Metrics are null while the node is not connected. */
+export interface NodeRow extends Omit<Hardware, 'gpus'>, Unknown<Metrics> {
+  id: number;
+  name: string;
+  state: NodeState;
+  health: NodeHealth;
+  /** What is wrong and what to do about it; empty when healthy. */
+  healthMessage: string;
+  reachable: boolean;
+  template: string;
+  /** With commas between. */
+  groups: string;
+  gpuCount: number;
+  /** Cores that jobs hold. */
+  coresInUse: number;
+  version: string;
+  /** When its hardware was last discovered. */
+  discoveryTime: number | null;
+}
+
+export interface NodeDetail extends NodeRow {
+  gpus: string[];
+}
+
+export interface CoreRow {
+  node: string;
+  core: number;
+  state: 'Offline' | 'Idle' | 'JobScheduled' | 'TaskScheduled' | 'TaskRunning';
+  jobId: number | null;
+  task: number | null;
+  subtask: number | null;
+  commandLine: string;
+}
+
+export const nodeName = z.string().max(64);
+export const nodeNames = z.array(nodeName).min(1).max(limits.namesPerList);
+
+export const nodeMethods = {
+  /** By name, unless sorted. */
+  'nodes.list': method({ permission: 'view' }, listQuery.extend({ group: z.string().optional() })).returns<
+    Page<NodeRow>
+  >(),
+  'nodes.get': method({ permission: 'view' }, z.object({ name: nodeName })).returns<NodeDetail>(),
+  'nodes.cores': method({ permission: 'view' }, z.object({ names: nodeNames.optional() })).returns<CoreRow[]>(),
+  /** Changes none of them if one is already Online or in transition. */
+  'nodes.bringOnline': method({ permission: 'administer' }, z.object({ names: nodeNames })).returns(),
+  /** The nodes drain first. With `force` their tasks are ended, and requeued if rerunnable. */
+  'nodes.takeOffline': method(
+    { permission: 'administer' },
+    z.object({ names: nodeNames, force: z.boolean().default(false) }),
+  ).returns(),
+};

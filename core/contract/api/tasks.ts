@@ -1,0 +1,104 @@
+import { z } from 'zod';
+import { limits } from '../../model/limits.ts';
+import { taskProperties, type TaskSettings, type TaskType } from '../../model/task-properties.ts';
+import type { TaskCounts, TaskState } from '../../model/task-state.ts';
+import { listQuery, type Page } from '../list-query.ts';
+import { method } from '../method.ts';
+import { settingsSchema } from '../settings-schema.ts';
+import { jobId, stopMessage } from './jobs.ts';
+
+/** What a run used and how it ended. Null until known. */
+interface RunFacts {
+  /** The nodes that it ran on, with commas between. */
+  nodes: string;
+  exitCode: number | null;
+  errorMessage: string;
+  startTime: number | null;
+  endTime: number | null;
+  userMs: number | null;
+  kernelMs: number | null;
+  peakMemoryKb: number | null;
+}
+
+/** A task, or one sub-task with its index filled in. The facts of a whole sweep are its totals. */
+export interface TaskRow extends RunFacts, TaskCounts {
+  jobId: number;
+  task: number;
+  subtask: number | null;
+  /** Unique in the cluster; the sub-tasks of a task share it. */
+  systemId: number;
+  name: string;
+  type: TaskType;
+  state: TaskState;
+  commandLine: string;
+  minUnits: number;
+  maxUnits: number;
+}
+
+export interface AttemptRow extends RunFacts {
+  id: number;
+  task: number;
+  subtask: number | null;
+  /** `Requeued` is an attempt that was cut short, or failed, and is followed by another. */
+  state: 'Dispatching' | 'Running' | 'Finished' | 'Failed' | 'Requeued';
+  outputBytes: number;
+  outputCut: boolean;
+}
+
+export interface TaskDetail extends TaskRow {
+  settings: TaskSettings;
+  /** Oldest first. Empty for a whole sweep. */
+  attempts: AttemptRow[];
+  /** Why it waits now, or empty. */
+  pendingReason: string;
+}
+
+export interface OutputRange {
+  /** Null before the first attempt. Pass it on to keep reading the same one. */
+  attemptId: number | null;
+  base64: string;
+  /** Where these bytes start, and how many there are in all so far. */
+  offset: number;
+  size: number;
+  /** No more will come. */
+  complete: boolean;
+  /** The task wrote more than the cluster keeps. */
+  cut: boolean;
+}
+
+const address = z.object({ jobId, task: z.int().positive(), subtask: z.int().positive().optional() });
+const operate = { permission: 'submit', forOthers: 'operateJobs' } as const;
+const inspect = { permission: 'view', forOthers: 'administerJobs' } as const;
+
+export const taskMethods = {
+  /** In the order added, unless sorted. `expand` lists sub-tasks in place of their tasks. */
+  'tasks.list': method({ permission: 'view' }, listQuery.extend({ jobId, expand: z.boolean().default(false) })).returns<
+    Page<TaskRow>
+  >(),
+  /** Variables are left out for those who may not read the task's output. */
+  'tasks.get': method({ permission: 'view' }, address).returns<TaskDetail>(),
+  /**
+   * Reads the latest attempt's captured output, or `attemptId`'s. A negative offset counts from the
+   * end. With nothing to give yet, it waits up to `waitMs` for more.
+   */
+  'tasks.output': method(
+    inspect,
+    address.extend({
+      attemptId: z.int().optional(),
+      offset: z.int().default(0),
+      length: z.int().min(0).max(limits.outputReadBytes).default(limits.outputReadBytes),
+      waitMs: z.int().min(0).max(60_000).default(0),
+    }),
+  ).returns<OutputRange>(),
+  /** Only while the job is Configuring. */
+  'tasks.modify': method(
+    { permission: 'submit', forOthers: 'administerJobs' },
+    address.omit({ subtask: true }).extend({ settings: settingsSchema(taskProperties) }),
+  ).returns(),
+  'tasks.cancel': method(
+    operate,
+    address.extend({ message: stopMessage, force: z.boolean().default(false) }),
+  ).returns(),
+  'tasks.finish': method(operate, address.extend({ message: stopMessage })).returns(),
+  'tasks.requeue': method(operate, address).returns(),
+};

@@ -1,0 +1,32 @@
+import { z } from 'zod';
+import { limits } from '../model/limits.ts';
+
+const value = z.union([z.string().max(1024), z.number()]);
+
+/** `column` is any field of the list's rows. Text is matched without case. */
+const filter = z.discriminatedUnion('operator', [
+  z.object({
+    column: z.string(),
+    operator: z.enum(['=', '!=', '<', '<=', '>', '>=', 'contains', 'startsWith']),
+    value,
+  }),
+  z.object({ column: z.string(), operator: z.literal('in'), values: z.array(value).max(limits.namesPerList) }),
+  z.object({ column: z.string(), operator: z.enum(['isEmpty', 'isNotEmpty']) }),
+]);
+
+/** The one way to ask for part of a list. All filters must hold. */
+export const listQuery = z.object({
+  filters: z.array(filter).max(32).default([]),
+  sort: z.object({ column: z.string(), descending: z.boolean() }).optional(),
+  offset: z.int().nonnegative().default(0),
+  limit: z.int().min(0).max(limits.rowsPerPage).default(100),
+});
+
+export type Filter = z.infer<typeof filter>;
+export type ListQuery = z.output<typeof listQuery>;
+
+export interface Page<Row> {
+  rows: Row[];
+  /** How many rows pass the filters. */
+  total: number;
+}

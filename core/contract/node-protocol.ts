@@ -1,0 +1,66 @@
+/**
+ * What the head and a node manager say to each other. Each WebSocket frame is a JSON array of
+ * messages, in order. The head does not trust a node, so what a node sends has a schema, in
+ * node-reports.ts.
+ */
+import type { Variables } from '../model/property.ts';
+
+export const protocolVersion = 1;
+export const nodePath = '/node';
+
+/** Where an attempt runs. Its command starts on the first node. */
+export type Seat = { node: string; cores: number[]; gpus: number[] }[];
+
+/** What the attempts of one task share. */
+export interface Launch {
+  commandLine: string;
+  /** Empty for the account's home. Relative paths of the three streams start here. */
+  workDirectory: string;
+  stdin: string;
+  /** A stream with no file is captured and sent to the head. */
+  stdout: string;
+  stderr: string;
+  /** The runner adds the account's basics, and the CCP variables that follow from the seat and the paths. */
+  environment: Variables;
+  /** Null for whoever started the node. */
+  account: string | null;
+  runTimeSeconds: number | null;
+  /** How long a task that passes its run time or loses its lease has to stop, before it is killed. */
+  graceMs: number;
+  outputLimitBytes: number;
+  /** Without a `renew` for `ms`, the runner ends the attempt, unless it has run for `freedAfterMs` by then. */
+  lease: { ms: number; freedAfterMs: number } | null;
+  /** Attempts of one lane can take over each other's seats. */
+  lane: number | null;
+}
+
+export interface AttemptOrder {
+  /** Never reused. A negative id is an errand: a command of the head's own that belongs to no job. */
+  id: number;
+  /** Stands in for the asterisks in the command line and the four paths. */
+  index: number | null;
+  /** Added to the launch's. */
+  environment: Variables;
+  /**
+   * Null for an attempt sent ahead. Those wait in order for an attempt of their lane to end by
+   * itself, and take its seat. They are returned when nothing of their lane runs.
+   */
+  seat: Seat | null;
+}
+
+export type Order =
+  /** The answer to `hello`. The node then sends again every report that has not been stored. */
+  | { type: 'welcome'; heartbeatMs: number }
+  /** The head will not have this node, and closes the connection. */
+  | { type: 'refused'; message: string }
+  /** The answer to each heartbeat. It renews every lease. */
+  | { type: 'renew' }
+  | { type: 'run'; launch: Launch; attempts: AttemptOrder[] }
+  /** Return up to `count` of the lane's waiting attempts, the last sent first. */
+  | { type: 'recall'; lane: number; count: number }
+  /** End the attempt's whole tree, or return the attempt if it has not started. */
+  | { type: 'stop'; id: number; graceMs: number }
+  /** The ends of these attempts are durable, with their output: forget them. */
+  | { type: 'stored'; ids: number[] }
+  /** The attempt's output is durable up to `offset`. */
+  | { type: 'outputStored'; id: number; offset: number };

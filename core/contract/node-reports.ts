@@ -1,0 +1,85 @@
+import { z } from 'zod';
+import { limits } from '../model/limits.ts';
+import type { Hardware, Metrics } from '../model/node.ts';
+
+const id = z.int();
+const amount = z.number().nonnegative();
+const line = z.string().max(4096);
+
+const hardware: z.ZodType<Hardware> = z.object({
+  platform: z.enum(['linux', 'windows']),
+  system: line,
+  processor: line,
+  cpuSpeedMhz: amount,
+  sockets: z.int().min(1).max(limits.coresPerNode),
+  cores: z.int().min(1).max(limits.coresPerNode),
+  memoryMb: z.int().min(1),
+  gpus: z.array(line).max(limits.coresPerNode),
+});
+
+const metrics: z.ZodType<Metrics> = z.object({
+  cpuPercent: amount,
+  memoryUsedMb: amount,
+  diskFreeMb: amount,
+  diskTotalMb: amount,
+  diskBytesPerSecond: amount,
+  networkBytesPerSecond: amount,
+});
+
+const outcome = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('exited'), exitCode: z.int() }),
+  /** Ended by a signal that the runner did not send. */
+  z.object({ type: z.literal('signaled'), signal: line, exitCode: z.int() }),
+  /** The runner ended it, whatever exit code it then gave. */
+  z.object({ type: z.literal('stopped'), cause: z.enum(['ordered', 'runTime', 'lease']), exitCode: z.int() }),
+  /** `fault` says whether another node might do better: a missing folder is the task's, no memory the node's. */
+  z.object({ type: z.literal('unstartable'), fault: z.enum(['task', 'node']), message: line }),
+]);
+export type Outcome = z.infer<typeof outcome>;
+
+const report = z.discriminatedUnion('type', [
+  /** The first message of every connection. */
+  z.object({
+    type: z.literal('hello'),
+    protocol: z.int(),
+    version: line,
+    clock: amount,
+    hardware,
+    switchesAccounts: z.boolean(),
+    /**
+     * Changes when the node may have forgotten attempts, as after a reboot or the death of a
+     * runner, and only once their processes are gone. While it stays the same, an attempt that
+     * the node does not hold never started.
+     */
+    epoch: line,
+    /** Every attempt that waits, runs, or has an end that is not stored. */
+    holding: z.array(id),
+  }),
+  z.object({ type: z.literal('heartbeat'), metrics }),
+  z.object({ type: z.literal('hardware'), hardware }),
+  /** May be left out when the end follows in the same frame. */
+  z.object({ type: z.literal('started'), id, time: amount }),
+  /** All of an attempt's output is sent before its end. */
+  z.object({ type: z.literal('output'), id, offset: z.int().nonnegative(), base64: z.string() }),
+  /** Ends are sent in the order in which they happened. */
+  z.object({
+    type: z.literal('ended'),
+    id,
+    startTime: amount,
+    endTime: amount,
+    outcome,
+    userMs: amount,
+    kernelMs: amount,
+    /** Null where the task was too short or too small to measure. */
+    peakMemoryKb: amount.nullable(),
+    outputCut: z.boolean(),
+    /** The attempt sent ahead that took over the seat. */
+    next: id.nullable(),
+  }),
+  /** These never started, and never will. The node forgets them at once. */
+  z.object({ type: z.literal('returned'), ids: z.array(id) }),
+]);
+
+export const reportFrame = z.array(report);
+export type Report = z.infer<typeof report>;
+export type ReportOf<Type extends Report['type']> = Extract<Report, { type: Type }>;

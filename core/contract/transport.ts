@@ -1,0 +1,11 @@
+import { Refusal, type RefusalCode } from '../model/refusal.ts';
+
+/** A call is `POST /api/NAME`, with its input as JSON and `Authorization: Bearer TOKEN`. */
+export const apiPath = '/api/';
+
+export type Reply = { result?: unknown } | { refusal: { code: RefusalCode; message: string; field?: string } };
+
+export function resultOf(reply: Reply): unknown {
+  if ('refusal' in reply) throw new Refusal(reply.refusal.code, reply.refusal.message, reply.refusal.field);
+  return reply.result;
+}
