@@ -1,0 +1,19 @@
+import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { messageOf, Refusal } from '../model/refusal.ts';
+
+/** Undefined if there is no such file. */
+export function readJsonFile<Content>(file: string): Content | undefined {
+  try {
+    return JSON.parse(readFileSync(file, 'utf8')) as Content;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
+    throw new Refusal('unavailable', `Cannot read ${file}: ${messageOf(error)}.`);
+  }
+}
+
+/** A reader, or a crash, finds either the old content or the new. */
+export function writeJsonFile(file: string, content: unknown): void {
+  const draft = `${file}.${process.pid}.tmp`;
+  writeFileSync(draft, `${JSON.stringify(content, null, 2)}\n`, { mode: 0o600, flush: true });
+  renameSync(draft, file);
+}

@@ -1,0 +1,69 @@
+import { request } from 'node:http';
+import type { Api } from '../contract/api.ts';
+import { Refusal } from '../model/refusal.ts';
+import type { DataFolder } from './data-folder.ts';
+import { callOver } from './http-call.ts';
+import { localSocket } from './local-socket.ts';
+import { readCard, type ServiceName } from './service-card.ts';
+
+/** Nothing listens, so the request was certainly not carried out. */
+export class NotRunning extends Refusal {
+  constructor(folder: DataFolder, service: ServiceName) {
+    super(
+      'unavailable',
+      `No ${service === 'head' ? 'head node' : 'node manager'} is running in ${folder.path}. Start it with "drover start".`,
+    );
+  }
+}
+
+async function callService(
+  folder: DataFolder,
+  service: ServiceName,
+  name: string,
+  input: unknown,
+  signal?: AbortSignal,
+): Promise<unknown> {
+  const card = readCard(folder, service);
+  if (!card) throw new NotRunning(folder, service);
+  const socketPath = localSocket(folder, service);
+  try {
+    return await callOver(
+      { request: (options) => request({ ...options, socketPath }), token: card.token },
+      name,
+      input,
+      signal,
+    );
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === 'ENOENT' || code === 'ECONNREFUSED') throw new NotRunning(folder, service);
+    if (code === 'ECONNRESET' || code === 'EPIPE') {
+      throw new Refusal(
+        'unavailable',
+        `The ${service} in ${folder.path} stopped before it answered. Start it with "drover start".`,
+      );
+    }
+    throw error;
+  }
+}
+
+/** The API of the folder's head, as its owner. */
+export function localApi(folder: DataFolder): Api {
+  return ((name, input, signal) => callService(folder, 'head', name, input, signal)) as Api;
+}
+
+/** What a node manager answers on its local socket, in the API's transport. */
+export interface ManagerControl {
+  status(input: object): { pid: number; connected: boolean; runningTasks: number };
+  /** Reads the folder's settings again, and answers once the head has welcomed the node with them. */
+  connect(input: object): void;
+  /** Refuses while tasks run, unless forced. Answers once the tasks and the runners are gone, then exits. */
+  stop(input: { force: boolean }): void;
+}
+
+export function callManager<Name extends keyof ManagerControl>(
+  folder: DataFolder,
+  name: Name,
+  input: Parameters<ManagerControl[Name]>[0],
+): Promise<ReturnType<ManagerControl[Name]>> {
+  return callService(folder, 'manager', name, input) as Promise<ReturnType<ManagerControl[Name]>>;
+}

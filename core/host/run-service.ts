@@ -1,0 +1,47 @@
+import { messageOf, Refusal, type RefusalCode } from '../model/refusal.ts';
+import { DataFolder } from './data-folder.ts';
+import { readSettings, type FolderSettings } from './folder-settings.ts';
+import type { ServiceName } from './service-card.ts';
+import { lockService } from './service-lock.ts';
+import { ServiceLog } from './service-log.ts';
+
+export interface ServiceContext {
+  folder: DataFolder;
+  settings: FolderSettings;
+  log: ServiceLog;
+}
+
+/** Sent to the process that started the service. */
+export type StartReport = { ready: true } | { ready: false; code: RefusalCode; message: string };
+
+function report(outcome: StartReport, then: () => void = () => {}): void {
+  if (process.send) process.send(outcome, then);
+  else then();
+}
+
+/** The main function of a service whose data folder is its first argument. `start` resolves when it takes calls. */
+export async function runService(
+  service: ServiceName,
+  start: (context: ServiceContext) => Promise<void>,
+): Promise<void> {
+  const folder = new DataFolder(process.argv[2] ?? '.');
+  const log = new ServiceLog(folder.logs, service);
+  process.on('uncaughtException', (error) => {
+    log.error('Crashed', error);
+    process.exit(1);
+  });
+  try {
+    const settings = readSettings(folder);
+    if (!settings)
+      throw new Refusal('invalid', `${folder.path} is not a data folder. Make it one with "drover start".`);
+    lockService(folder, service);
+    await start({ folder, settings, log });
+    log.write('Information', 'Started.');
+    report({ ready: true });
+  } catch (error) {
+    log.error('Could not start', error);
+    report({ ready: false, code: error instanceof Refusal ? error.code : 'internal', message: messageOf(error) }, () =>
+      process.exit(1),
+    );
+  }
+}

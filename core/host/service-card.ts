@@ -1,0 +1,22 @@
+import { randomBytes } from 'node:crypto';
+import type { DataFolder } from './data-folder.ts';
+import { readJsonFile, writeJsonFile } from './json-file.ts';
+
+export type ServiceName = 'head' | 'manager';
+
+/** Left in the data folder by a service at each start. It outlives a crash, so it does not show that the service runs. */
+export interface ServiceCard {
+  pid: number;
+  /** Shown with each call on the service's local socket. */
+  token: string;
+}
+
+export function writeCard(folder: DataFolder, service: ServiceName): ServiceCard {
+  const card = { pid: process.pid, token: randomBytes(32).toString('base64url') };
+  writeJsonFile(folder.file(`${service}.json`), card);
+  return card;
+}
+
+export function readCard(folder: DataFolder, service: ServiceName): ServiceCard | undefined {
+  return readJsonFile(folder.file(`${service}.json`));
+}
