@@ -1,0 +1,55 @@
+import { BrowserWindow, nativeTheme, screen, type Rectangle } from 'electron';
+import { installed } from '../core/host/installation.ts';
+import { readJsonFile, writeJsonFile } from '../core/host/json-file.ts';
+
+interface Placement {
+  bounds: Rectangle;
+  maximized: boolean;
+}
+
+/** The screen that it was last on may be gone. */
+function isOnScreen({ x, y, width, height }: Rectangle): boolean {
+  return screen
+    .getAllDisplays()
+    .some(
+      ({ workArea: area }) =>
+        x < area.x + area.width && x + width > area.x && y < area.y + area.height && y + height > area.y,
+    );
+}
+
+/** A window that shows what the main process loads into it, and can go nowhere else. */
+export function createWindow(placementFile: string): BrowserWindow {
+  const placement = readJsonFile<Placement>(placementFile);
+  const window = new BrowserWindow({
+    ...(placement && isOnScreen(placement.bounds) ? placement.bounds : { width: 1360, height: 860 }),
+    minWidth: 900,
+    minHeight: 600,
+    title: 'Drover',
+    icon: installed('dist/renderer/icon.png'),
+    backgroundColor: nativeTheme.shouldUseDarkColors ? '#14171c' : '#ffffff',
+    webPreferences: {
+      preload: installed('dist/preload/preload.cjs'),
+      sandbox: true,
+      contextIsolation: true,
+      nodeIntegration: false,
+      spellcheck: false,
+    },
+  });
+  if (placement?.maximized) window.maximize();
+  window.on('close', () =>
+    writeJsonFile(placementFile, { bounds: window.getNormalBounds(), maximized: window.isMaximized() }),
+  );
+
+  const { webContents } = window;
+  webContents.on('will-navigate', (event) => event.preventDefault());
+  webContents.setWindowOpenHandler(() => ({ action: 'deny' }));
+  webContents.session.setPermissionRequestHandler((_contents, permission, answer) =>
+    answer(permission === 'clipboard-sanitized-write'),
+  );
+  return window;
+}
+
+export function bringForward(window: BrowserWindow): void {
+  if (window.isMinimized()) window.restore();
+  window.show();
+}
