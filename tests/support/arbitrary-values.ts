@@ -1,0 +1,43 @@
+import * as fc from 'fast-check';
+import { nodeOrders, unitTypes, type Kind } from '../../core/model/property.ts';
+
+const name = fc.stringMatching(/^[a-zé][a-z0-9 _.-]{0,6}[a-z0-9]$/);
+const text = fc.string({ unit: fc.constantFrom(...'ab =;,"\'<&>\\\n\té'.split(''), '😀') });
+const count = fc.integer({ min: 1, max: 2 ** 31 - 1 });
+const bound = fc.option(count, { freq: 3 });
+const plainObject = { noNullPrototype: true };
+
+const plainValues: Record<Exclude<Kind['type'], 'text' | 'integer' | 'choice'>, fc.Arbitrary<unknown>> = {
+  flag: fc.boolean(),
+  names: fc.array(name),
+  ids: fc.array(count),
+  priority: fc.integer({ min: 0, max: 4000 }),
+  duration: fc.oneof(
+    count,
+    fc.integer({ min: 1, max: 10_000 }).map((minutes) => minutes * 60),
+  ),
+  moment: fc.integer({ min: 1e12, max: 4e12 }),
+  bounds: fc.record({ min: bound, max: bound }, plainObject),
+  size: fc.record({ unit: fc.constantFrom(...unitTypes), min: bound, max: bound }, plainObject),
+  sweep: fc.record({ start: fc.integer(), end: fc.integer(), step: count }, plainObject),
+  variables: fc.dictionary(name, text, plainObject),
+  exitCodes: fc.array(
+    fc.tuple(fc.integer(), fc.integer()).map((ends) => ends.toSorted((a, b) => a - b)),
+    { minLength: 1 },
+  ),
+  licenses: fc.dictionary(name, fc.oneof(count, fc.constant('*')), plainObject),
+  nodeOrder: fc.array(fc.constantFrom(...nodeOrders), { maxLength: 2 }),
+};
+
+export const everyKind: Kind[] = [
+  { type: 'text', maxLength: 80 },
+  { type: 'integer', min: -1, max: 1000 },
+  { type: 'choice', values: ['Queued', 'Balanced'] },
+  ...Object.keys(plainValues).map((type) => ({ type }) as Kind),
+];
+
+export function aValueOf(kind: Kind): fc.Arbitrary<unknown> {
+  if (kind.type === 'text') return text;
+  if (kind.type === 'integer') return fc.integer({ min: kind.min, max: kind.max });
+  return kind.type === 'choice' ? fc.constantFrom(...kind.values) : plainValues[kind.type];
+}
