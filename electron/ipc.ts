@@ -9,9 +9,9 @@ import {
 /** Serves the window's own top frame, and only while that shows the console. */
 export function serve(window: BrowserWindow, consoleOrigin: () => string, handlers: DesktopRequests): void {
   const { webContents } = window;
-  webContents.ipc.on(requestChannel, ({ senderFrame }, name: keyof DesktopRequests, input: never) => {
+  webContents.ipc.on(requestChannel, ({ senderFrame }, name: keyof DesktopRequests, input: unknown) => {
     const trusted = senderFrame === webContents.mainFrame && senderFrame.origin === consoleOrigin();
-    if (trusted && Object.hasOwn(handlers, name)) handlers[name](input);
+    if (trusted && Object.hasOwn(handlers, name)) handlers[name](input as never);
   });
 }
 
