@@ -5,14 +5,14 @@ import { Refusal } from '../model/refusal.ts';
 import { formatValue, parseValue } from './values.ts';
 
 describe.each(everyKind)('a value of kind $type', (kind) => {
-  test('reads back as it was written', () => {
+  test('reads back as it was written', async () => {
     const property = fc.property(aValueOf(kind), (value) => {
       expect(parseValue(kind, formatValue(kind, value))).toEqual(value);
     });
-    fc.assert(property, { seed: 1, numRuns: 300 });
+    await fc.assert(property, { seed: 1, numRuns: 300 });
   });
 
-  test('is read or refused, whatever the text', () => {
+  test('is read or refused, whatever the text', async () => {
     const pieces = fc.constantFrom(...'0123456789-:;,.*="/ s'.split(''), 'min', 'Normal', '2030');
     const property = fc.property(fc.string({ unit: pieces }), (text) => {
       try {
@@ -21,7 +21,7 @@ describe.each(everyKind)('a value of kind $type', (kind) => {
         expect(error).toBeInstanceOf(Refusal);
       }
     });
-    fc.assert(property, { seed: 2, numRuns: 300 });
+    await fc.assert(property, { seed: 2, numRuns: 300 });
   });
 });
 

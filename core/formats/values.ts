@@ -65,9 +65,9 @@ const priority: Syntax<number> = {
     return priorityNames.indexOf(name) * priorityBand + (sign === '-' ? -1 : 1) * Number(offset);
   },
   write(value) {
-    const name = priorityNames[Math.floor(value / priorityBand)];
-    const offset = value % priorityBand;
-    return name === undefined ? String(value) : offset === 0 ? name : `${name}+${offset}`;
+    const nearest = Math.ceil(value / priorityBand - 0.5);
+    const [name, offset] = [priorityNames[nearest], value - nearest * priorityBand];
+    return name === undefined ? String(value) : `${name}${offset > 0 ? '+' : ''}${offset || ''}`;
   },
 };
 
