@@ -16,6 +16,13 @@ export class NotRunning extends Refusal {
   }
 }
 
+/** The service went away in mid-call, so the request may or may not have been carried out. */
+export class Interrupted extends Refusal {
+  constructor(folder: DataFolder, service: ServiceName) {
+    super('unavailable', `The ${service} in ${folder.path} stopped before it answered. Start it with "drover start".`);
+  }
+}
+
 async function callService(
   folder: DataFolder,
   service: ServiceName,
@@ -36,12 +43,7 @@ async function callService(
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     if (code === 'ENOENT' || code === 'ECONNREFUSED') throw new NotRunning(folder, service);
-    if (code === 'ECONNRESET' || code === 'EPIPE') {
-      throw new Refusal(
-        'unavailable',
-        `The ${service} in ${folder.path} stopped before it answered. Start it with "drover start".`,
-      );
-    }
+    if (code === 'ECONNRESET' || code === 'EPIPE') throw new Interrupted(folder, service);
     throw error;
   }
 }

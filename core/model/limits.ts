@@ -12,4 +12,7 @@ export const limits = {
   coresPerNode: 4096,
   rowsPerPage: 100_000,
   outputReadBytes: 1024 * 1024,
+  xmlBytes: 64 * 1024 * 1024,
+  xmlDepth: 32,
+  xmlElements: 2_000_000,
 } as const;

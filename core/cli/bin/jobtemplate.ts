@@ -1,0 +1,4 @@
+#!/usr/bin/env node
+import { main } from '../local/main.ts';
+
+main(['jobtemplate']);

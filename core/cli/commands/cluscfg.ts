@@ -1,0 +1,93 @@
+import { formatValue, matchingName, parseValue } from '../../formats/values.ts';
+import { clusterParameters, type ClusterParameters } from '../../model/cluster-parameters.ts';
+import { jobStates } from '../../model/job-state.ts';
+import { command, type Family } from '../command.ts';
+import { viewLines, type Field } from '../layout.ts';
+import { from, mistake, UnknownName } from '../mistakes.ts';
+import { printable } from '../print.ts';
+
+const parameterNames = Object.keys(clusterParameters) as (keyof ClusterParameters)[];
+
+function pairFrom(word: string): [string, string] {
+  const [, name, value = ''] = /^([^=]+)=(.*)$/s.exec(word) ?? [];
+  if (name === undefined) throw mistake(`"${word}" is not a pair. Write NAME=VALUE, with no space around the =.`);
+  return [name, value];
+}
+
+function parameterFrom([typed, text]: [string, string]): [string, unknown] {
+  const name = matchingName(parameterNames, typed);
+  if (!name) throw new UnknownName(`There is no parameter ${typed}.`, typed, parameterNames);
+  return [name, from(name, () => parseValue(clusterParameters[name].kind, text))];
+}
+
+const view = command({
+  summary: 'Count the nodes, cores, jobs and tasks.',
+  examples: ['cluscfg view'],
+  async run({ show }, { api }) {
+    const summary = await api('cluster.summary', {});
+    const { nodes, cores, jobs, tasks } = summary;
+    await show(summary, () =>
+      viewLines([
+        ['Cluster name', summary.name],
+        ['Version', summary.version],
+        ['Total number of nodes', nodes.total],
+        ['Online nodes', nodes.byState.Online ?? 0],
+        ['Offline nodes', nodes.byState.Offline ?? 0],
+        ['Draining nodes', nodes.byState.Draining ?? 0],
+        ['Unreachable nodes', nodes.unreachable],
+        ['Total number of cores', cores.total],
+        ['Busy cores', cores.busy],
+        ['Idle cores', cores.idle],
+        ['Offline cores', cores.offline],
+        ['Total number of jobs', Object.values(jobs).reduce((sum, count) => sum + count, 0)],
+        ...jobStates.map((state): Field => [`${state} jobs`, jobs[state] ?? 0]),
+        ['Queued tasks', tasks.queued],
+        ['Running tasks', tasks.running],
+      ]),
+    );
+  },
+});
+
+const listparams = command({
+  summary: "Show the cluster's parameters.",
+  examples: ['cluscfg listparams'],
+  async run({ show }, { api }) {
+    const values = await api('cluster.parameters', {});
+    await show(values, () =>
+      viewLines(parameterNames.map((name) => [name, formatValue(clusterParameters[name].kind, values[name])])),
+    );
+  },
+});
+
+const setparams = command({
+  summary: 'Change parameters: all of them, or none if one is wrong.',
+  notes: ['`cluscfg listparams` shows their names, which may be typed in any case.'],
+  operands: ['NAME=VALUE...'],
+  examples: ['cluscfg setparams SchedulingMode=Balanced TtlCompletedJobs=30'],
+  run: ({ operands }, { api }) =>
+    api('cluster.setParameters', Object.fromEntries(operands.map(pairFrom).map(parameterFrom))),
+});
+
+const listenvs = command({
+  summary: 'Show the variables that every task gets.',
+  examples: ['cluscfg listenvs'],
+  async run({ show }, { api }) {
+    const variables = await api('cluster.environment', {});
+    await show(variables, () => Object.entries(variables).map((pair) => printable(pair.join('='))));
+  },
+});
+
+const setenvs = command({
+  summary: 'Set variables for every task. An empty value unsets one.',
+  operands: ['NAME=VALUE...'],
+  examples: ['cluscfg setenvs SCRATCH=/scratch OLD='],
+  run: ({ operands }, { api }) => api('cluster.setEnvironment', Object.fromEntries(operands.map(pairFrom))),
+});
+
+const noPasswords = 'Drover needs no password to run your tasks, so leave this command out.';
+
+export const cluscfg: Family = {
+  summary: 'View and configure the cluster.',
+  commands: { view, listparams, setparams, listenvs, setenvs },
+  refuses: { setcreds: noPasswords, delcreds: noPasswords },
+};

@@ -1,0 +1,139 @@
+import type { JobDefinition } from '../../../contract/api/jobs.ts';
+import { jobProperties } from '../../../model/job-properties.ts';
+import { taskProperties, type TaskSettings } from '../../../model/task-properties.ts';
+import { command } from '../../command.ts';
+import type { Context } from '../../context.ts';
+import { jobIdFrom } from '../../ids.ts';
+import { mistake } from '../../mistakes.ts';
+import { text } from '../../options.ts';
+import { optionsOf, settingsFrom } from '../../property-options.ts';
+import { callOnce } from '../../retries.ts';
+import { accountOptions, accountRefusals, checkAccount } from './account.ts';
+import { commandNote, foreachOption, tasksFrom } from './tasks-from.ts';
+
+const jobOptions = optionsOf(jobProperties);
+const taskOptions = optionsOf(taskProperties);
+const taskOnlyOptions = Object.fromEntries(Object.entries(taskOptions).filter(([name]) => !(name in jobOptions)));
+const jobfile = text('FILE', 'Read the job and its tasks from job XML. Options override the file.');
+
+/** Typed settings replace a file's, except that variables are added to its own. */
+function overridden<Settings extends JobDefinition['settings'] | Partial<TaskSettings>>(
+  file: Settings,
+  typed: Settings,
+): Settings {
+  const settings = { ...file, ...typed };
+  for (const field of ['environment', 'customProperties'] as const) {
+    if (file[field] && typed[field]) settings[field] = { ...file[field], ...typed[field] };
+  }
+  return settings;
+}
+
+async function definitionFrom(options: { jobfile?: string }, context: Context): Promise<JobDefinition> {
+  const typed = settingsFrom(jobProperties, options);
+  if (options.jobfile === undefined) return { settings: typed, tasks: [] };
+  const { readJobFile } = await import('./files.ts');
+  const { settings, tasks } = await readJobFile(options.jobfile, context);
+  return { settings: overridden(settings, typed), tasks };
+}
+
+/** An option that jobs and tasks share is the job's. So is the size, which a task that runs once takes too. */
+function oneLineTask(options: Record<string, unknown>, { size }: JobDefinition['settings']): Partial<TaskSettings> {
+  const own = Object.entries(options).filter(([name]) => name in taskOnlyOptions);
+  const task = settingsFrom(taskProperties, Object.fromEntries(own));
+  const runsOnce = !task.sweep && !('foreach' in options) && (task.type ?? 'Basic') === 'Basic';
+  return size && runsOnce ? { ...task, size } : task;
+}
+
+export const create = command({
+  summary: 'Make a job, to add tasks to and then submit.',
+  options: { jobfile, ...jobOptions },
+  examples: ['job new /numcores:4-8 /jobname:Tiles', 'job new /jobfile:tiles.xml'],
+  async run({ options, show }, context) {
+    const { jobId } = await callOnce(context, 'jobs.create', await definitionFrom(options, context));
+    await show({ id: jobId }, () => [`Created job, ID: ${jobId}`]);
+  },
+});
+
+export const add = command({
+  summary: 'Add a task to a job, or one for each of many files.',
+  notes: [commandNote],
+  operands: ['JOB'],
+  takesCommand: true,
+  options: {
+    foreach: foreachOption,
+    taskfile: text('FILE', 'Read the task from XML. Options override the file.'),
+    ...taskOptions,
+  },
+  examples: [
+    'job add 12 /name:mesh /workdir:. ./mesh in.dat',
+    "job add 12 /depend:mesh /name:solve /parametric:1-100 'solve part*.dat'",
+    "job add 12 /foreach:'logs/*.log' /workdir:. /stdout:'out/{stem}.txt' wc -l {}",
+  ],
+  async run({ operands: [id], options, words, show }, context) {
+    const jobId = await jobIdFrom(id, context);
+    const file =
+      options.taskfile === undefined
+        ? {}
+        : await (await import('./files.ts')).readTaskFile(options.taskfile, jobId, context);
+    const tasks = await tasksFrom(
+      overridden(file, settingsFrom(taskProperties, options)),
+      words,
+      options.foreach,
+      context,
+    );
+    const { firstTask } = await callOnce(context, 'jobs.addTasks', { jobId, tasks });
+    const lastTask = firstTask + tasks.length - 1;
+    await show({ jobId, firstTask, lastTask }, () => [
+      tasks.length === 1
+        ? `Task ${jobId}.${firstTask} added.`
+        : `Tasks ${jobId}.${firstTask} to ${jobId}.${lastTask} added.`,
+    ]);
+  },
+});
+
+export const submit = command({
+  summary: 'Queue a job: one that was made before, one from a file, or a new one that runs a command.',
+  notes: [
+    commandNote,
+    "With a command, the size is both the job's and the task's. With /parametric or /foreach it is the job's alone, and each run takes one unit.",
+  ],
+  takesCommand: true,
+  options: {
+    id: text('JOB', 'Submit this job, which must be Configuring.'),
+    jobfile,
+    ...jobOptions,
+    foreach: foreachOption,
+    ...taskOnlyOptions,
+    ...accountOptions,
+  },
+  refuses: accountRefusals,
+  examples: [
+    'job submit /id:12',
+    'job submit /numcores:4 /workdir:. ./solve in.dat',
+    "job submit /parametric:1-500 'echo *'",
+    'job submit /jobfile:tiles.xml',
+  ],
+  async run({ options, words, show }, context) {
+    const [source, rival] = (['id', 'jobfile'] as const).filter((name) => name in options);
+    const taskOption = Object.keys(options).find((name) => name === 'foreach' || name in taskOnlyOptions);
+    if (rival) throw mistake('/id and /jobfile both name the job. Keep one.');
+    if (source && (taskOption || words.length > 0)) {
+      throw mistake(
+        `With /${source} the job has its tasks, so ${taskOption ? `/${taskOption}` : `"${words[0]}"`} has no place. Add tasks with "job add".`,
+      );
+    }
+    await checkAccount(options.user, context);
+    const { settings, tasks: fileTasks } = await definitionFrom(options, context);
+    let jobId: number;
+    if (source === 'id') {
+      jobId = await jobIdFrom(options.id, context);
+      await callOnce(context, 'jobs.submit', { jobId, settings });
+    } else {
+      const tasks = source
+        ? fileTasks
+        : await tasksFrom(oneLineTask(options, settings), words, options.foreach, context);
+      ({ jobId } = await callOnce(context, 'jobs.create', { settings, tasks, submit: true }));
+    }
+    await show({ id: jobId }, () => [`Job has been submitted. ID: ${jobId}.`]);
+  },
+});

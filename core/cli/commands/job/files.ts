@@ -1,0 +1,33 @@
+import type { JobDefinition } from '../../../contract/api/jobs.ts';
+import { readJobXml, readTaskXml } from '../../../formats/job-xml/read.ts';
+import { writeJobXml } from '../../../formats/job-xml/write.ts';
+import { limits } from '../../../model/limits.ts';
+import type { TaskSettings } from '../../../model/task-properties.ts';
+import { command } from '../../command.ts';
+import type { Context } from '../../context.ts';
+import { jobIdFrom } from '../../ids.ts';
+import { from } from '../../mistakes.ts';
+import { text } from '../../options.ts';
+
+export async function readJobFile(path: string, context: Context): Promise<JobDefinition> {
+  const bytes = await (await context.files()).read(path, limits.xmlBytes);
+  return from(path, () => readJobXml(bytes));
+}
+
+export async function readTaskFile(path: string, jobId: number, context: Context): Promise<Partial<TaskSettings>> {
+  const bytes = await (await context.files()).read(path, limits.xmlBytes);
+  const { settings } = await context.api('jobs.get', { jobId });
+  return from(path, () => readTaskXml(bytes, settings));
+}
+
+export const exportJob = command({
+  summary: 'Print a job and its tasks as job XML, which makes the same job again.',
+  operands: ['JOB'],
+  options: { jobfile: { ...text('FILE', 'Write to this new file instead.'), aliases: ['file'] } },
+  examples: ['job export 12 > tiles.xml'],
+  async run({ operands: [id], options, json, show }, context) {
+    const definition = await context.api('jobs.definition', { jobId: await jobIdFrom(id, context) });
+    if (options.jobfile !== undefined) return (await context.files()).create(options.jobfile, writeJobXml(definition));
+    return json ? show(definition, () => []) : context.write(writeJobXml(definition));
+  },
+});

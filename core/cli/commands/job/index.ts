@@ -1,0 +1,21 @@
+import type { Family } from '../../command.ts';
+
+export const job: Family = {
+  summary: 'Make, submit, watch and control jobs.',
+  commands: {
+    new: async () => (await import('./create.ts')).create,
+    add: async () => (await import('./create.ts')).add,
+    submit: async () => (await import('./create.ts')).submit,
+    list: async () => (await import('./list.ts')).list,
+    listtasks: async () => (await import('./list-tasks.ts')).listTasks,
+    view: async () => (await import('./view.ts')).view,
+    why: async () => (await import('./view.ts')).why,
+    wait: async () => (await import('./wait.ts')).wait,
+    modify: async () => (await import('./control.ts')).modify,
+    cancel: async () => (await import('./control.ts')).cancel,
+    finish: async () => (await import('./control.ts')).finish,
+    requeue: async () => (await import('./control.ts')).requeue,
+    clone: async () => (await import('./control.ts')).clone,
+    export: async () => (await import('./files.ts')).exportJob,
+  },
+};

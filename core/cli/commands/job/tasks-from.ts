@@ -1,0 +1,32 @@
+import { joinWords } from '../../../formats/shell-words.ts';
+import type { TaskSettings } from '../../../model/task-properties.ts';
+import type { Context } from '../../context.ts';
+import { mistake } from '../../mistakes.ts';
+import { text } from '../../options.ts';
+
+export const foreachOption = text(
+  'GLOB',
+  'Make a task for each file that matches. In the command, paths, name and variables, {} or {path} stands for its whole path, {name} for its name, and {stem} for its name without the extension.',
+);
+
+export const commandNote =
+  'A command given as one word is a command line for the shell. Given as several, the words stay separate whatever they hold.';
+
+/** The tasks that a typed command stands for: one, or one for each file of `/foreach`. */
+export async function tasksFrom(
+  settings: Partial<TaskSettings>,
+  words: string[],
+  foreach: string | undefined,
+  context: Context,
+): Promise<Partial<TaskSettings>[]> {
+  const task = { ...settings };
+  if (words.length > 0) task.commandLine = words.length === 1 ? words[0] : joinWords(words, context.platform);
+  if (!task.commandLine?.trim()) throw mistake('The command to run is missing. Put it after the options.');
+  // Any other relative folder starts from the user's home on the node.
+  if (task.workDirectory && /^\.\.?($|[/\\])/.test(task.workDirectory)) {
+    task.workDirectory = (await context.files()).resolve(task.workDirectory);
+  }
+  if (foreach === undefined) return [task];
+  const { tasksForEach } = await import('./foreach.ts');
+  return tasksForEach(foreach, task, words, context);
+}

@@ -1,0 +1,102 @@
+import type { JobDetail } from '../../../contract/api/jobs.ts';
+import { jobProperties } from '../../../model/job-properties.ts';
+import { counted } from '../../../model/wording.ts';
+import { command } from '../../command.ts';
+import { jobIdFrom } from '../../ids.ts';
+import { elapsedText, prose, spanText, timeText, viewLines, type Field } from '../../layout.ts';
+import { logLine, newestEntries } from '../../log-lines.ts';
+import { flag } from '../../options.ts';
+import { printable } from '../../print.ts';
+import { furtherFields } from '../../property-options.ts';
+import { countFields, memoryText } from '../task/facts.ts';
+import { priorityText, requestText } from './list.ts';
+
+function usageText({ usage }: JobDetail): string {
+  if (usage.peakCores === 0) return '';
+  const busy = usage.coreMs > 0 ? Math.round((100 * (usage.userMs + usage.kernelMs)) / usage.coreMs) : 0;
+  const memory = usage.peakMemoryKb === null ? '' : `, largest task ${memoryText(usage.peakMemoryKb)}`;
+  return `up to ${counted(usage.peakCores, 'core')}, ${busy}% busy${memory}`;
+}
+
+function briefFields(job: JobDetail): Field[] {
+  return [
+    ['Id', job.id],
+    ['State', job.state],
+    ['Name', job.name],
+    ['Project Name', job.project],
+    ['Owner', job.owner],
+    ['Template', job.template],
+    ['Priority', priorityText(job)],
+    ['Resource Request', requestText(job)],
+    ['Resources Used', usageText(job)],
+    ['Type', job.type],
+    ['Node Groups', job.settings.nodeGroups.join(',')],
+    ['Requested Nodes', job.settings.requestedNodes.join(',')],
+    ['Allocated Nodes', job.allocatedNodes.join(',')],
+    [
+      'Current Allocation',
+      job.currentAllocation.map(({ node, cores }) => `${node} (${counted(cores, 'core')})`).join(', '),
+    ],
+    ['Submit Time', timeText(job.submitTime)],
+    ['Start Time', timeText(job.startTime)],
+    ['End Time', timeText(job.endTime)],
+    ['Elapsed Time', elapsedText(job.startTime, job.endTime)],
+    ['Wait Time', elapsedText(job.submitTime, job.startTime ?? job.endTime)],
+    ['Pending Reason', prose(job.pendingReason)],
+    ['Expected Start', timeText(job.expectedStart)],
+    ['Error Message', prose(job.errorMessage)],
+    ['Progress', `${job.progress}%`],
+    ['Progress Message', job.settings.progressMessage],
+    ...countFields(job),
+  ];
+}
+
+function detailedFields(job: JobDetail): Field[] {
+  const brief = briefFields(job);
+  return [
+    ...brief,
+    ['Pool', job.pool],
+    ['Create Time', timeText(job.createTime)],
+    ['Requeue Count', job.requeueCount],
+    ['Total Core Time', spanText(job.usage.coreMs, true)],
+    ['Total Kernel Time', spanText(job.usage.kernelMs, true)],
+    ['Total User Time', spanText(job.usage.userMs, true)],
+    ...furtherFields(jobProperties, job.settings, brief),
+  ];
+}
+
+export const view = command({
+  summary: 'Show a job: what it asked for, what it used and what it waits for.',
+  operands: ['JOB'],
+  options: { detailed: flag('Show every property.'), history: flag("Print the job's activity log instead.") },
+  examples: ['job view 12', 'job view 12 /history'],
+  async run({ operands: [id], options, show }, context) {
+    const jobId = await jobIdFrom(id, context);
+    if (options.history) {
+      const entries = await newestEntries((window) => context.api('logs.activity', { jobId, ...window }), Infinity);
+      return show(entries, () => entries.map(logLine));
+    }
+    const job = await context.api('jobs.get', { jobId });
+    return show(job, () => viewLines(options.detailed ? detailedFields(job) : briefFields(job)));
+  },
+});
+
+function whyLines({ id, state, pendingReason, expectedStart, errorMessage }: JobDetail): string[] {
+  const unsubmitted = state === 'Configuring' ? `Submit it with "job submit /id:${id}".` : '';
+  return [
+    `Job ${id} is ${state}.`,
+    printable(pendingReason || unsubmitted || errorMessage || 'It waits for nothing.'),
+    ...(expectedStart === null ? [] : [`It is expected to start by ${timeText(expectedStart)}.`]),
+  ];
+}
+
+export const why = command({
+  summary: 'Say what a job waits for, and when it should start.',
+  operands: ['JOB'],
+  examples: ['job why 12'],
+  async run({ operands: [operand], show }, context) {
+    const job = await context.api('jobs.get', { jobId: await jobIdFrom(operand, context) });
+    const { id, state, pendingReason, expectedStart } = job;
+    await show({ id, state, pendingReason, expectedStart }, () => whyLines(job));
+  },
+});

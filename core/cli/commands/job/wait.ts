@@ -1,0 +1,52 @@
+import type { JobRow } from '../../../contract/api/jobs.ts';
+import { hasEnded } from '../../../model/job-state.ts';
+import { Refusal } from '../../../model/refusal.ts';
+import { totalOf } from '../../../model/task-state.ts';
+import { command } from '../../command.ts';
+import { jobIdFrom } from '../../ids.ts';
+import { count } from '../../options.ts';
+import { patientApi } from '../../retries.ts';
+
+const redrawMs = 200;
+
+function progressLine(job: JobRow, columns: number): string {
+  const width = Math.max(Math.min(columns - 60, 40), 10);
+  const bar = '#'.repeat(Math.floor((width * job.progress) / 100)).padEnd(width, '.');
+  const failed = job.failed > 0 ? `, ${job.failed} failed` : '';
+  const line = `[${bar}] ${job.progress}% ${job.state}, ${job.finished} of ${totalOf(job)} finished${failed}`;
+  return line.slice(0, columns - 1);
+}
+
+function disappointment({ id, state, errorMessage }: JobRow): string {
+  if (!hasEnded(state)) return `Job ${id} is still ${state} after the timeout. See "job why ${id}".`;
+  const fix = state === 'Failed' ? `See "job listtasks ${id} /expand /state:Failed".` : '';
+  return [`Job ${id} ended as ${state}.`, errorMessage, fix].filter((part) => part !== '').join(' ');
+}
+
+export const wait = command({
+  summary: 'Wait for a job to end, with a progress bar on a terminal.',
+  notes: [
+    'The exit code is 0 if the job ends as Finished, and otherwise 1. If the head goes away, it is given ten minutes to come back.',
+  ],
+  operands: ['JOB'],
+  options: { timeout: count('SECONDS', 'Give up after this long. The job goes on.', [0, 2 ** 31 - 1]) },
+  examples: ['job wait 12 && echo done'],
+  async run({ operands: [id], options: { timeout = Infinity }, json, show }, context) {
+    const jobId = await jobIdFrom(id, context);
+    const api = patientApi(context, Math.min(timeout, 600) * 1000);
+    const deadline = Date.now() + timeout * 1000;
+    const onTerminal = !json && context.columns() !== null;
+    let job: JobRow | undefined;
+    try {
+      do {
+        const timeoutMs = Math.max(Math.min(onTerminal ? redrawMs : 25_000, deadline - Date.now()), 0);
+        job = await api('jobs.wait', { jobId, timeoutMs });
+        if (onTerminal) await context.write(`\r${progressLine(job, context.columns() ?? 80)}\x1b[K`);
+      } while (!hasEnded(job.state) && Date.now() < deadline);
+    } finally {
+      if (onTerminal && job) await context.write('\n');
+    }
+    if (json) await show(job, () => []);
+    if (job.state !== 'Finished') throw new Refusal('conflict', disappointment(job));
+  },
+});

@@ -1,0 +1,11 @@
+import type { OperationRow } from '../../../contract/api/logs.ts';
+import { timeText, type Column } from '../../layout.ts';
+
+/** A node's history is the operations that were carried out on it. */
+export const historyColumns: Column<OperationRow>[] = [
+  { title: 'Node Name', width: 16, grows: true, value: (operation) => operation.node },
+  { title: 'Time', width: 19, value: (operation) => timeText(operation.startTime) },
+  { title: 'State', width: 15, value: (operation) => operation.state },
+  { title: 'Operator', width: 16, value: (operation) => operation.operator },
+  { title: 'Operation', width: 9, grows: true, value: (operation) => operation.name },
+];

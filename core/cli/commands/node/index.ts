@@ -1,0 +1,10 @@
+import type { Family } from '../../command.ts';
+import { list, listcores } from './list.ts';
+import { approve, offline, online } from './state.ts';
+import { view } from './view.ts';
+
+export const node: Family = {
+  summary: 'List nodes, and take them in and out of service.',
+  commands: { list, listcores, view, online, offline, approve },
+  aliases: { resume: 'online', pause: 'offline' },
+};

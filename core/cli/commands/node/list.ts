@@ -1,0 +1,91 @@
+import type { CoreRow, NodeRow } from '../../../contract/api/nodes.ts';
+import type { Filter } from '../../../contract/list-query.ts';
+import { nodeStates } from '../../../model/node.ts';
+import { command } from '../../command.ts';
+import { jobIdFrom } from '../../ids.ts';
+import { formatOption, rowLines, type Column } from '../../layout.ts';
+import { allRows, lastDaysFilter, stateOption, statesFrom } from '../../lists.ts';
+import { mistake } from '../../mistakes.ts';
+import { count, flag, text } from '../../options.ts';
+import { historyColumns } from './history.ts';
+
+const listedStates = [...nodeStates, 'Unreachable'];
+const coreStates = ['Offline', 'Idle', 'JobScheduled', 'ReadyForTask', 'TaskScheduled', 'TaskRunning'];
+
+/** Scripts take a node that is listed as Online to be one that they can use. */
+function listedState({ state, reachable }: NodeRow): string {
+  return state === 'Online' && !reachable ? 'Unreachable' : state;
+}
+
+export const nodeColumns: Column<NodeRow>[] = [
+  { title: 'Node Name', width: 20, grows: true, value: (node) => node.name },
+  { title: 'State', width: 12, value: listedState },
+  { title: 'Max', width: 5, value: (node) => node.cores },
+  { title: 'Run', width: 5, value: (node) => node.coresInUse },
+  {
+    title: 'Idle',
+    label: 'IdleResourceCount',
+    width: 5,
+    value: (node) => (listedState(node) === 'Online' ? Math.max(node.cores - node.coresInUse, 0) : 0),
+  },
+  // HPC Pack's word for a node that no weekly schedule takes offline, which is every node here.
+  { title: 'Availability', width: 12, value: () => 'AlwaysOn' },
+];
+
+const coreColumns: Column<CoreRow>[] = [
+  { title: 'Node Processor', width: 20, grows: true, value: ({ node, core }) => `${node} - ${core}` },
+  { title: 'State', width: 16, value: (core) => core.state },
+  { title: 'Job ID', width: 8, grows: true, value: (core) => core.jobId },
+  { title: 'Task ID', width: 8, grows: true, value: ({ task, subtask }) => (subtask ? `${task}.${subtask}` : task) },
+  { title: 'CommandLine', width: 22, value: (core) => core.commandLine },
+];
+
+export const list = command({
+  summary: 'List the nodes.',
+  options: {
+    group: text('GROUP', 'Only the nodes of this group.'),
+    state: stateOption(listedStates),
+    activeheadnode: flag('Only the head node.'),
+    history: flag('List what was done to the nodes instead, whatever their group and state.'),
+    lastdays: count('DAYS', 'With /history, how far to look back.'),
+    format: formatOption('table'),
+  },
+  examples: ['drover node list /state:Online'],
+  async run({ options, show }, { api }) {
+    const { format = 'table' } = options;
+    if (options.history) {
+      const filters: Filter[] = [
+        { column: 'node', operator: 'isNotEmpty' },
+        ...lastDaysFilter('startTime', options.lastdays),
+      ];
+      const operations = await allRows((page) => api('logs.operations', { ...page, filters }));
+      return show(operations, () => rowLines(format, historyColumns, operations));
+    }
+    if (options.lastdays) throw mistake('/lastdays limits the history. Add /history, or leave it out.');
+    if (options.activeheadnode && options.group)
+      throw mistake('/activeheadnode and /group both choose nodes. Keep one.');
+    const states = statesFrom(options.state, listedStates);
+    const group = options.activeheadnode ? 'HeadNodes' : options.group;
+    const found = await allRows((page) => api('nodes.list', { ...page, group }));
+    const nodes = found.filter((node) => states?.includes(listedState(node)) ?? true);
+    return show(nodes, () => rowLines(format, nodeColumns, nodes));
+  },
+});
+
+export const listcores = command({
+  summary: 'List each core with what it runs.',
+  options: {
+    jobid: text('JOB', 'Only the cores that this job holds.'),
+    state: stateOption(coreStates),
+    format: formatOption('table'),
+  },
+  examples: ['drover node listcores /state:TaskRunning'],
+  async run({ options, show }, context) {
+    const states = statesFrom(options.state, coreStates);
+    const jobId = options.jobid === undefined ? undefined : await jobIdFrom(options.jobid, context);
+    const cores = (await context.api('nodes.cores', {})).filter(
+      (core) => (states?.includes(core.state) ?? true) && (jobId === undefined || core.jobId === jobId),
+    );
+    await show(cores, () => rowLines(options.format ?? 'table', coreColumns, cores));
+  },
+});

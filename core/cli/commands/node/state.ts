@@ -1,0 +1,47 @@
+import type { Api } from '../../../contract/api.ts';
+import type { NodeState } from '../../../model/node.ts';
+import { command } from '../../command.ts';
+import { allRows, stateFilter } from '../../lists.ts';
+import { mistake } from '../../mistakes.ts';
+import { flag } from '../../options.ts';
+
+/** The nodes that are named, or with `/all` every one that is in a state to take the step. */
+async function chosenNodes(api: Api, typed: string[], all: boolean | undefined, state: NodeState): Promise<string[]> {
+  const names = typed.flatMap((word) => word.split(',')).filter((name) => name !== '');
+  if (names.length > 0 === Boolean(all)) throw mistake('Either name the nodes or give /all.');
+  if (!all) return names;
+  const nodes = await allRows((page) => api('nodes.list', { ...page, filters: stateFilter([state]) }));
+  if (nodes.length === 0) throw mistake(`No node is ${state}. "drover node list" shows their states.`);
+  return nodes.map((node) => node.name);
+}
+
+export const online = command({
+  summary: 'Let nodes take jobs.',
+  operands: ['[NODE...]'],
+  options: { all: flag('Every node that is Offline.') },
+  examples: ['drover node online NODE01 NODE02'],
+  run: async ({ operands, options }, { api }) =>
+    api('nodes.bringOnline', { names: await chosenNodes(api, operands, options.all, 'Offline') }),
+});
+
+export const offline = command({
+  summary: 'Give nodes no more jobs, and let their tasks complete.',
+  operands: ['[NODE...]'],
+  options: {
+    all: flag('Every node that is Online.'),
+    force: flag('End their tasks now, and requeue those that are rerunnable.'),
+  },
+  examples: ['drover node offline NODE01'],
+  run: async ({ operands, options: { all, force } }, { api }) =>
+    api('nodes.takeOffline', { names: await chosenNodes(api, operands, all, 'Online'), force }),
+});
+
+export const approve = command({
+  summary: 'Check that nodes exist. It changes nothing, as in HPC Pack since 2008.',
+  operands: ['[NODE...]'],
+  options: { all: flag('Every node.') },
+  examples: ['drover node approve NODE01'],
+  async run({ operands }, { api }) {
+    for (const name of operands) await api('nodes.get', { name });
+  },
+});

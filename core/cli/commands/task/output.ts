@@ -1,0 +1,105 @@
+import type { Api } from '../../../contract/api.ts';
+import { hasEnded } from '../../../model/job-state.ts';
+import { limits } from '../../../model/limits.ts';
+import { taskIdText, totalOf, type TaskAddress } from '../../../model/task-state.ts';
+import { command } from '../../command.ts';
+import type { Context } from '../../context.ts';
+import { taskAddressFrom } from '../../ids.ts';
+import { mistake } from '../../mistakes.ts';
+import { count, flag, type Given } from '../../options.ts';
+import { patientApi } from '../../retries.ts';
+import { hasSubtasks } from './recent-output.ts';
+
+const mostBytes = Number.MAX_SAFE_INTEGER;
+
+const outputOptions = {
+  follow: { ...flag('Go on printing until the task ends, through any further attempts.'), aliases: ['f'] },
+  offset: count('BYTES', 'Start at this byte. A negative one counts from the end.', [-mostBytes, mostBytes]),
+  length: count('BYTES', 'Print at most this much.', [0, mostBytes]),
+  attempt: count('N', 'Print this attempt, counting from 1. Unset, the latest.'),
+};
+
+interface Reading extends Given<typeof outputOptions> {
+  api: Api;
+  take(bytes: Buffer): Promise<void>;
+}
+
+/** Resolves to the attempt that it read, and to whether its end is missing. */
+async function copyAttempt(
+  address: TaskAddress,
+  reading: Reading,
+  chosen?: number,
+): Promise<{ attemptId?: number; cut: boolean }> {
+  let { offset = 0, length: left = Infinity } = reading;
+  for (let attemptId = chosen; ;) {
+    const length = Math.min(left, limits.outputReadBytes);
+    const range = await reading.api('tasks.output', {
+      ...address,
+      attemptId,
+      offset,
+      length,
+      waitMs: reading.follow ? 25_000 : 0,
+    });
+    const bytes = Buffer.from(range.base64, 'base64');
+    await reading.take(bytes);
+    attemptId = range.attemptId ?? undefined;
+    offset = Math.max(offset, range.offset + bytes.length);
+    left -= bytes.length;
+    if (left === 0) return { attemptId, cut: false };
+    const atEnd = offset >= range.size || bytes.length === 0;
+    if (atEnd && (range.complete || !reading.follow)) return { attemptId, cut: range.cut };
+  }
+}
+
+/** Resolves to whether some output is missing. */
+async function copyTask(address: TaskAddress, reading: Reading, context: Context): Promise<boolean> {
+  if (reading.attempt) {
+    const { attempts } = await reading.api('tasks.get', address);
+    const chosen = attempts[reading.attempt - 1];
+    if (!chosen)
+      throw mistake(`Task ${taskIdText(address)} has no attempt ${reading.attempt}; it has made ${attempts.length}.`);
+    return (await copyAttempt(address, reading, chosen.id)).cut;
+  }
+  let last = await copyAttempt(address, reading);
+  while (reading.follow && reading.length === undefined && !last.cut) {
+    const { attempts, state } = await reading.api('tasks.get', address);
+    const next = attempts.find(({ id }) => id > (last.attemptId ?? 0));
+    if (next) last = await copyAttempt(address, { ...reading, offset: 0 }, next.id);
+    else if (hasEnded(state)) break;
+    else await context.pause(100);
+  }
+  return last.cut;
+}
+
+export const output = command({
+  summary: 'Print the bytes that a task wrote, whole.',
+  notes: [
+    'For a sweep it prints each sub-task in turn. Output that went to a /stdout or /stderr file is in that file instead.',
+    'If the task wrote more than the cluster keeps, the exit code is 1 after what was kept is printed.',
+  ],
+  operands: ['JOB.TASK[.SUBTASK]'],
+  options: outputOptions,
+  examples: ['task output 12.1 --follow', 'task output 12.1.7 /offset:-1000'],
+  async run({ operands: [id], options, json, show }, context) {
+    const address = await taskAddressFrom(id, context);
+    const api = options.follow ? patientApi(context) : context.api;
+    const chunks: Buffer[] = [];
+    const reading: Reading = {
+      ...options,
+      api,
+      take: async (bytes) => (json ? void chunks.push(bytes) : context.write(bytes)),
+    };
+    const task = await api('tasks.get', address);
+    const parts = hasSubtasks(task)
+      ? Array.from({ length: totalOf(task) }, (_, place) => ({ ...address, subtask: place + 1 }))
+      : [address];
+    let cut = false;
+    for (const part of parts) cut = (await copyTask(part, reading, context)) || cut;
+    const bytes = Buffer.concat(chunks);
+    if (json) return show({ text: bytes.toString(), base64: bytes.toString('base64'), cut }, () => []);
+    if (cut)
+      throw mistake(
+        'The task wrote more than the cluster keeps. Use /stdout, or raise TaskOutputLimit with "cluscfg setparams".',
+      );
+  },
+});

@@ -1,0 +1,60 @@
+import type { TaskDetail } from '../../../contract/api/tasks.ts';
+import { taskProperties } from '../../../model/task-properties.ts';
+import { taskIdText } from '../../../model/task-state.ts';
+import { command } from '../../command.ts';
+import { taskAddressFrom } from '../../ids.ts';
+import { elapsedText, prose, spanText, timeText, viewLines, type Field } from '../../layout.ts';
+import { flag } from '../../options.ts';
+import { furtherFields, sizeText } from '../../property-options.ts';
+import { countFields, memoryText } from './facts.ts';
+import { addressOf, hasSubtasks, outputField, recentOutput } from './recent-output.ts';
+import type { UnitType } from '../../../model/property.ts';
+
+function briefFields(task: TaskDetail, unit: UnitType): Field[] {
+  return [
+    ['Task Id', taskIdText(addressOf(task))],
+    ['State', task.state],
+    ['Task Name', task.name],
+    ['Command Line', task.commandLine],
+    ['Resource Request', sizeText({ unit, min: task.minUnits, max: task.maxUnits })],
+    ['Allocated Nodes', task.nodes],
+    ['Exit Code', task.exitCode],
+    ['Error Message', prose(task.errorMessage)],
+    ['Pending Reason', prose(task.pendingReason)],
+    ['Start Time', timeText(task.startTime)],
+    ['End Time', timeText(task.endTime)],
+    ['Elapsed Time', elapsedText(task.startTime, task.endTime)],
+    ['Total Kernel Time', spanText(task.kernelMs ?? 0, true)],
+    ['Total User Time', spanText(task.userMs ?? 0, true)],
+    ['Working Set', memoryText(task.peakMemoryKb)],
+    ...(hasSubtasks(task) ? countFields(task) : []),
+  ];
+}
+
+function attemptFields({ attempts }: TaskDetail): Field[] {
+  return attempts.map(({ state, nodes, startTime, errorMessage }, place) => [
+    `Attempt ${place + 1}`,
+    [state, nodes, timeText(startTime), prose(errorMessage)].filter((part) => part !== '').join(', '),
+  ]);
+}
+
+export const view = command({
+  summary: 'Show a task, with the last 4 KB of its output.',
+  operands: ['JOB.TASK[.SUBTASK]'],
+  options: {
+    detailed: flag('Also show every property and every attempt.'),
+    peekoutput: flag('Print only that output, also while the task runs.'),
+  },
+  examples: ['task view 12.1', 'task view 12.1.7 /detailed'],
+  async run({ operands: [id], options, show }, context) {
+    const task = await context.api('tasks.get', await taskAddressFrom(id, context));
+    const output = await recentOutput(context.api, task);
+    if (options.peekoutput) return show({ output }, () => viewLines([outputField(output)]));
+    const { unit } = task.settings.size ?? (await context.api('jobs.get', { jobId: task.jobId }));
+    const brief = briefFields(task, unit);
+    const more = options.detailed
+      ? [...furtherFields(taskProperties, task.settings, brief), ...attemptFields(task)]
+      : [];
+    return show({ ...task, output }, () => viewLines([...brief, ...more, outputField(output)]));
+  },
+});

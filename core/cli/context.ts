@@ -1,0 +1,51 @@
+import type { Api } from '../contract/api.ts';
+import type { Environment } from '../host/data-folder.ts';
+import type { FolderSettings } from '../host/folder-settings.ts';
+import type { ConsoleOutcome } from '../host/open-console.ts';
+
+/** All that a command knows of the world, so that any process can run one on a caller's behalf. */
+export interface Context {
+  api: Api;
+  environment: Environment;
+  /** Whose rules the caller's command lines and line ends follow. */
+  platform: 'linux' | 'windows';
+  /** The width of the terminal that output goes to, or null if it goes elsewhere. */
+  columns(): number | null;
+  /** Resolves when the output is taken. Rejects with OutputClosed if nobody reads it any more. */
+  write(output: string | Uint8Array): Promise<void>;
+  writeError(text: string): void;
+  pause(ms: number): Promise<void>;
+  files(): Promise<Files>;
+  services(): Promise<Services>;
+}
+
+/** Paths start from the caller's folder, and `~` is the caller's home. Failures are Refusals. */
+export interface Files {
+  resolve(path: string): string;
+  read(path: string, mostBytes: number): Promise<Uint8Array>;
+  /** Never replaces a file. */
+  create(path: string, text: string): Promise<void>;
+  /** The absolute paths of the files that match, in no order. */
+  glob(pattern: string): Promise<string[]>;
+}
+
+export interface ServiceStatus {
+  headPid: number | null;
+  nodeManagerPid: number | null;
+  dataFolder: string;
+  reportingDatabase: string;
+  logFolder: string;
+}
+
+/** The services of this machine's data folder. */
+export interface Services {
+  hostName: string;
+  start(settings: Partial<FolderSettings>): Promise<void>;
+  stop(force: boolean): Promise<void>;
+  status(): Promise<ServiceStatus>;
+  openConsole(): Promise<ConsoleOutcome>;
+  /** Gives the folder that holds them. The `node` launcher keeps `nodeCommands` for the cluster. */
+  installLaunchers(nodeCommands: string[]): string;
+}
+
+export class OutputClosed extends Error {}

@@ -1,0 +1,41 @@
+import type { Filter, Page } from '../contract/list-query.ts';
+import { parseValue } from '../formats/values.ts';
+import { limits } from '../model/limits.ts';
+import { from } from './mistakes.ts';
+import { names, type Option } from './options.ts';
+
+export async function allRows<Row>(
+  read: (page: { offset: number; limit: number }) => Promise<Page<Row>>,
+): Promise<Row[]> {
+  let rows: Row[] = [];
+  for (;;) {
+    const page = await read({ offset: rows.length, limit: limits.rowsPerPage });
+    rows = rows.concat(page.rows);
+    if (page.rows.length < limits.rowsPerPage) return rows;
+  }
+}
+
+export function stateOption(states: readonly string[]): Option<string[]> {
+  return { ...names('STATE', `Only these states: ${states.join(', ')}; or All.`), aliases: ['status'] };
+}
+
+/** The states that `/state` names, or undefined for all of them. */
+export function statesFrom(typed: string[] | undefined, states: readonly string[]): string[] | undefined {
+  if (!typed?.length || typed.some((state) => /^(all|\*)$/i.test(state))) return undefined;
+  return from('/state', () => typed.map((state) => String(parseValue({ type: 'choice', values: states }, state))));
+}
+
+export function stateFilter(states: string[] | undefined): Filter[] {
+  return states ? [{ column: 'state', operator: 'in', values: states }] : [];
+}
+
+/** Keeps the rows with that text in the column. A final `*` matches any ending. */
+export function textFilter(column: string, pattern: string | undefined): Filter[] {
+  if (pattern === undefined || pattern === '*') return [];
+  if (pattern.endsWith('*')) return [{ column, operator: 'startsWith', value: pattern.slice(0, -1) }];
+  return [{ column, operator: '=', value: pattern }];
+}
+
+export function lastDaysFilter(column: string, days: number | undefined): Filter[] {
+  return days === undefined ? [] : [{ column, operator: '>=', value: Date.now() - days * 86_400_000 }];
+}

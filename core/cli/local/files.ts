@@ -1,0 +1,47 @@
+import { createReadStream, existsSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
+import os from 'node:os';
+import path from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { getSystemErrorMap } from 'node:util';
+import { messageOf } from '../../model/refusal.ts';
+import type { Files } from '../context.ts';
+import { mistake } from '../mistakes.ts';
+
+/** The shell leaves a `~` alone after an option's colon. */
+function resolve(file: string): string {
+  return path.resolve(file.replace(/^~(?=$|[/\\])/, () => os.homedir()));
+}
+
+function refuse(action: string, file: string, error: unknown): never {
+  const cause = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0)?.[1] ?? messageOf(error);
+  throw mistake(`Cannot ${action} ${resolve(file)}: ${cause}. Check the path.`);
+}
+
+export const localFiles: Files = {
+  resolve,
+
+  async read(file, mostBytes) {
+    const stream = createReadStream(resolve(file), { end: mostBytes });
+    const bytes = await buffer(stream).catch((error: unknown) => refuse('read', file, error));
+    if (bytes.length > mostBytes) throw mistake(`${file} is over the limit of ${mostBytes / 2 ** 20} MB. Split it.`);
+    return bytes;
+  },
+
+  create: (file, text) =>
+    writeFile(resolve(file), text, { flag: 'wx' }).catch((error: unknown) => refuse('create', file, error)),
+
+  async glob(pattern) {
+    const { glob } = await import('tinyglobby');
+    // The part that exists is taken as it stands: brackets in a folder's name are no pattern.
+    const whole = resolve(pattern);
+    let cwd = path.dirname(whole);
+    while (!existsSync(cwd) && cwd !== path.dirname(cwd)) cwd = path.dirname(cwd);
+    const rest = path
+      .relative(cwd, whole)
+      .replaceAll(path.sep, '/')
+      .replaceAll(/[()|]|^!/g, String.raw`\$&`);
+    const found = await glob(rest, { cwd, expandDirectories: false });
+    return found.map((file) => path.join(cwd, file));
+  },
+};

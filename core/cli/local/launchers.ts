@@ -1,0 +1,48 @@
+import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { quoteWord } from '../../formats/shell-words.ts';
+import type { DataFolder } from '../../host/data-folder.ts';
+import { installed, pinnedNode } from '../../host/installation.ts';
+import { programs } from '../registry.ts';
+
+/** Marks a folder of launchers, so that the `node` of one cluster never hands over to that of another. */
+const marker = '.drover-launchers';
+
+function execLine(program: string, ...words: string[]): string {
+  return `exec ${[pinnedNode(), installed('dist', 'cli', `${program}.cjs`), ...words].map(quoteWord).join(' ')} "$@"`;
+}
+
+function inAnyCase(word: string): string {
+  return word.replaceAll(/[a-z]/g, (letter) => `[${letter}${letter.toUpperCase()}]`);
+}
+
+function nodeScript(commands: string[]): string {
+  const ours = [...commands, String.raw`/\?`, '/help', '/scheduler:*'].map(inAnyCase).join(' | ');
+  return `case $1 in ${ours})
+  ${execLine('drover', 'node')}
+esac
+set -f
+IFS=:
+for folder in $PATH; do
+  [ -f "$folder/node" ] && [ -x "$folder/node" ] && [ ! -e "$folder/${marker}" ] && exec "$folder/node" "$@"
+done
+exec ${quoteWord(pinnedNode())} "$@"`;
+}
+
+/** Writes a script for each command, also as `JOB` and `Job`, since HPC Pack's users type them in any case. */
+export function installLaunchers(folder: DataFolder, nodeCommands: string[]): string {
+  const bin = folder.file('bin');
+  folder.create();
+  mkdirSync(bin, { recursive: true });
+  writeFileSync(path.join(bin, marker), '');
+  for (const name of ['drover', ...programs, 'node']) {
+    const script = `#!/bin/sh\n${name === 'node' ? nodeScript(nodeCommands) : execLine(name)}\n`;
+    for (const spelling of [name.toUpperCase(), name.charAt(0).toUpperCase() + name.slice(1), name]) {
+      // Another shell may be running the script at this moment.
+      const draft = path.join(bin, `.${process.pid}.tmp`);
+      writeFileSync(draft, script, { mode: 0o700 });
+      renameSync(draft, path.join(bin, spelling));
+    }
+  }
+  return bin;
+}

@@ -1,0 +1,32 @@
+import { DataFolder } from '../../host/data-folder.ts';
+import { localApi } from '../../host/local-api.ts';
+import { OutputClosed, type Context } from '../context.ts';
+import { run } from '../run.ts';
+
+function write(output: string | Uint8Array): Promise<void> {
+  // The callback reports the error; with no listener the stream would throw it as well.
+  if (process.stdout.listenerCount('error') === 0) process.stdout.on('error', () => {});
+  return new Promise((resolve, reject) => {
+    process.stdout.write(output, (error?: NodeJS.ErrnoException | null) => {
+      if (error) reject(error.code === 'EPIPE' ? new OutputClosed() : error);
+      else resolve();
+    });
+  });
+}
+
+/** Runs this process's arguments as a command of the family at `path`. */
+export function main(path: string[]): void {
+  const folder = DataFolder.from(process.env);
+  const context: Context = {
+    api: localApi(folder),
+    environment: process.env,
+    platform: process.platform === 'win32' ? 'windows' : 'linux',
+    columns: () => (process.stdout.isTTY ? process.stdout.columns || 80 : null),
+    write,
+    writeError: (text) => void process.stderr.write(text),
+    pause: (ms) => new Promise((resolve) => setTimeout(resolve, ms)),
+    files: async () => (await import('./files.ts')).localFiles,
+    services: async () => (await import('./services.ts')).localServices(folder),
+  };
+  void run([...path, ...process.argv.slice(2)], context).then((code) => (process.exitCode = code));
+}

@@ -1,0 +1,27 @@
+import type { Family } from './command.ts';
+
+export const drover: Family = {
+  summary: 'Run a cluster and its jobs.',
+  commands: {
+    start: async () => (await import('./commands/services.ts')).start,
+    stop: async () => (await import('./commands/services.ts')).stop,
+    status: async () => (await import('./commands/services.ts')).status,
+    console: async () => (await import('./commands/services.ts')).openConsole,
+    env: async () => (await import('./commands/env.ts')).env,
+    job: async () => (await import('./commands/job/index.ts')).job,
+    task: async () => (await import('./commands/task/index.ts')).task,
+    node: async () => (await import('./commands/node/index.ts')).node,
+    cluscfg: async () => (await import('./commands/cluscfg.ts')).cluscfg,
+    logs: async () => (await import('./commands/logs.ts')).logs,
+    version: async () => (await import('./commands/version.ts')).version,
+  },
+  aliases: { '--version': 'version' },
+};
+
+/** These families are programs of their own as well. */
+export const programs = ['job', 'task', 'clusrun', 'cluscfg', 'jobtemplate'];
+
+/** The shortest way to type the command at this path below `drover`. */
+export function typedName(path: readonly string[]): string {
+  return (programs.includes(path[0] ?? '') ? path : ['drover', ...path]).join(' ');
+}

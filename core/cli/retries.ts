@@ -1,0 +1,56 @@
+import type { Api, InputOf, ResultOf } from '../contract/api.ts';
+import { Interrupted, NotRunning } from '../host/local-api.ts';
+import { Refusal } from '../model/refusal.ts';
+import type { Context } from './context.ts';
+
+/** A head that has just restarted does not know the token that was read a moment before. */
+function isOutage(error: unknown): boolean {
+  return (
+    error instanceof Interrupted ||
+    error instanceof NotRunning ||
+    (error instanceof Refusal && error.code === 'unauthenticated')
+  );
+}
+
+/** An API that waits for a head that goes away to come back. One that was never there is reported at once. */
+export function patientApi(context: Context, patienceMs: number = 10 * 60_000, wasThere: boolean = false): Api {
+  let reached = wasThere;
+  return async (name, input, signal) => {
+    for (let deadline: number | undefined; ; await context.pause(100)) {
+      try {
+        const result = await context.api(name, input, signal);
+        reached = true;
+        return result;
+      } catch (error) {
+        reached ||= error instanceof Interrupted;
+        deadline ??= Date.now() + patienceMs;
+        if (!reached || !isOutage(error) || Date.now() > deadline) throw error;
+      }
+    }
+  };
+}
+
+type Repeatable = 'jobs.create' | 'jobs.addTasks' | 'jobs.submit' | 'jobs.clone';
+
+/** Makes a call that takes effect once, even if the head dies before it answers and is asked again. */
+export async function callOnce<Name extends Repeatable>(
+  context: Context,
+  name: Name,
+  input: InputOf<Name>,
+): Promise<ResultOf<Name>> {
+  const requestId = [Date.now(), Math.random(), Math.random()].map((part) => part.toString(36)).join('');
+  const request = { ...input, requestId };
+  try {
+    return await context.api(name, request);
+  } catch (error) {
+    if (!(error instanceof Interrupted)) throw error;
+    return patientApi(
+      context,
+      10_000,
+      true,
+    )(name, request).catch((later: unknown) => {
+      if (!isOutage(later)) throw later;
+      throw new Refusal('unavailable', `${error.message} Then check with "job list /all" whether this took effect.`);
+    });
+  }
+}

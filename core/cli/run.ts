@@ -1,0 +1,87 @@
+import { messageOf, Refusal } from '../model/refusal.ts';
+import { optionWord, parseArguments } from './arguments.ts';
+import { loaded, type Call, type Command, type Family } from './command.ts';
+import { OutputClosed, type Context } from './context.ts';
+import { mistake, UnknownName } from './mistakes.ts';
+import { printable, printLines } from './print.ts';
+import { drover, typedName } from './registry.ts';
+import { contextFor } from './scheduler-option.ts';
+
+/** Filled in as the words are read, so that a mistake can name the command that it was made in. */
+interface Route {
+  path: string[];
+  target: Command | Family;
+  rest: string[];
+}
+
+async function follow(route: Route): Promise<void> {
+  while ('commands' in route.target) {
+    const { commands, aliases = {}, refuses = {} } = route.target;
+    const place = route.rest.findIndex((word) => !optionWord(word) || Object.hasOwn(aliases, word));
+    const typed = route.rest[place]?.toLowerCase();
+    if (typed === undefined) return;
+    route.rest.splice(place, 1);
+    if (typed === 'help') {
+      route.rest.push('/?');
+      continue;
+    }
+    if (Object.hasOwn(refuses, typed)) throw mistake(`"${typed}" is not supported. ${refuses[typed]}`);
+    const name = Object.hasOwn(aliases, typed) ? (aliases[typed] ?? typed) : typed;
+    const member = Object.hasOwn(commands, name) ? commands[name] : undefined;
+    if (!member) throw new UnknownName(`There is no command "${typed}".`, typed, Object.keys(commands));
+    route.path.push(name);
+    route.target = await loaded(member);
+  }
+}
+
+async function showHelp({ path, target }: Route, context: Context): Promise<void> {
+  const { helpLines } = await import('./help.ts');
+  await printLines(context, await helpLines(path, target, context.columns() ?? 100));
+}
+
+/** The head names the property at fault; the user knows it by its option. */
+function inTermsOfOptions(error: unknown, command: Command, given: object): unknown {
+  if (!(error instanceof Refusal) || error.field === undefined) return error;
+  const setters = Object.keys(command.options ?? {}).filter((name) => command.options?.[name]?.field === error.field);
+  const name = setters.find((setter) => setter in given) ?? setters[0];
+  return name === undefined ? error : new Refusal(error.code, `/${name}: ${error.message}`);
+}
+
+async function carryOut(route: Route, context: Context): Promise<number | void> {
+  await follow(route);
+  const { target, rest } = route;
+  if ('commands' in target) {
+    if (rest.length === 0 || rest.some((word) => /^(\/|--?)(\?|h|help)$/i.test(word))) return showHelp(route, context);
+    throw mistake(`A command is missing. Use one of ${Object.keys(target.commands).join(', ')}.`);
+  }
+  const { options: typed, operands, words } = parseArguments(target, rest);
+  const { help, json: asJson, scheduler, ...options } = typed;
+  if (help) return showHelp(route, context);
+  const json = asJson === true;
+  const show: Call['show'] = (data, lines) => printLines(context, json ? [JSON.stringify(data)] : lines());
+  try {
+    const cluster = await contextFor(scheduler as string | undefined, context);
+    return await target.run({ options, operands, words, json, show }, cluster);
+  } catch (error) {
+    throw inTermsOfOptions(error, target, options);
+  }
+}
+
+async function explanation(error: unknown, name: string): Promise<string> {
+  if (!(error instanceof UnknownName)) return messageOf(error);
+  const nearest = await error.nearest();
+  return `${error.message} ${nearest ? `Did you mean ${nearest}?` : `See "${name} --help".`}`;
+}
+
+/** Runs the command that follows `drover` in `argv`, and resolves to its exit code. */
+export async function run(argv: readonly string[], context: Context): Promise<number> {
+  const route: Route = { path: [], target: drover, rest: [...argv] };
+  try {
+    return (await carryOut(route, context)) ?? 0;
+  } catch (error) {
+    if (error instanceof OutputClosed) return 0;
+    const name = typedName(route.path);
+    context.writeError(`${name}: ${printable(await explanation(error, name)).replaceAll(/\s*\n\s*/g, ' ')}\n`);
+    return 1;
+  }
+}

@@ -1,0 +1,49 @@
+import type { Kind } from '../../model/property.ts';
+import { messageOf } from '../../model/refusal.ts';
+import { parseValue } from '../values.ts';
+import { faultAt, type XmlElement } from '../xml.ts';
+
+/** An element's attributes, whose names HPC Pack reads in any case. Each method takes a name and its older forms. */
+export class Attributes {
+  readonly element: XmlElement;
+  readonly #values = new Map<string, string>();
+
+  constructor(element: XmlElement) {
+    this.element = element;
+    for (const [name, value] of element.attributes) {
+      if (this.#values.has(name.toLowerCase())) throw faultAt(element, `${name} is given twice. Keep one.`);
+      this.#values.set(name.toLowerCase(), value);
+    }
+  }
+
+  has(...names: string[]): boolean {
+    return names.some((name) => this.#values.has(name.toLowerCase()));
+  }
+
+  /** Undefined if the attribute is absent. */
+  read<Value>(names: string[], parse: (text: string) => Value): Value | undefined {
+    for (const name of names) {
+      const text = this.#values.get(name.toLowerCase());
+      try {
+        if (text !== undefined) return parse(text);
+      } catch (error) {
+        throw faultAt(this.element, `${name}: ${messageOf(error)}`);
+      }
+    }
+    return undefined;
+  }
+
+  /** An empty attribute is an empty text or list; for any other kind it is as good as absent. */
+  value(kind: Kind, ...names: string[]): unknown {
+    const mayBeEmpty = ['text', 'names', 'ids', 'licenses', 'nodeOrder'].includes(kind.type);
+    return this.read(names, (text) => (mayBeEmpty || text.trim() !== '' ? parseValue(kind, text) : undefined));
+  }
+
+  number(...names: string[]): number | undefined {
+    return this.value({ type: 'integer', min: -Infinity, max: Infinity }, ...names) as number | undefined;
+  }
+
+  flag(name: string): boolean | undefined {
+    return this.value({ type: 'flag' }, name) as boolean | undefined;
+  }
+}

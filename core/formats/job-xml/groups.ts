@@ -1,0 +1,68 @@
+import type { TaskSettings } from '../../model/task-properties.ts';
+import { childrenNamed, faultAt, type XmlElement } from '../xml.ts';
+import { Attributes } from './attributes.ts';
+
+export interface ReadTask {
+  settings: Partial<TaskSettings>;
+  attributes: Attributes;
+}
+
+function groupOf(element: XmlElement): number {
+  const group = new Attributes(element).number('GroupId');
+  if (group === undefined)
+    throw faultAt(element, `<${element.name}> has no GroupId. Give it the GroupId of its tasks.`);
+  return group;
+}
+
+/** Each group with those that it waits for. The root group comes first. */
+function parentsByGroup(job: XmlElement): Map<number, number[]> {
+  const parents = new Map<number, number[]>();
+  for (const element of childrenNamed(job, 'Dependencies').flatMap((list) => childrenNamed(list, 'Parent'))) {
+    const parent = groupOf(element);
+    if (!parents.has(parent)) parents.set(parent, []);
+    for (const child of childrenNamed(element, 'Child').map(groupOf))
+      parents.set(child, [...(parents.get(child) ?? []), parent]);
+  }
+  return parents;
+}
+
+/** Names the tasks that have no name, and gives the names in each group. */
+function namesByGroup(members: [ReadTask, number][]): Map<number, string[]> {
+  const groupByName = new Map<string, number>();
+  const names = new Map<number, string[]>();
+  for (const [{ settings, attributes }, group] of members) {
+    const name = (settings.name ||= `Group ${group}`);
+    const earlier = groupByName.get(name);
+    if (earlier === group) continue;
+    if (earlier !== undefined)
+      throw faultAt(attributes.element, `Tasks named "${name}" are in groups ${earlier} and ${group}. Rename one.`);
+    groupByName.set(name, group);
+    if (!names.get(group)?.push(name)) names.set(group, [name]);
+  }
+  return names;
+}
+
+/** Turns the order that `<Dependencies>` gives to groups of tasks into `dependsOn` names. */
+export function applyGroups(job: XmlElement, tasks: ReadTask[]): void {
+  const parents = parentsByGroup(job);
+  const [root] = parents.keys();
+  if (root === undefined || parents.size === 1) return;
+  const members = tasks
+    .filter(({ settings: { type = 'Basic' } }) => type === 'Basic' || type === 'ParametricSweep')
+    .map((task): [ReadTask, number] => {
+      const group = task.attributes.number('GroupId') ?? root;
+      return [task, parents.has(group) ? group : root];
+    });
+  const names = namesByGroup(members);
+  for (const [{ settings }, group] of members) {
+    // A group with no tasks passes the wait on to its own parents; a set also visits what is added to it.
+    const awaited = new Set(parents.get(group));
+    for (const parent of awaited)
+      if (!names.has(parent)) parents.get(parent)?.forEach((further) => awaited.add(further));
+    const dependsOn = new Set([
+      ...(settings.dependsOn ?? []),
+      ...[...awaited].flatMap((parent) => names.get(parent) ?? []),
+    ]);
+    if (dependsOn.size > 0) settings.dependsOn = [...dependsOn];
+  }
+}

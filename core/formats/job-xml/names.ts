@@ -1,0 +1,50 @@
+/** Where job XML keeps each property. One that is not named here is an attribute of its own name. */
+import { jobProperties, type JobSettings } from '../../model/job-properties.ts';
+import type { Properties, UnitType } from '../../model/property.ts';
+import { taskProperties, type TaskSettings } from '../../model/task-properties.ts';
+
+export interface Subject {
+  properties: Properties;
+  /** The name that is written, then older ones that are read too. For bounds, what follows Min and Max. */
+  names: Record<string, string[]>;
+}
+
+export const jobSubject: Subject = {
+  properties: jobProperties,
+  names: {
+    template: ['JobTemplate'],
+    exclusive: ['IsExclusive'],
+    requestedNodes: ['RequestedNodes', 'AskedNodes'],
+    memoryPerNode: ['Memory'],
+    validExitCodes: ['JobValidExitCodes'],
+    taskRetryLimit: ['TaskExecutionFailureRetryLimit'],
+    licenses: ['SoftwareLicense'],
+    environment: ['EnvironmentVariables'],
+    customProperties: ['ExtendedTerms', 'CustomProperties'],
+  } satisfies Partial<Record<keyof JobSettings, string[]>>,
+};
+
+export const taskSubject: Subject = {
+  properties: taskProperties,
+  names: {
+    exclusive: ['IsExclusive'],
+    rerunnable: ['IsRerunnable'],
+    dependsOn: ['DependsOn', 'Depend'],
+    stdin: ['StdInFilePath', 'Stdin'],
+    stdout: ['StdOutFilePath', 'Stdout'],
+    stderr: ['StdErrFilePath', 'Stderr'],
+    validExitCodes: ['TaskValidExitCodes'],
+    environment: ['EnvironmentVariables'],
+    customProperties: ['ExtendedTerms', 'CustomProperties'],
+  } satisfies Partial<Record<keyof TaskSettings, string[]>>,
+};
+
+export function xmlNames({ names }: Subject, property: string): string[] {
+  return names[property] ?? [property.charAt(0).toUpperCase() + property.slice(1)];
+}
+
+/** The attributes of one end of a size, as `MinCores`; the 2003 name follows. */
+export function sizeNames(end: 'Min' | 'Max', unit: UnitType): string[] {
+  const old = end === 'Min' ? 'MinimumNumberOfProcessors' : 'MaximumNumberOfProcessors';
+  return unit === 'Core' ? [`${end}Cores`, old] : [`${end}${unit}s`];
+}

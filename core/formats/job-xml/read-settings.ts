@@ -1,0 +1,99 @@
+import {
+  unitTypes,
+  type Bounds,
+  type Kind,
+  type Size,
+  type Sweep,
+  type UnitType,
+  type Variables,
+} from '../../model/property.ts';
+import { Refusal } from '../../model/refusal.ts';
+import { readMoment } from '../moments.ts';
+import { childrenNamed, faultAt, type XmlElement } from '../xml.ts';
+import type { Attributes } from './attributes.ts';
+import { sizeNames, xmlNames, type Subject } from './names.ts';
+
+/** Only the pair of numbers for the unit counts. Where nothing names the unit, the pair that is there does. */
+function readSize(attributes: Attributes, named: UnitType | undefined): Size | undefined {
+  const present = unitTypes.filter((unit) => attributes.has(...sizeNames('Min', unit), ...sizeNames('Max', unit)));
+  const unit = named ?? present[0] ?? 'Core';
+  const [min, max] = (['Min', 'Max'] as const).map((end) => {
+    const automatic = attributes.flag(`AutoCalculate${end}`);
+    return automatic ? null : (attributes.number(...sizeNames(end, unit)) ?? (automatic === false ? 1 : undefined));
+  });
+  if (min === undefined && max === undefined) return undefined;
+  if (attributes.element.name.toLowerCase() === 'job') return { unit, min: min ?? null, max: max ?? null };
+  return { unit, min: min === undefined ? 1 : min, max: max === undefined ? (min ?? 1) : max };
+}
+
+function readBounds(attributes: Attributes, name: string): Bounds | undefined {
+  const [min, max] = [attributes.number(`Min${name}`), attributes.number(`Max${name}`)];
+  return min === undefined && max === undefined ? undefined : { min: min ?? null, max: max || null };
+}
+
+function readRunTime(attributes: Attributes): unknown {
+  const seconds = attributes.number('RuntimeSeconds');
+  return seconds === undefined ? attributes.value({ type: 'duration' }, 'Runtime') : seconds || null;
+}
+
+/** A time that has passed holds nothing, and is what an old export carries. */
+function readHold(text: string): number | undefined {
+  const time = text.trim() === '' ? 0 : readMoment(text.trim(), 'utc');
+  if (time === undefined)
+    throw new Refusal('invalid', `"${text}" is not a time. Write it in UTC, as in 2030-12-31 18:30.`);
+  return time > Date.now() ? time : undefined;
+}
+
+/** Exports give basic tasks a start and an end too, so the type alone says whether there is a sweep. */
+function readSweep(attributes: Attributes): Sweep | undefined {
+  const type = attributes.read(['Type'], (text) => text.trim().toLowerCase());
+  if (!(type ? type === 'parametricsweep' : attributes.flag('IsParametric'))) return undefined;
+  const [start = 1, end = 1, step = 1] = ['StartValue', 'EndValue', 'IncrementValue'].map((name) =>
+    attributes.number(name),
+  );
+  return { start, end, step };
+}
+
+function readPairs(element: XmlElement, names: string[]): Variables | undefined {
+  const pairs = names.flatMap((name) => childrenNamed(element, name)).flatMap((list) => list.children);
+  const entries = pairs.flatMap((pair): [string, string][] => {
+    const [[name], [value]] = [childrenNamed(pair, 'Name'), childrenNamed(pair, 'Value')];
+    if (!name) throw faultAt(pair, `<${pair.name}> has no <Name>. Give it a <Name> and a <Value> element.`);
+    if (value?.attributes.get('space') === 'preserve') return [[name.text.trim(), value.text]];
+    return value?.text.trim() ? [[name.text.trim(), value.text.trim()]] : [];
+  });
+  return entries.length === 0 ? undefined : Object.fromEntries(entries);
+}
+
+function readProperty(attributes: Attributes, kind: Kind, names: string[], unit: UnitType | undefined): unknown {
+  switch (kind.type) {
+    case 'size':
+      return readSize(attributes, unit);
+    case 'bounds':
+      return readBounds(attributes, names[0] ?? '');
+    case 'duration':
+      return readRunTime(attributes);
+    case 'moment':
+      return attributes.read(names, readHold);
+    case 'sweep':
+      return readSweep(attributes);
+    case 'variables':
+      return readPairs(attributes.element, names);
+    default:
+      return attributes.value(kind, ...names);
+  }
+}
+
+/** The properties that the element sets, and no others. */
+export function readSettings(
+  subject: Subject,
+  attributes: Attributes,
+  unit: UnitType | undefined,
+): Record<string, unknown> {
+  const settings: Record<string, unknown> = {};
+  for (const [name, { kind }] of Object.entries(subject.properties)) {
+    const value = readProperty(attributes, kind, xmlNames(subject, name), unit);
+    if (value !== undefined) settings[name] = value;
+  }
+  return settings;
+}

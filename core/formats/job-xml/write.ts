@@ -1,0 +1,82 @@
+import type { JobDefinition } from '../../contract/api/jobs.ts';
+import type { Bounds, Kind, Size, Sweep, Variables } from '../../model/property.ts';
+import { formatValue } from '../values.ts';
+import { writeXml, type XmlDraft } from '../xml.ts';
+import { jobSubject, sizeNames, taskSubject, xmlNames, type Subject } from './names.ts';
+
+type Written = Record<string, string | number | boolean | null>;
+
+function sizeAttributes({ unit, min, max }: Size): Written {
+  const [[minName = ''], [maxName = '']] = [sizeNames('Min', unit), sizeNames('Max', unit)];
+  return {
+    UnitType: unit,
+    [minName]: min,
+    [maxName]: max,
+    AutoCalculateMin: min === null || null,
+    AutoCalculateMax: max === null || null,
+  };
+}
+
+function attributesFor(kind: Kind, name: string, value: unknown): Written {
+  if (value === null) return kind.type === 'duration' ? { Runtime: 'Infinite' } : {};
+  switch (kind.type) {
+    case 'size':
+      return sizeAttributes(value as Size);
+    case 'bounds':
+      return { [`Min${name}`]: (value as Bounds).min, [`Max${name}`]: (value as Bounds).max };
+    case 'duration':
+      return { RuntimeSeconds: value as number };
+    case 'moment':
+      return { [name]: new Date(value as number).toISOString() };
+    case 'sweep': {
+      const { start, end, step } = value as Sweep;
+      return { Type: 'ParametricSweep', StartValue: start, EndValue: end, IncrementValue: step };
+    }
+    default:
+      return { [name]: formatValue(kind, value) };
+  }
+}
+
+/** A reader trims a value and drops an empty one, unless told not to. */
+function pairsElement(name: string, pairs: Variables): XmlDraft {
+  const content = Object.entries(pairs).map(([key, value]): XmlDraft => ({
+    name: name === 'EnvironmentVariables' ? 'Variable' : 'Term',
+    content: [
+      { name: 'Name', content: key },
+      { name: 'Value', content: value, attributes: value && value === value.trim() ? {} : { 'xml:space': 'preserve' } },
+    ],
+  }));
+  return { name, content };
+}
+
+function partsOf(
+  subject: Subject,
+  settings: Record<string, unknown>,
+): { attributes: Record<string, string>; content: XmlDraft[] } {
+  const attributes: Record<string, string> = {};
+  const content: XmlDraft[] = [];
+  for (const [property, { kind }] of Object.entries(subject.properties)) {
+    const value = settings[property];
+    if (value === undefined) continue;
+    const [name = ''] = xmlNames(subject, property);
+    if (kind.type === 'variables') content.push(pairsElement(name, value as Variables));
+    else
+      for (const [key, written] of Object.entries(attributesFor(kind, name, value))) {
+        if (written !== null) attributes[key] = String(written);
+      }
+  }
+  return { attributes, content };
+}
+
+/** In the form of HPC Pack 2008 R2 and later, with only what was set. */
+export function writeJobXml({ settings, tasks }: JobDefinition): string {
+  const { attributes, content } = partsOf(jobSubject, settings);
+  return writeXml({
+    name: 'Job',
+    attributes: { Version: '3.000', ...attributes, xmlns: 'http://schemas.microsoft.com/HPCS2008R2/scheduler/' },
+    content: [
+      ...content,
+      { name: 'Tasks', content: tasks.map((task) => ({ name: 'Task', ...partsOf(taskSubject, task) })) },
+    ],
+  });
+}

@@ -1,0 +1,121 @@
+/** XML as a small tree, for every format that users bring. */
+import { SaxesParser } from 'saxes';
+import { limits } from '../model/limits.ts';
+import { Refusal } from '../model/refusal.ts';
+
+export interface XmlElement {
+  /** Without its prefix. */
+  name: string;
+  namespace: string;
+  /** By name without prefix. Namespace declarations are left out. */
+  attributes: Map<string, string>;
+  children: XmlElement[];
+  text: string;
+  line: number;
+}
+
+export function faultAt({ line }: { line: number }, message: string): Refusal {
+  return new Refusal('invalid', `Line ${line}: ${message}`);
+}
+
+/** PowerShell saves UTF-16 whatever the declaration says, so a byte order mark comes first. */
+function encodingOf(bytes: Uint8Array): string {
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'utf-16le';
+  if (bytes[0] === 0xfe && bytes[1] === 0xff) return 'utf-16be';
+  const declaration = String.fromCharCode(...bytes.subarray(0, 100));
+  return /^<\?xml[^>]*encoding=["'](?!utf|unicode)([\w-]+)/i.exec(declaration)?.[1] ?? 'utf-8';
+}
+
+function decoded(bytes: Uint8Array): string {
+  const encoding = encodingOf(bytes);
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch {
+    throw new Refusal('invalid', `The file cannot be read as ${encoding.toUpperCase()}. Save it as UTF-8.`);
+  }
+}
+
+function strayAmpersand(text: string): { line: number } | undefined {
+  for (const { 0: found, index } of text.matchAll(/<!--.*?(?:-->|$)|<!\[CDATA\[.*?(?:\]\]>|$)|&(?!#?\w+;)/gs)) {
+    if (found === '&') return { line: text.slice(0, index).split('\n').length };
+  }
+  return undefined;
+}
+
+export function parseXml(source: Uint8Array | string): XmlElement {
+  if (source.length > limits.xmlBytes) {
+    throw new Refusal('invalid', `The XML is over the limit of ${limits.xmlBytes / 2 ** 20} MB. Split it.`);
+  }
+  const text = typeof source === 'string' ? source : decoded(source);
+  // Scripts that write XML often start it with an empty line, which no declaration may follow.
+  const content = text.trimStart();
+  const skippedLines = text.slice(0, text.length - content.length).split('\n').length - 1;
+  const parser = new SaxesParser({ xmlns: true, position: true });
+  const here = (): { line: number } => ({ line: parser.line + skippedLines });
+  const document: XmlElement = { name: '', namespace: '', attributes: new Map(), children: [], text: '', line: 1 };
+  const open = [document];
+  const current = (): XmlElement => open.at(-1) ?? document;
+  let tagStart = here();
+  let elements = 0;
+
+  parser.on('error', ({ message }) => {
+    // An & swallows all up to the next semicolon, so the parser finds fault far from the cause.
+    const stray = strayAmpersand(text);
+    if (stray && stray.line <= here().line) throw faultAt(stray, 'This is not well-formed XML. Write & as &amp;.');
+    const cause = message.replace(/^\d+:\d+: /, '').replace(/\.$/, '');
+    throw faultAt(here(), `This is not well-formed XML (${cause}).`);
+  });
+  parser.on('doctype', () => {
+    throw faultAt(here(), 'A DTD is not allowed. Remove the <!DOCTYPE>.');
+  });
+  parser.on('opentagstart', () => {
+    tagStart = here();
+    if (open.length > limits.xmlDepth) throw faultAt(tagStart, `Elements are nested over ${limits.xmlDepth} deep.`);
+    if (++elements > limits.xmlElements)
+      throw faultAt(tagStart, `There are over ${limits.xmlElements} elements. Split the file.`);
+  });
+  parser.on('opentag', (tag) => {
+    const own = Object.values(tag.attributes).filter(({ name, prefix }) => name !== 'xmlns' && prefix !== 'xmlns');
+    const attributes = new Map(own.map(({ local, value }) => [local, value]));
+    const element = { name: tag.local, namespace: tag.uri, attributes, children: [], text: '', line: tagStart.line };
+    current().children.push(element);
+    open.push(element);
+  });
+  parser.on('closetag', () => open.pop());
+  parser.on('text', (piece) => (current().text += piece));
+  parser.on('cdata', (piece) => (current().text += piece));
+  parser.write(content).close();
+  return document.children[0] ?? document;
+}
+
+export function childrenNamed({ children }: XmlElement, name: string): XmlElement[] {
+  return children.filter((child) => child.name.toLowerCase() === name.toLowerCase());
+}
+
+export interface XmlDraft {
+  name: string;
+  attributes?: Record<string, string>;
+  content?: string | XmlDraft[];
+}
+
+const entities: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
+
+function escaped(text: string): string {
+  if (/[^\t\n\r -\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/u.test(text)) {
+    throw new Refusal('invalid', `XML cannot hold the control character in ${JSON.stringify(text.slice(0, 80))}.`);
+  }
+  // A reader turns a plain line end or tab in an attribute into a space.
+  return text.replaceAll(/[&<>"\t\n\r]/g, (character) => entities[character] ?? `&#${character.charCodeAt(0)};`);
+}
+
+function elementText({ name, attributes = {}, content = [] }: XmlDraft, indent: string): string {
+  const pairs = Object.entries(attributes).map(([key, value]) => ` ${key}="${escaped(value)}"`);
+  const start = `${indent}<${name}${pairs.join('')}`;
+  if (content.length === 0) return `${start} />\n`;
+  if (typeof content === 'string') return `${start}>${escaped(content)}</${name}>\n`;
+  return `${start}>\n${content.map((child) => elementText(child, `${indent}  `)).join('')}${indent}</${name}>\n`;
+}
+
+export function writeXml(root: XmlDraft): string {
+  return `<?xml version="1.0" encoding="utf-8"?>\n${elementText(root, '')}`;
+}

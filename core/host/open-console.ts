@@ -1,0 +1,86 @@
+import { spawn, type ChildProcess } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import { messageOf } from '../model/refusal.ts';
+import type { DataFolder, Environment } from './data-folder.ts';
+import { installed, installFolder, pinnedNode } from './installation.ts';
+import { localApi } from './local-api.ts';
+
+export type ConsoleOutcome = { opened: true } | { opened: false; reason: string; address: string };
+
+/** A missing library, a dead display or a refused sandbox ends Electron well within this time. */
+const settleMs = 2500;
+const downloadMs = 5 * 60_000;
+
+/** Resolves to how the process failed, or to null if it ended well or still runs after `ms`. */
+function failureWithin(child: ChildProcess, ms: number): Promise<string | null> {
+  let timer: NodeJS.Timeout;
+  return new Promise<string | null>((resolve) => {
+    timer = setTimeout(resolve, ms, null);
+    child.once('error', (error) => resolve(error.message));
+    child.once('exit', (code, signal) => resolve(code === 0 ? null : (signal ?? `exit code ${code}`)));
+  }).finally(() => clearTimeout(timer));
+}
+
+function electronPackage(): string {
+  try {
+    return path.dirname(createRequire(installed('package.json')).resolve('electron'));
+  } catch {
+    throw new Error('Electron is not installed');
+  }
+}
+
+/** Looks where Electron's package does. Loading that would download in this process, and print as it goes. */
+async function electronProgram(environment: Environment): Promise<string> {
+  const override = environment['ELECTRON_OVERRIDE_DIST_PATH'];
+  if (override) return path.join(override, 'electron');
+  const home = electronPackage();
+  const downloaded = (): string | undefined => {
+    const record = path.join(home, 'path.txt');
+    const program = existsSync(record) && path.join(home, 'dist', readFileSync(record, 'utf8'));
+    return program && existsSync(program) ? program : undefined;
+  };
+  if (!downloaded()) {
+    const download = spawn(pinnedNode(), [path.join(home, 'install.js')], { env: environment, stdio: 'ignore' });
+    await failureWithin(download, downloadMs);
+    download.kill();
+  }
+  const program = downloaded();
+  if (!program) throw new Error('Electron could not be downloaded');
+  return program;
+}
+
+async function openWindow(folder: DataFolder, environment: Environment): Promise<void> {
+  if (process.platform === 'linux' && !environment['DISPLAY'] && !environment['WAYLAND_DISPLAY']) {
+    throw new Error('there is no display');
+  }
+  // Chromium refuses to run its sandbox as root.
+  const switches = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
+  const app = spawn(await electronProgram(environment), [installFolder, ...switches], {
+    env: { ...environment, DROVER_HOME: folder.path, ELECTRON_RUN_AS_NODE: undefined },
+    detached: true,
+    stdio: 'ignore',
+  });
+  const failure = await failureWithin(app, settleMs);
+  app.unref();
+  if (failure) throw new Error(`Electron did not start (${failure})`);
+}
+
+/** Opens the console's window on a running head. Where that cannot be done, gives its address for a browser. */
+export async function openConsole(folder: DataFolder, environment: Environment = process.env): Promise<ConsoleOutcome> {
+  try {
+    await openWindow(folder, environment);
+    return { opened: true };
+  } catch (error) {
+    return { opened: false, reason: messageOf(error), address: await localApi(folder)('session.consoleAddress', {}) };
+  }
+}
+
+export function outcomeLines(outcome: ConsoleOutcome): string[] {
+  if (outcome.opened) return ['The console is open.'];
+  return [
+    `No window can open, because ${outcome.reason}. Open this address in a browser; it works once:`,
+    outcome.address,
+  ];
+}
