@@ -1,0 +1,50 @@
+import { readdirSync, readFileSync } from 'node:fs';
+
+export interface ProcessEntry {
+  pid: number;
+  parent: number;
+  group: number;
+}
+
+/** Empty if the process has gone meanwhile. */
+export function readProcessFile(pid: number, name: string): string {
+  try {
+    return readFileSync(`/proc/${pid}/${name}`, 'utf8');
+  } catch (error) {
+    if (['ENOENT', 'ESRCH', 'EACCES', 'EPERM'].includes((error as NodeJS.ErrnoException).code ?? '')) return '';
+    throw error;
+  }
+}
+
+export function allPids(): number[] {
+  return readdirSync('/proc').map(Number).filter(Number.isInteger);
+}
+
+export function livingProcesses(): ProcessEntry[] {
+  return allPids().flatMap((pid) => {
+    const stat = readProcessFile(pid, 'stat');
+    // The program's name, in parentheses, may hold anything.
+    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    const [state, parent, group] = fields;
+    // A process whose first thread has ended reads as a zombie while its other threads work on.
+    const dead = stat === '' || ((state === 'Z' || state === 'X') && Number(fields[17]) <= 1);
+    return dead ? [] : [{ pid, parent: Number(parent), group: Number(group) }];
+  });
+}
+
+/** The given processes and all that descend from them. */
+export function withDescendants(roots: ProcessEntry[], children: Map<number, ProcessEntry[]>): number[] {
+  const pids = new Set(roots.map(({ pid }) => pid));
+  for (const pid of pids) for (const child of children.get(pid) ?? []) pids.add(child.pid);
+  return [...pids];
+}
+
+export function signalAll(pids: number[], signal: NodeJS.Signals): void {
+  for (const pid of pids) {
+    try {
+      process.kill(pid, signal);
+    } catch {
+      // It has gone, or has taken rights above ours. The next look at the table tells which.
+    }
+  }
+}

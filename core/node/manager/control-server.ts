@@ -1,0 +1,58 @@
+import { createHash, timingSafeEqual } from 'node:crypto';
+import { once } from 'node:events';
+import { rmSync } from 'node:fs';
+import { createServer, type IncomingMessage } from 'node:http';
+import { json } from 'node:stream/consumers';
+import { apiPath, type Reply } from '../../contract/transport.ts';
+import type { ManagerControl } from '../../host/local-api.ts';
+import { localSocket } from '../../host/local-socket.ts';
+import type { ServiceContext } from '../../host/run-service.ts';
+import { writeCard } from '../../host/service-card.ts';
+import { messageOf, Refusal } from '../../model/refusal.ts';
+
+export type Control = {
+  [Name in keyof ManagerControl]: (
+    input: Parameters<ManagerControl[Name]>[0],
+  ) => Promise<ReturnType<ManagerControl[Name]>>;
+};
+
+function digest(text: string): Buffer {
+  return createHash('sha256').update(text).digest();
+}
+
+/** Serves the node manager's local socket, and exits once a `stop` has been answered. */
+export async function serveControl({ folder, log }: ServiceContext, control: Control): Promise<void> {
+  const expected = digest(`Bearer ${writeCard(folder, 'manager').token}`);
+
+  async function answer(request: IncomingMessage): Promise<Reply> {
+    try {
+      if (!timingSafeEqual(digest(request.headers.authorization ?? ''), expected)) {
+        throw new Refusal('unauthenticated', "The token is not this node manager's.");
+      }
+      const method = Object.entries(control).find(([name]) => request.url === apiPath + name)?.[1];
+      if (!method) throw new Refusal('not-found', `The node manager has no method at ${request.url}.`);
+      const input = await json(request).catch(() => null);
+      if (typeof input !== 'object' || input === null) throw new Refusal('invalid', 'The input must be a JSON object.');
+      return { result: await method(input as { force: boolean }) };
+    } catch (error) {
+      if (!(error instanceof Refusal)) log.error(`Could not answer ${request.url}`, error);
+      return { refusal: { code: error instanceof Refusal ? error.code : 'internal', message: messageOf(error) } };
+    }
+  }
+
+  const server = createServer((request, response) => {
+    void answer(request).then((reply) => {
+      if (request.url === `${apiPath}stop` && !('refusal' in reply)) {
+        // The caller may have given up waiting.
+        if (response.closed) process.exit(0);
+        response.on('close', () => process.exit(0));
+      }
+      response.writeHead('refusal' in reply ? 400 : 200, { 'content-type': 'application/json', connection: 'close' });
+      response.end(JSON.stringify(reply));
+    });
+  });
+  const socket = localSocket(folder, 'manager');
+  // The service's lock shows that whoever left it is dead.
+  rmSync(socket, { force: true });
+  await once(server.listen(socket), 'listening');
+}

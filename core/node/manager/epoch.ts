@@ -1,0 +1,14 @@
+import { randomUUID } from 'node:crypto';
+import type { DataFolder } from '../../host/data-folder.ts';
+import { readJsonFile, writeJsonFile } from '../../host/json-file.ts';
+
+/** Tells the head that the node may have forgotten attempts. */
+export function beginEpoch(folder: DataFolder): string {
+  const epoch = randomUUID();
+  writeJsonFile(folder.file('epoch.json'), epoch);
+  return epoch;
+}
+
+export function currentEpoch(folder: DataFolder): string {
+  return readJsonFile<string>(folder.file('epoch.json')) ?? beginEpoch(folder);
+}

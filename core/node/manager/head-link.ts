@@ -1,0 +1,164 @@
+import { EventEmitter, once } from 'node:events';
+import type { WebSocket } from 'ws';
+import { protocolVersion, type Order } from '../../contract/node-protocol.ts';
+import type { Report } from '../../contract/node-reports.ts';
+import { version } from '../../host/installation.ts';
+import type { ServiceLog } from '../../host/service-log.ts';
+import type { Hardware, Metrics } from '../../model/node.ts';
+import { messageOf, Refusal } from '../../model/refusal.ts';
+import type { Runners } from './runners.ts';
+
+const firstRetryMs = 10;
+const slowestRetryMs = 1000;
+const welcomeWithinMs = 30_000;
+const mostUnansweredHeartbeats = 4;
+
+export interface HeadLinkParts {
+  dial: () => WebSocket;
+  runners: Runners;
+  hardware: () => Hardware;
+  metrics: () => Metrics;
+  log: ServiceLog;
+}
+
+/** Keeps the node connected to its head, and passes the head's orders to the runners. */
+export class HeadLink {
+  readonly #parts: HeadLinkParts;
+  readonly #verdicts = new EventEmitter<{ verdict: [Refusal | null] }>().setMaxListeners(0);
+  /** Whatever comes from any other socket is ignored. */
+  #socket: WebSocket | null = null;
+  #welcomed = false;
+  /** The next try, the deadline for a welcome, or the heartbeat, as the case may be. */
+  #timer: NodeJS.Timeout | undefined;
+  #retryMs = firstRetryMs;
+  #unanswered = 0;
+  #lastFailure = '';
+
+  constructor(parts: HeadLinkParts) {
+    this.#parts = parts;
+  }
+
+  get connected(): boolean {
+    return this.#welcomed;
+  }
+
+  /** Gives up the present connection, if any, for a new one. */
+  redial(): void {
+    this.#retryMs = firstRetryMs;
+    this.#dial();
+  }
+
+  /** Until the next `redial`, no order reaches a runner. */
+  hangUp(): void {
+    clearTimeout(this.#timer);
+    this.#socket?.terminate();
+    this.#socket = null;
+    this.#welcomed = false;
+  }
+
+  /** Gives up the present connection, and tries again after a pause. */
+  drop(reason: string): void {
+    if (reason !== this.#lastFailure) {
+      this.#parts.log.write(this.#welcomed ? 'Warning' : 'Information', `Not connected to the head: ${reason}`);
+    }
+    this.#lastFailure = reason;
+    this.hangUp();
+    this.#timer = setTimeout(() => this.#dial(), this.#retryMs);
+    this.#retryMs = Math.min(slowestRetryMs, this.#retryMs * 1.1);
+  }
+
+  /** Rejects with the head's refusal, or when it has taken too long. */
+  async welcome(): Promise<void> {
+    if (this.#welcomed) return;
+    const verdict = once(this.#verdicts, 'verdict', { signal: AbortSignal.timeout(welcomeWithinMs) });
+    const [refusal] = (await verdict.catch(() => {
+      const reason = this.#lastFailure.replace(/\.$/, '') || 'it does not answer';
+      return [
+        new Refusal('unavailable', `The node cannot connect to the head: ${reason}. See ${this.#parts.log.folder}.`),
+      ];
+    })) as [Refusal | null];
+    if (refusal) throw refusal;
+  }
+
+  /** A frame that is dropped here is sent again by its runner after the next welcome. */
+  relay(frame: string): void {
+    if (this.#welcomed) this.#socket?.send(frame);
+  }
+
+  /** False if the head has not welcomed the node. */
+  report(report: Report): boolean {
+    this.relay(JSON.stringify([report]));
+    return this.#welcomed;
+  }
+
+  #dial(): void {
+    this.hangUp();
+    let socket: WebSocket;
+    try {
+      socket = this.#socket = this.#parts.dial();
+    } catch (error) {
+      return this.drop(messageOf(error));
+    }
+    const fail = (error: unknown): void => {
+      if (socket === this.#socket) this.drop(messageOf(error));
+    };
+    this.#timer = setTimeout(fail, welcomeWithinMs, 'no welcome came');
+    socket.on('error', fail).on('close', () => fail('the connection was closed'));
+    socket.on('open', () => void this.#sayHello(socket).catch(fail));
+    socket.on('message', (frame: Buffer) => {
+      try {
+        if (socket === this.#socket) this.#receive(JSON.parse(frame.toString()) as Order[]);
+      } catch (error) {
+        this.#parts.log.error('Could not pass on an order', error);
+        fail(error);
+      }
+    });
+  }
+
+  async #sayHello(socket: WebSocket): Promise<void> {
+    const snapshot = await this.#parts.runners.snapshot(() => socket === this.#socket);
+    const hello: Report = {
+      type: 'hello',
+      protocol: protocolVersion,
+      version,
+      clock: Date.now(),
+      hardware: this.#parts.hardware(),
+      switchesAccounts: process.getuid?.() === 0,
+      ...snapshot,
+    };
+    if (socket === this.#socket) socket.send(JSON.stringify([hello]));
+  }
+
+  #receive(orders: Order[]): void {
+    for (const order of orders) {
+      if (order.type === 'refused') return this.#refused(order.message);
+      if (order.type === 'welcome') this.#begin(order.heartbeatMs);
+      if (order.type === 'renew') this.#unanswered = 0;
+    }
+    this.#parts.runners.pass(orders.filter((order) => order.type !== 'refused'));
+  }
+
+  #refused(message: string): void {
+    if (message !== this.#lastFailure) this.#parts.log.write('Error', `The head refused the node: ${message}`);
+    this.#retryMs = slowestRetryMs;
+    this.drop(message);
+    this.#verdicts.emit('verdict', new Refusal('conflict', message));
+  }
+
+  #begin(heartbeatMs: number): void {
+    this.#parts.log.write('Information', 'Connected to the head.');
+    this.#welcomed = true;
+    this.#retryMs = firstRetryMs;
+    this.#unanswered = 0;
+    this.#lastFailure = '';
+    clearTimeout(this.#timer);
+    this.#timer = setInterval(() => this.#beat(), heartbeatMs);
+    this.#beat();
+    this.#verdicts.emit('verdict', null);
+  }
+
+  #beat(): void {
+    if (this.#unanswered++ >= mostUnansweredHeartbeats) this.drop('it has stopped answering heartbeats');
+    else this.report({ type: 'heartbeat', metrics: this.#parts.metrics() });
+  }
+}

@@ -1,0 +1,88 @@
+import { isDeepStrictEqual } from 'node:util';
+import { readSettings } from '../../host/folder-settings.ts';
+import type { ServiceContext } from '../../host/run-service.ts';
+import type { Hardware } from '../../model/node.ts';
+import { Refusal } from '../../model/refusal.ts';
+import { counted } from '../../model/wording.ts';
+import type { Control } from './control-server.ts';
+import { dialHead } from './dial.ts';
+import { discoverHardware } from './hardware.ts';
+import { HeadLink } from './head-link.ts';
+import { Meter } from './metrics.ts';
+import { Runners } from './runners.ts';
+
+const rediscoverEveryMs = 60_000;
+
+/** Joins the runners to the head, and returns what may be asked of the node. */
+export async function startNodeManager({ folder, settings, log }: ServiceContext): Promise<Control> {
+  const meter = new Meter(folder.path);
+  let hardware: Hardware;
+  let stopping: Promise<void> | null = null;
+
+  const runners: Runners = new Runners(folder, log, {
+    frame: (frame) => head.relay(frame),
+    lost: () => head.drop('a runner has ended'),
+  });
+  const head = new HeadLink({
+    dial: () => dialHead(folder),
+    runners,
+    hardware: () => hardware,
+    metrics: () => meter.read(),
+    log,
+  });
+
+  /** Whether anything has changed. */
+  async function rediscover(): Promise<boolean> {
+    const found = await discoverHardware(settings, hardware);
+    const changed = !isDeepStrictEqual(found, hardware);
+    hardware = found;
+    return changed;
+  }
+
+  async function reportChangedHardware(): Promise<void> {
+    // A hello that is on its way may hold the old figures.
+    if ((await rediscover()) && !head.report({ type: 'hardware', hardware }) && !stopping) head.redial();
+  }
+
+  async function refuseWhileTasksRun(): Promise<void> {
+    const running = await runners.runningTasks();
+    if (running === 0) return;
+    throw new Refusal(
+      'conflict',
+      `The node is running ${counted(running, 'task')}. Wait, or use "drover stop --force".`,
+    );
+  }
+
+  async function shutDown(force: boolean): Promise<void> {
+    try {
+      head.hangUp();
+      // A task may have come since the first count. None can now.
+      if (!force) await refuseWhileTasksRun();
+      await runners.shutDown();
+      log.write('Information', 'Stopped.');
+    } catch (error) {
+      stopping = null;
+      head.redial();
+      throw error;
+    }
+  }
+
+  await Promise.all([rediscover(), meter.measureDisk(), runners.open()]);
+  head.redial();
+  setInterval(() => void reportChangedHardware(), rediscoverEveryMs);
+
+  return {
+    status: async () => ({ pid: process.pid, connected: head.connected, runningTasks: await runners.runningTasks() }),
+    async connect() {
+      settings = readSettings(folder) ?? settings;
+      const changed = await rediscover();
+      if (stopping) throw new Refusal('conflict', 'The node is stopping. Start it again when it has stopped.');
+      if (changed || !head.connected) head.redial();
+      await head.welcome();
+    },
+    async stop({ force }) {
+      if (!force) await refuseWhileTasksRun();
+      await (stopping ??= shutDown(force));
+    },
+  };
+}

@@ -1,0 +1,49 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { closeSync, mkdirSync, openSync } from 'node:fs';
+import { connect, type Socket } from 'node:net';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { installed, pinnedNode } from '../../host/installation.ts';
+import type { RunnerRecord } from '../runner-record.ts';
+
+/** Each file that hangs in being opened takes up one thread of a runner. */
+const fileThreads = 64;
+
+/** Null if nothing listens. Any other failure leaves it open whether the runner lives, and is thrown. */
+export async function callRunner(record: RunnerRecord): Promise<Socket | null> {
+  const socket = connect(record.socket);
+  try {
+    await once(socket, 'connect');
+    return socket;
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === 'ENOENT' || code === 'ECONNREFUSED' || code === 'ECONNRESET') return null;
+    throw error;
+  }
+}
+
+/** Starts a runner that will outlive this process, and connects to it. */
+export async function startRunner(record: RunnerRecord): Promise<Socket> {
+  const { folder, id, account } = record;
+  mkdirSync(folder.logs, { recursive: true });
+  const logFile = path.join(folder.logs, 'runner.log');
+  const log = openSync(logFile, 'a');
+  const { PATH, HOME, LANG } = process.env;
+  const program = ['--max-semi-space-size=2', installed('dist/node/runner.js')];
+  const child = spawn(pinnedNode(), [...program, folder.path, String(id), ...(account === null ? [] : [account])], {
+    cwd: path.parse(folder.path).root,
+    env: { PATH, HOME, LANG, UV_THREADPOOL_SIZE: String(fileThreads) },
+    detached: true,
+    windowsHide: true,
+    stdio: ['ignore', 'ignore', log],
+  });
+  closeSync(log);
+  await once(child, 'spawn');
+  while (child.exitCode === null && child.signalCode === null) {
+    const socket = await callRunner(record);
+    if (socket) return socket;
+    await sleep(5);
+  }
+  throw new Error(`a runner ended as it started, and ${logFile} may say why`);
+}

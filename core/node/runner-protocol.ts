@@ -1,0 +1,33 @@
+/** What a node manager and its runners say to each other: one JSON value a line. */
+import type { Readable } from 'node:stream';
+import type { Order } from '../contract/node-protocol.ts';
+
+export type Question =
+  /** What do you hold? The runner then reports nothing until the next `welcome`. */
+  | { type: 'snapshot' }
+  | { type: 'count' }
+  /** End every task, save what the head has not stored, and exit. Only a failure is answered. */
+  | { type: 'shutDown' };
+
+/** A line to a runner is an array of these. */
+export type RunnerOrder = Exclude<Order, { type: 'refused' }> | Question;
+
+export type Answer =
+  { type: 'snapshot'; holding: number[] } | { type: 'count'; running: number } | { type: 'shutDown'; failure: string };
+
+/** A line from a runner is one of these, or else an array: a frame for the head, which is passed on unread. */
+export type Notice =
+  | Answer
+  /** It holds nothing, having read this many lines of the connection. */
+  | { type: 'idle'; linesRead: number };
+
+/** Unlike readline, this drops a last line that its writer's death cut short. */
+export function readLines(stream: Readable, onLine: (line: string) => void): void {
+  let rest = '';
+  stream.setEncoding('utf8').on('data', (text: string) => {
+    const lines = text.split('\n');
+    lines[0] = rest + lines[0];
+    rest = lines.pop() ?? '';
+    for (const line of lines) if (!stream.destroyed) onLine(line);
+  });
+}

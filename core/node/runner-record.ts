@@ -1,0 +1,89 @@
+import { randomInt } from 'node:crypto';
+import {
+  closeSync,
+  fstatSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import type { DataFolder } from '../host/data-folder.ts';
+import { localSocket } from '../host/local-socket.ts';
+
+/** The last line of a record whose runner stopped cleanly. */
+export const savedMark = 'saved\n';
+
+/**
+ * A file that stands for a runner, from before its start until nothing of it is left. It is empty
+ * while the runner lives, and takes the runner's unstored results at a clean stop.
+ */
+export class RunnerRecord {
+  readonly folder: DataFolder;
+  readonly id: number;
+  /** Null for whoever started the node. */
+  readonly account: string | null;
+
+  constructor(folder: DataFolder, account: string | null, id: number = randomInt(2 ** 28, 2 ** 29)) {
+    this.folder = folder;
+    this.account = account;
+    this.id = id;
+  }
+
+  static all(folder: DataFolder): RunnerRecord[] {
+    mkdirSync(folder.file('runners'), { recursive: true });
+    return readdirSync(folder.file('runners')).flatMap((name) => {
+      const [, id, account] = /^(\d+)(?:@(.+))?$/.exec(name) ?? [];
+      return id ? [new RunnerRecord(folder, account ? decodeURIComponent(account) : null, Number(id))] : [];
+    });
+  }
+
+  get file(): string {
+    const suffix = this.account === null ? '' : `@${encodeURIComponent(this.account)}`;
+    return this.folder.file('runners', this.id + suffix);
+  }
+
+  get socket(): string {
+    return localSocket(this.folder, `runner-${this.id}`);
+  }
+
+  /** Durable, because after a power cut it is the only sign that attempts were forgotten. */
+  create(): this {
+    writeFileSync(this.file, '', { mode: 0o600, flush: true });
+    return this;
+  }
+
+  /** What the runner left at a clean stop; null if it has not made one. */
+  saved(): 'results' | 'nothing' | null {
+    const file = openSync(this.file, 'r');
+    try {
+      const start = fstatSync(file).size - savedMark.length;
+      const end = Buffer.alloc(savedMark.length);
+      readSync(file, end, { position: Math.max(0, start) });
+      if (end.toString() !== savedMark) return null;
+      return start > 0 ? 'results' : 'nothing';
+    } finally {
+      closeSync(file);
+    }
+  }
+
+  /** Passes the saved results to a new runner. */
+  successor(): RunnerRecord {
+    const next = new RunnerRecord(this.folder, this.account);
+    this.#removeSocket();
+    renameSync(this.file, next.file);
+    return next;
+  }
+
+  /** A runner whose record is gone exits. */
+  remove(): void {
+    this.#removeSocket();
+    rmSync(this.file, { force: true });
+  }
+
+  #removeSocket(): void {
+    rmSync(this.socket, { force: true });
+  }
+}

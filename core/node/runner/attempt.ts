@@ -1,0 +1,122 @@
+import type { AttemptOrder, Launch, Seat } from '../../contract/node-protocol.ts';
+import type { Outcome } from '../../contract/node-reports.ts';
+import { removeHostFile } from './host-file.ts';
+import type { Invocation, LaunchPlan } from './launch-plan.ts';
+import type { End } from './outbox.ts';
+import type { Exit, Starter, Streams, Tree, TreeObserver } from './platform.ts';
+import { TaskFiles } from './task-files.ts';
+import { unstartable } from './unstartable.ts';
+
+type StopCause = Extract<Outcome, { type: 'stopped' }>['cause'];
+
+/** An attempt before it has a seat. */
+export interface Assignment {
+  order: AttemptOrder;
+  launch: Launch;
+  /** Throws if the runner cannot take on the launch's account. */
+  plan: () => LaunchPlan;
+}
+
+export interface AttemptObserver {
+  output(attempt: Attempt, bytes: Buffer): void;
+  /** Called once, and never from within `start` or `stop`. */
+  ended(attempt: Attempt, end: End): void;
+}
+
+const noFiles: Streams = { stdin: null, stdout: null, stderr: null };
+/** An attempt stopped before it had a process reads as a shell shows an interrupted one. */
+const neverRan: Exit = { exitCode: 130, signal: null, userMs: 0, kernelMs: 0, peakMemoryKb: null };
+
+/** One attempt, from taking its seat until its last process is gone. */
+export class Attempt implements TreeObserver {
+  readonly id: number;
+  readonly launch: Launch;
+  readonly seat: Seat;
+  readonly startTime: number = Date.now();
+  readonly #startedAt = performance.now();
+  readonly #observer: AttemptObserver;
+  #files: TaskFiles | null = null;
+  #hostFile: string | null = null;
+  #tree: Tree | null = null;
+  #stopCause: StopCause | null = null;
+  #abandoned = false;
+
+  constructor({ order, launch }: Assignment, seat: Seat, observer: AttemptObserver) {
+    this.id = order.id;
+    this.launch = launch;
+    this.seat = seat;
+    this.#observer = observer;
+  }
+
+  get ageMs(): number {
+    return performance.now() - this.#startedAt;
+  }
+
+  get isStopping(): boolean {
+    return this.#stopCause !== null;
+  }
+
+  start({ order, plan }: Assignment): void {
+    try {
+      const { starter } = plan();
+      const invocation = plan().invocation(order, this.seat);
+      this.#hostFile = invocation.hostFile;
+      if (!invocation.paths && starter.isPrepared(invocation)) this.#tree = starter.start(invocation, noFiles, this);
+      else void this.#prepareAndStart(starter, invocation);
+    } catch (error) {
+      this.#abandon(unstartable(error));
+    }
+  }
+
+  stop(cause: StopCause, graceMs: number): void {
+    if (!this.#tree) this.#abandon({ type: 'stopped', cause, exitCode: neverRan.exitCode });
+    else if (this.#tree.stop(graceMs)) this.#stopCause ??= cause;
+  }
+
+  output(bytes: Buffer): void {
+    this.#observer.output(this, bytes);
+  }
+
+  gone(exit: Exit): void {
+    const { exitCode, signal } = exit;
+    if (this.#stopCause) this.#end({ type: 'stopped', cause: this.#stopCause, exitCode }, exit);
+    else this.#end(signal ? { type: 'signaled', signal, exitCode } : { type: 'exited', exitCode }, exit);
+  }
+
+  async #prepareAndStart(starter: Starter, invocation: Invocation): Promise<void> {
+    const files = (this.#files = new TaskFiles());
+    try {
+      if (!starter.isPrepared(invocation)) await starter.prepare(invocation);
+      const streams = invocation.paths ? await files.open(invocation.paths) : noFiles;
+      if (!this.#abandoned) this.#tree = starter.start(invocation, streams, this);
+    } catch (error) {
+      this.#abandon(unstartable(error));
+    } finally {
+      files.close();
+    }
+  }
+
+  #abandon(outcome: Outcome): void {
+    if (this.#abandoned) return;
+    this.#abandoned = true;
+    this.#files?.close();
+    setImmediate(() => this.#end(outcome, neverRan));
+  }
+
+  #end(outcome: Outcome, { userMs, kernelMs, peakMemoryKb }: Exit): void {
+    if (this.#hostFile) removeHostFile(this.#hostFile);
+    this.#observer.ended(this, {
+      type: 'ended',
+      id: this.id,
+      startTime: this.startTime,
+      // The clock may have been set back meanwhile.
+      endTime: Math.max(this.startTime, Date.now()),
+      outcome,
+      userMs,
+      kernelMs,
+      peakMemoryKb,
+      outputCut: false,
+      next: null,
+    });
+  }
+}

@@ -1,0 +1,87 @@
+import path from 'node:path';
+import type { AttemptOrder, Launch, Seat } from '../../contract/node-protocol.ts';
+import type { Variables } from '../../model/property.ts';
+import { withIndex } from '../../model/sweep.ts';
+import { writeHostFile } from './host-file.ts';
+import type { Account, Command, Starter } from './platform.ts';
+import type { StreamPaths } from './task-files.ts';
+
+export interface Invocation extends Command {
+  /** Null if no stream has a file. */
+  paths: StreamPaths | null;
+  hostFile: string | null;
+}
+
+const variableReference = /%([^%/\\]+)%|\$\{(\w+)\}|\$(\w+)/y;
+
+/** What names no defined variable stays as it is, since % and $ are also found in file names. */
+export function expandPath(text: string, variables: Variables, home: string): string {
+  const fromHome = /^~($|[/\\])/.test(text);
+  let expanded = fromHome ? home : '';
+  for (let at = fromHome ? 1 : 0; at < text.length;) {
+    variableReference.lastIndex = at;
+    const match = text[at] === '%' || text[at] === '$' ? variableReference.exec(text) : null;
+    const name = match?.[1] ?? match?.[2] ?? match?.[3];
+    const defined = name !== undefined && Object.hasOwn(variables, name);
+    expanded += defined ? variables[name] : text[at];
+    at = defined ? variableReference.lastIndex : at + 1;
+  }
+  return expanded;
+}
+
+/** Returns the number of cores. */
+function describeSeat(seat: Seat, environment: Variables): number {
+  const cores = seat.reduce((sum, place) => sum + place.cores.length, 0);
+  const nodes = `${seat.length} ${seat.map((place) => `${place.node} ${place.cores.length}`).join(' ')}`;
+  environment['CCP_NODES'] = environment['CCP_NODES_CORES'] = nodes;
+  environment['CCP_NUMCPUS'] = String(cores);
+  environment['CCP_COREIDS'] = seat[0]?.cores.join(' ') ?? '';
+  if (seat[0]?.gpus.length) {
+    environment['CUDA_VISIBLE_DEVICES'] = seat[0].gpus.join(',');
+    // Left to itself, CUDA numbers the fastest device first, which is not the node's order.
+    environment['CUDA_DEVICE_ORDER'] = 'PCI_BUS_ID';
+  }
+  return cores;
+}
+
+/** What the attempts of one launch share, worked out once. */
+export class LaunchPlan {
+  readonly starter: Starter;
+  readonly #launch: Launch;
+  readonly #home: string;
+  readonly #nodeVariables: Variables;
+  readonly #shared: Variables;
+  readonly #sharedNames: string[];
+
+  constructor(launch: Launch, account: Account, nodeVariables: Variables, starter: Starter) {
+    this.starter = starter;
+    this.#launch = launch;
+    this.#home = account.home;
+    this.#nodeVariables = nodeVariables;
+    this.#shared = { ...account.variables, ...launch.environment };
+    this.#sharedNames = Object.keys(launch.environment);
+  }
+
+  invocation({ index, environment: own }: AttemptOrder, seat: Seat): Invocation {
+    const launch = this.#launch;
+    const environment = { ...this.#shared, ...own, ...this.#nodeVariables };
+    const ownNames = Object.keys(own).filter((name) => !Object.hasOwn(launch.environment, name));
+    environment['CCP_ENVLIST'] = this.#sharedNames.concat(ownNames).join(',');
+    const cores = describeSeat(seat, environment);
+
+    const indexed = (text: string): string => (index === null ? text : withIndex(text, index));
+    const locate = (from: string, text: string, variable: string): string =>
+      (environment[variable] = path.resolve(from, expandPath(indexed(text), environment, this.#home)));
+    const folder = locate(this.#home, launch.workDirectory, 'CCP_WORKDIR');
+    const paths = {
+      stdin: launch.stdin && locate(folder, launch.stdin, 'CCP_STDIN'),
+      stdout: launch.stdout && locate(folder, launch.stdout, 'CCP_STDOUT'),
+      stderr: launch.stderr && locate(folder, launch.stderr, 'CCP_STDERR'),
+    };
+
+    const hostFile = cores > 1 ? writeHostFile(seat, environment['CCP_MPI_HOSTFILE_FORMAT']) : null;
+    if (hostFile) environment['CCP_MPI_HOSTFILE'] = hostFile;
+    const hasFiles = paths.stdin || paths.stdout || paths.stderr;
+    return { line: indexed(launch.commandLine), folder, environment, paths: hasFiles ? paths : null, hostFile };
+  }
+}

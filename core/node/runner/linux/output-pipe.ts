@@ -1,0 +1,49 @@
+import koffi from 'koffi';
+import type { TreeObserver } from '../platform.ts';
+import { cannot } from '../unstartable.ts';
+import { F_SETFL, libc, O_CLOEXEC, O_NONBLOCK } from './libc.ts';
+
+const ends = new Int32Array(2);
+const bytes = Buffer.allocUnsafeSlow(64 * 1024);
+/** Enough to empty the largest pipe that an ordinary user can make. */
+const readsAtClose = 17;
+
+/** Carries a task's captured output. Most short tasks are over before it is worth watching. */
+export class OutputPipe {
+  readonly writeEnd: number;
+  readonly #readEnd: number;
+  readonly #observer: TreeObserver;
+  #watcher: { stop(): void; close(): void } | undefined;
+
+  constructor(observer: TreeObserver) {
+    if (libc.pipe2(ends, O_CLOEXEC) !== 0) throw cannot('capture the output', { errno: -koffi.errno() });
+    this.#readEnd = ends[0]!;
+    this.writeEnd = ends[1]!;
+    this.#observer = observer;
+  }
+
+  /** Once the task has its copy of the write end. */
+  handOver(): void {
+    libc.close(this.writeEnd);
+    libc.fcntl(this.#readEnd, F_SETFL, O_NONBLOCK);
+  }
+
+  watch(): void {
+    this.#watcher ??= koffi.node.poll(this.#readEnd, { readable: true }, () => {
+      if (this.#read() === 0) this.#watcher?.stop();
+    });
+  }
+
+  /** Takes what is left. That is bounded, as a process outside the tree may have been given the pipe. */
+  close(): void {
+    this.#watcher?.close();
+    for (let reads = 0; reads < readsAtClose && this.#read() > 0; reads++);
+    libc.close(this.#readEnd);
+  }
+
+  #read(): number {
+    const count = libc.read(this.#readEnd, bytes, bytes.length);
+    if (count > 0) this.#observer.output(bytes.subarray(0, count));
+    return count;
+  }
+}

@@ -1,0 +1,10 @@
+import type { Platform } from '../platform.ts';
+import { become } from './account.ts';
+import { libc } from './libc.ts';
+import { LinuxStarter } from './starter.ts';
+import { Trees } from './trees.ts';
+
+export function linuxPlatform(runnerId: number): Platform {
+  const trees = new Trees(runnerId);
+  return { become, newStarter: () => new LinuxStarter(trees), exit: libc.exit };
+}

@@ -1,0 +1,83 @@
+import type { Socket } from 'node:net';
+import type { Report } from '../../contract/node-reports.ts';
+import { messageOf } from '../../model/refusal.ts';
+import { readLines, type Notice, type RunnerOrder } from '../runner-protocol.ts';
+import type { Outbox } from './outbox.ts';
+import type { Runner } from './runner.ts';
+
+const idleAfterMs = 60_000;
+
+/** A runner's connection to one node manager. */
+export class ManagerLink {
+  readonly #socket: Socket;
+  readonly #runner: Runner;
+  readonly #outbox: Outbox;
+  readonly #saveAndExit: () => void;
+  #linesRead = 0;
+  #lastRunAt = performance.now();
+
+  constructor(socket: Socket, runner: Runner, outbox: Outbox, saveAndExit: () => void) {
+    this.#socket = socket;
+    this.#runner = runner;
+    this.#outbox = outbox;
+    this.#saveAndExit = saveAndExit;
+    // The manager has died. The next one will call.
+    socket.on('error', () => {});
+    readLines(socket, (line) => {
+      this.#linesRead++;
+      for (const order of JSON.parse(line) as RunnerOrder[]) this.#obey(order);
+    });
+  }
+
+  /** Orders that are still on their way are dropped, so none can follow the next manager's snapshot. */
+  close(): void {
+    this.#socket.destroy();
+  }
+
+  tellIfIdle(): void {
+    if (this.#runner.runningCount > 0 || !this.#outbox.isEmpty) return;
+    if (performance.now() - this.#lastRunAt >= idleAfterMs) this.#send({ type: 'idle', linesRead: this.#linesRead });
+  }
+
+  #send(message: Notice | Report[]): void {
+    if (this.#socket.writable) this.#socket.write(`${JSON.stringify(message)}\n`);
+  }
+
+  #obey(order: RunnerOrder): void {
+    switch (order.type) {
+      case 'welcome':
+        this.#runner.renew();
+        return this.#outbox.resume((frame) => this.#send(frame));
+      case 'renew':
+        return this.#runner.renew();
+      case 'run':
+        this.#lastRunAt = performance.now();
+        return this.#runner.run(order.launch, order.attempts);
+      case 'recall':
+        return this.#runner.recall(order.lane, order.count);
+      case 'stop':
+        return this.#runner.stop(order.id, order.graceMs);
+      case 'stored':
+        return this.#outbox.stored(order.ids);
+      case 'outputStored':
+        return this.#outbox.outputStored(order.id, order.offset);
+      case 'snapshot':
+        this.#outbox.pause();
+        return this.#send({ type: 'snapshot', holding: this.#runner.holding });
+      case 'count':
+        return this.#send({ type: 'count', running: this.#runner.runningCount });
+      case 'shutDown':
+        return void this.#shutDown();
+    }
+  }
+
+  async #shutDown(): Promise<void> {
+    await this.#runner.stopAll();
+    try {
+      // If the manager that asked has died meanwhile, another may already count on this runner.
+      if (!this.#socket.destroyed) this.#saveAndExit();
+    } catch (error) {
+      this.#send({ type: 'shutDown', failure: messageOf(error) });
+    }
+  }
+}

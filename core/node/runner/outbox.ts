@@ -1,0 +1,167 @@
+import type { Report, ReportOf } from '../../contract/node-reports.ts';
+import { CapturedOutput } from './captured-output.ts';
+import type { PageStore } from './page-store.ts';
+
+const batchMs = 15;
+const chunkBytes = 256 * 1024;
+/** How much output may be on its way to the head's disk: of one attempt, and of all. */
+const attemptWindowBytes = 1024 * 1024;
+const windowBytes = 4 * 1024 * 1024;
+
+export type End = ReportOf<'ended'>;
+
+/** All that the head has still to store. It is sent in batches, and sent again after each welcome. */
+export class Outbox {
+  readonly #pages: PageStore;
+  readonly #outputs = new Map<number, CapturedOutput>();
+  /** The start time of each attempt that runs. */
+  readonly #running = new Map<number, number>();
+  /** In the order in which they happened. */
+  readonly #ends = new Map<number, End>();
+  #unsentStarts = new Map<number, number>();
+  #unsentEnds = new Map<number, End>();
+  #returned: number[] = [];
+  #bytesInFlight = 0;
+  #send: ((frame: Report[]) => void) | null = null;
+  #batch: NodeJS.Timeout | undefined;
+  #hurried = false;
+
+  constructor(pages: PageStore) {
+    this.#pages = pages;
+  }
+
+  get endedIds(): number[] {
+    return [...this.#ends.keys()];
+  }
+
+  get unsentEnds(): number {
+    return this.#unsentEnds.size;
+  }
+
+  get isEmpty(): boolean {
+    return this.#ends.size === 0 && this.#returned.length === 0;
+  }
+
+  holds(id: number): boolean {
+    return this.#running.has(id) || this.#ends.has(id);
+  }
+
+  started(id: number, time: number): void {
+    this.#running.set(id, time);
+    this.#unsentStarts.set(id, time);
+    this.#flushSoon();
+  }
+
+  /** `start` is the offset of the attempt's first bytes here. */
+  output(id: number, bytes: Buffer, limit: number, start = 0): void {
+    const output = this.#outputs.get(id) ?? new CapturedOutput(this.#pages, limit, start);
+    this.#outputs.set(id, output);
+    output.append(bytes);
+    this.#flushSoon();
+  }
+
+  ended(end: End): void {
+    end.outputCut ||= this.#outputs.get(end.id)?.cut ?? false;
+    this.#running.delete(end.id);
+    this.#unsentStarts.delete(end.id);
+    this.#ends.set(end.id, end);
+    this.#unsentEnds.set(end.id, end);
+    this.#flushSoon();
+  }
+
+  returned(ids: number[]): void {
+    if (ids.length === 0) return;
+    this.#returned = this.#returned.concat(ids);
+    this.hurry();
+  }
+
+  stored(ids: number[]): void {
+    for (const id of ids) {
+      if (!this.#ends.delete(id)) continue;
+      this.#unsentEnds.delete(id);
+      this.outputStored(id, Infinity);
+      this.#outputs.delete(id);
+    }
+  }
+
+  outputStored(id: number, offset: number): void {
+    const output = this.#outputs.get(id);
+    if (!output) return;
+    this.#bytesInFlight -= output.sent - output.stored;
+    output.markStored(offset);
+    this.#bytesInFlight += output.sent - output.stored;
+    if (output.sent < output.length) this.hurry();
+    else this.#flushSoon();
+  }
+
+  /** Sends without waiting for the batch to fill. */
+  hurry(): void {
+    if (this.#hurried) return;
+    this.#hurried = true;
+    setImmediate(() => this.#flush());
+  }
+
+  /** The head is about to be told what the node holds, which also tells it what was returned. */
+  pause(): void {
+    this.#send = null;
+    this.#returned = [];
+  }
+
+  resume(send: (frame: Report[]) => void): void {
+    this.#send = send;
+    this.#unsentStarts = new Map(this.#running);
+    this.#unsentEnds = new Map(this.#ends);
+    for (const output of this.#outputs.values()) output.sent = output.stored;
+    this.#bytesInFlight = 0;
+    this.hurry();
+  }
+
+  /** Each end that is not stored, after its output. */
+  *results(): Generator<ReportOf<'output'> | End> {
+    for (const end of this.#ends.values()) {
+      const output = this.#outputs.get(end.id);
+      for (let offset = output?.stored ?? 0; output && offset < output.length; offset += chunkBytes) {
+        yield { type: 'output', id: end.id, offset, base64: output.read(offset, chunkBytes).toString('base64') };
+      }
+      yield end;
+    }
+  }
+
+  #flushSoon(): void {
+    this.#batch ??= setTimeout(() => this.#flush(), batchMs);
+  }
+
+  #flush(): void {
+    clearTimeout(this.#batch);
+    this.#batch = undefined;
+    this.#hurried = false;
+    if (!this.#send) return;
+    const frame: Report[] = [];
+    for (const end of this.#unsentEnds.values()) {
+      if (!this.#addOutput(frame, end.id)) break;
+      frame.push(end);
+      this.#unsentEnds.delete(end.id);
+    }
+    // The rest waits behind the ends, from which the head learns who has taken over a seat.
+    if (this.#unsentEnds.size === 0) {
+      if (this.#returned.length > 0) frame.push({ type: 'returned', ids: this.#returned.splice(0) });
+      for (const [id, time] of this.#unsentStarts) frame.push({ type: 'started', id, time });
+      this.#unsentStarts.clear();
+      for (const id of this.#running.keys()) this.#addOutput(frame, id);
+    }
+    if (frame.length > 0) this.#send(frame);
+  }
+
+  /** Whether all of it has now been sent. */
+  #addOutput(frame: Report[], id: number): boolean {
+    const output = this.#outputs.get(id);
+    while (output && output.sent < output.length) {
+      if (this.#bytesInFlight >= windowBytes || output.sent - output.stored >= attemptWindowBytes) return false;
+      const bytes = output.read(output.sent, chunkBytes);
+      frame.push({ type: 'output', id, offset: output.sent, base64: bytes.toString('base64') });
+      output.sent += bytes.length;
+      this.#bytesInFlight += bytes.length;
+    }
+    return true;
+  }
+}

@@ -1,0 +1,46 @@
+import { ftruncateSync, readSync, writeSync } from 'node:fs';
+
+export const pageBytes = 16 * 1024;
+const pagesInMemory = 256;
+
+/** Room for captured output: the first pages lie in memory, and those that it has no room for in a file. */
+export class PageStore {
+  readonly #memory = Buffer.allocUnsafeSlow(pagesInMemory * pageBytes);
+  readonly #freeInMemory = Array.from({ length: pagesInMemory }, (_, page) => page);
+  readonly #file: number;
+  #freeInFile: number[] = [];
+  #pagesInFile = 0;
+
+  constructor(spillFile: number) {
+    this.#file = spillFile;
+  }
+
+  take(): number {
+    return this.#freeInMemory.pop() ?? this.#freeInFile.pop() ?? pagesInMemory + this.#pagesInFile++;
+  }
+
+  release(page: number): void {
+    if (page < pagesInMemory) {
+      this.#freeInMemory.push(page);
+    } else if (this.#freeInFile.push(page) === this.#pagesInFile) {
+      this.#freeInFile = [];
+      this.#pagesInFile = 0;
+      ftruncateSync(this.#file);
+    }
+  }
+
+  /** False if the disk would not take it. */
+  write(page: number, at: number, bytes: Buffer): boolean {
+    if (page < pagesInMemory) return bytes.copy(this.#memory, page * pageBytes + at) === bytes.length;
+    try {
+      return writeSync(this.#file, bytes, 0, bytes.length, (page - pagesInMemory) * pageBytes + at) === bytes.length;
+    } catch {
+      return false;
+    }
+  }
+
+  read(page: number, at: number, into: Buffer): void {
+    if (page < pagesInMemory) this.#memory.copy(into, 0, page * pageBytes + at);
+    else readSync(this.#file, into, 0, into.length, (page - pagesInMemory) * pageBytes + at);
+  }
+}

@@ -1,0 +1,55 @@
+/** All that a runner needs of the operating system. */
+import type { Variables } from '../../model/property.ts';
+
+export interface Account {
+  home: string;
+  /** What every task's environment starts from. */
+  variables: Variables;
+}
+
+export interface Command {
+  line: string;
+  folder: string;
+  environment: Variables;
+}
+
+/** Open files. With none, input is empty and output is captured. */
+export type Streams = Record<'stdin' | 'stdout' | 'stderr', number | null>;
+
+export interface Exit {
+  exitCode: number;
+  signal: string | null;
+  userMs: number;
+  kernelMs: number;
+  peakMemoryKb: number | null;
+}
+
+export interface TreeObserver {
+  /** The bytes are good only during the call. */
+  output(bytes: Buffer): void;
+  /** Every process of the tree is gone, and all its output has been given. */
+  gone(exit: Exit): void;
+}
+
+/** A task's first process and all that come from it. */
+export interface Tree {
+  /** Interrupts the tree, and kills it after the grace period. False if the first process had already exited. */
+  stop(graceMs: number): boolean;
+}
+
+/** Starts the commands of one launch. */
+export interface Starter {
+  /** Whether `start` can be called with no `prepare`. */
+  isPrepared(command: Command): boolean;
+  /** Does, off the main thread, the look-ups that a dead share would hang. */
+  prepare(command: Command): Promise<void>;
+  start(command: Command, streams: Streams, observer: TreeObserver): Tree;
+}
+
+export interface Platform {
+  /** Takes on the account's rights for good. Null is whoever started the node. */
+  become(account: string | null): Account;
+  newStarter(): Starter;
+  /** Does not wait for threads that hang on a file. */
+  exit(code: number): never;
+}

@@ -1,0 +1,144 @@
+import type { AttemptOrder, Launch, Seat } from '../../contract/node-protocol.ts';
+import type { Outcome } from '../../contract/node-reports.ts';
+import { Attempt, type Assignment, type AttemptObserver } from './attempt.ts';
+import type { LaunchPlan } from './launch-plan.ts';
+import type { End, Outbox } from './outbox.ts';
+
+const limitCheckMs = 200;
+
+/** Exists while one of its attempts runs. */
+interface Lane {
+  running: number;
+  waiting: Assignment[];
+}
+
+function handsOnSeat(outcome: Outcome): boolean {
+  return outcome.type === 'unstartable' ? outcome.fault === 'task' : outcome.type !== 'stopped';
+}
+
+/** The attempts of one account that run or wait, with their lanes, leases and run times. */
+export class Runner implements AttemptObserver {
+  readonly #outbox: Outbox;
+  readonly #newPlan: (launch: Launch) => LaunchPlan;
+  readonly #running = new Map<number, Attempt>();
+  readonly #lanes = new Map<number | null, Lane>();
+  #renewedAt = performance.now();
+  #limitCheck: NodeJS.Timeout | undefined;
+  #whenEmpty: (() => void)[] = [];
+
+  constructor(outbox: Outbox, newPlan: (launch: Launch) => LaunchPlan) {
+    this.#outbox = outbox;
+    this.#newPlan = newPlan;
+  }
+
+  get runningCount(): number {
+    return this.#running.size;
+  }
+
+  get holding(): number[] {
+    const waiting = [...this.#lanes.values()].flatMap((lane) => lane.waiting.map(({ order }) => order.id));
+    return [...this.#outbox.endedIds, ...this.#running.keys(), ...waiting];
+  }
+
+  renew(): void {
+    this.#renewedAt = performance.now();
+  }
+
+  run(launch: Launch, orders: AttemptOrder[]): void {
+    let made: LaunchPlan | undefined;
+    const plan = (): LaunchPlan => (made ??= this.#newPlan(launch));
+    const fresh = orders.filter(({ id }) => !this.#outbox.holds(id));
+    for (const order of fresh) if (order.seat) this.#start({ order, launch, plan }, order.seat);
+    const ahead = fresh.filter(({ seat }) => !seat);
+    const lane = this.#lanes.get(launch.lane);
+    if (lane) for (const order of ahead) lane.waiting.push({ order, launch, plan });
+    else this.#outbox.returned(ahead.map(({ id }) => id));
+  }
+
+  recall(laneId: number, count: number): void {
+    const waiting = this.#lanes.get(laneId)?.waiting ?? [];
+    this.#return(waiting.splice(Math.max(0, waiting.length - count)).reverse());
+  }
+
+  stop(id: number, graceMs: number): void {
+    const attempt = this.#running.get(id);
+    if (attempt) attempt.stop('ordered', graceMs);
+    else this.#returnWhere(({ order }) => order.id === id);
+  }
+
+  /** Resolves when nothing runs. With no grace period given, each attempt has its own. */
+  async stopAll(graceMs?: number): Promise<void> {
+    this.#returnWhere(() => true);
+    for (const attempt of this.#running.values()) attempt.stop('ordered', graceMs ?? attempt.launch.graceMs);
+    if (this.#running.size > 0) await new Promise<void>((resolve) => this.#whenEmpty.push(resolve));
+  }
+
+  output(attempt: Attempt, bytes: Buffer): void {
+    this.#outbox.output(attempt.id, bytes, attempt.launch.outputLimitBytes);
+  }
+
+  ended({ id, launch, seat }: Attempt, end: End): void {
+    const lane = this.#lanes.get(launch.lane);
+    const first = lane?.waiting[0];
+    if (lane && first && handsOnSeat(end.outcome) && !this.#hasLapsed(first.launch)) {
+      // Before the bookkeeping, so that the core is idle for as short a time as can be.
+      lane.waiting.shift();
+      this.#start(first, seat);
+      end.next = first.order.id;
+    }
+    this.#running.delete(id);
+    this.#outbox.ended(end);
+    if (lane && --lane.running === 0) {
+      this.#lanes.delete(launch.lane);
+      this.#return(lane.waiting);
+    }
+    // The head refills a lane as it hears of ends, so it must hear before the lane runs dry.
+    if (!lane || end.next === null || lane.waiting.length <= this.#outbox.unsentEnds) this.#outbox.hurry();
+    if (this.#running.size === 0) for (const resolve of this.#whenEmpty.splice(0)) resolve();
+  }
+
+  #start(assignment: Assignment, seat: Seat): void {
+    const attempt = new Attempt(assignment, seat, this);
+    attempt.start(assignment);
+    this.#running.set(attempt.id, attempt);
+    this.#outbox.started(attempt.id, attempt.startTime);
+    const { lane: laneId, lease, runTimeSeconds } = assignment.launch;
+    const lane = this.#lanes.get(laneId);
+    if (lane) lane.running++;
+    else if (laneId !== null) this.#lanes.set(laneId, { running: 1, waiting: [] });
+    if (lease || runTimeSeconds !== null) this.#limitCheck ??= setInterval(() => this.#checkLimits(), limitCheckMs);
+  }
+
+  #hasLapsed({ lease }: Launch): boolean {
+    return lease !== null && performance.now() - this.#renewedAt >= lease.ms;
+  }
+
+  #checkLimits(): void {
+    const silentMs = performance.now() - this.#renewedAt;
+    for (const attempt of this.#running.values()) {
+      if (attempt.isStopping) continue;
+      const { lease, runTimeSeconds, graceMs } = attempt.launch;
+      if (runTimeSeconds !== null && attempt.ageMs >= runTimeSeconds * 1000) attempt.stop('runTime', graceMs);
+      // What counts is its age when the lease ran out, which is what the head reckons with.
+      else if (lease && silentMs >= lease.ms && attempt.ageMs - (silentMs - lease.ms) < lease.freedAfterMs) {
+        attempt.stop('lease', graceMs);
+      }
+    }
+    this.#returnWhere(({ launch }) => this.#hasLapsed(launch));
+    if (this.#running.size > 0) return;
+    clearInterval(this.#limitCheck);
+    this.#limitCheck = undefined;
+  }
+
+  #returnWhere(isMeant: (assignment: Assignment) => boolean): void {
+    for (const lane of this.#lanes.values()) {
+      const meant = new Set(lane.waiting.filter(isMeant));
+      if (meant.size > 0) lane.waiting = lane.waiting.filter((assignment) => !meant.has(assignment));
+      this.#return([...meant]);
+    }
+  }
+
+  #return(assignments: Assignment[]): void {
+    this.#outbox.returned(assignments.map(({ order }) => order.id));
+  }
+}

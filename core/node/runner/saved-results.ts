@@ -1,0 +1,31 @@
+import { appendFileSync, createReadStream, fsyncSync, ftruncateSync } from 'node:fs';
+import { finished } from 'node:stream/promises';
+import type { ReportOf } from '../../contract/node-reports.ts';
+import { readLines } from '../runner-protocol.ts';
+import { savedMark } from '../runner-record.ts';
+import type { Outbox } from './outbox.ts';
+
+/** Writes what the head has not stored into the runner's record, which is open for appending. */
+export function saveResults(outbox: Outbox, record: number): void {
+  try {
+    for (const report of outbox.results()) appendFileSync(record, `${JSON.stringify(report)}\n`);
+    // The mark must not reach the disk before what it vouches for.
+    fsyncSync(record);
+    appendFileSync(record, savedMark);
+    fsyncSync(record);
+  } catch (error) {
+    ftruncateSync(record);
+    throw error;
+  }
+}
+
+export async function loadResults(outbox: Outbox, recordFile: string): Promise<void> {
+  const stream = createReadStream(recordFile);
+  readLines(stream, (line) => {
+    if (line === savedMark.trimEnd()) return;
+    const report = JSON.parse(line) as ReportOf<'output' | 'ended'>;
+    if (report.type === 'ended') outbox.ended(report);
+    else outbox.output(report.id, Buffer.from(report.base64, 'base64'), Infinity, report.offset);
+  });
+  await finished(stream);
+}

@@ -1,0 +1,23 @@
+import { getSystemErrorMap } from 'node:util';
+import type { Outcome } from '../../contract/node-reports.ts';
+import { messageOf } from '../../model/refusal.ts';
+
+const faultsOfTheNode = new Set(['ENOMEM', 'EAGAIN', 'EMFILE', 'ENFILE', 'EIO', 'ESTALE']);
+const longestMessage = 4096;
+
+/** The task's own settings keep it from starting. Any other error in a start is the node's fault. */
+export class TaskFault extends Error {}
+
+/** `doing` completes "Cannot ...". The system's `errno` is negative, as Node gives it. */
+export function cannot(doing: string, error: unknown): Error {
+  const [code, words] = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0) ?? ['', messageOf(error)];
+  const message = `Cannot ${doing}: ${words}.`;
+  return faultsOfTheNode.has(code) ? new Error(message) : new TaskFault(message);
+}
+
+export function unstartable(error: unknown): Outcome {
+  const whole = messageOf(error);
+  // The cause stands last, after a path that may fill the message by itself.
+  const message = whole.length > longestMessage ? `${whole.slice(0, 2000)}…${whole.slice(-2000)}` : whole;
+  return { type: 'unstartable', fault: error instanceof TaskFault ? 'task' : 'node', message };
+}
