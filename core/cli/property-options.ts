@@ -12,7 +12,10 @@ export function optionsOf(declared: Properties): Options {
     if (kind.type !== 'size') options[usual] = { kind, help, aliases, field };
     else
       for (const name of spellings) {
-        const inUnits = `As /${usual}, in ${sizeOptions[name]?.toLowerCase().replace('gpu', 'GPU')}s.`;
+        const inUnits =
+          sizeOptions[name] === sizeOptions[usual]
+            ? `An older name for /${usual}.`
+            : `As /${usual}, in ${name.replace('num', '').replace('gpu', 'GPU')}.`;
         options[name] = { kind, help: name === usual ? help : inUnits, field };
       }
   }

@@ -69,7 +69,8 @@ export function parseXml(source: Uint8Array | string): XmlElement {
     throw faultAt(here(), 'A DTD is not allowed. Remove the <!DOCTYPE>.');
   });
   parser.on('opentagstart', () => {
-    tagStart = here();
+    // The parser has read one character past the name, which may be a line end.
+    tagStart = { line: here().line - (parser.column === 0 ? 1 : 0) };
     if (open.length > limits.xmlDepth) throw faultAt(tagStart, `Elements are nested over ${limits.xmlDepth} deep.`);
     if (++elements > limits.xmlElements)
       throw faultAt(tagStart, `There are over ${limits.xmlElements} elements. Split the file.`);

@@ -19,9 +19,13 @@ function rootOf(source: Uint8Array | string, name: 'Job' | 'Task'): XmlElement {
   throw faultAt(root, `A ${name.toLowerCase()} file starts with <${name}>, and this one starts with <${root.name}>.`);
 }
 
+function unitOf(attributes: Attributes): UnitType | undefined {
+  return attributes.value({ type: 'choice', values: unitTypes }, 'UnitType') as UnitType | undefined;
+}
+
 function readTask(element: XmlElement, unit: UnitType | undefined): ReadTask {
   const attributes = new Attributes(element);
-  const settings: Partial<TaskSettings> = readSettings(taskSubject, attributes, unit);
+  const settings: Partial<TaskSettings> = readSettings(taskSubject, attributes, unit ?? unitOf(attributes));
   if (!settings.commandLine?.trim()) throw faultAt(element, 'The task has no CommandLine. Give it one.');
   const failsJob = attributes.flag('FailJobOnFailure');
   if (failsJob) settings.failJobOnFailureCount ||= 1;
@@ -45,7 +49,7 @@ function checkRequestedGroup(task: ReadTask, jobGroups: string[]): void {
 export function readJobXml(source: Uint8Array | string): JobDefinition {
   const job = rootOf(source, 'Job');
   const attributes = new Attributes(job);
-  const unit = attributes.value({ type: 'choice', values: unitTypes }, 'UnitType') as UnitType | undefined;
+  const unit = unitOf(attributes);
   const settings: Partial<JobSettings> = readSettings(jobSubject, attributes, unit);
   if (unit) settings.size ??= { unit, min: null, max: null };
   if (settings.template === '') delete settings.template;
