@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { AttemptOrder, Launch, Seat } from '../../contract/node-protocol.ts';
 import type { Outcome } from '../../contract/node-reports.ts';
 import { Attempt, type Assignment, type AttemptObserver } from './attempt.ts';
@@ -45,8 +46,7 @@ export class Runner implements AttemptObserver {
   }
 
   run(launch: Launch, orders: AttemptOrder[]): void {
-    let made: LaunchPlan | undefined;
-    const plan = (): LaunchPlan => (made ??= this.#newPlan(launch));
+    const plan = this.#planFor(launch);
     const fresh = orders.filter(({ id }) => !this.#outbox.holds(id));
     for (const order of fresh) if (order.seat) this.#start({ order, launch, plan }, order.seat);
     const ahead = fresh.filter(({ seat }) => !seat);
@@ -95,6 +95,14 @@ export class Runner implements AttemptObserver {
     // The head refills a lane as it hears of ends, so it must hear before the lane runs dry.
     if (!lane || end.next === null || lane.waiting.length <= this.#outbox.unsentEnds) this.#outbox.hurry();
     if (this.#running.size === 0) for (const resolve of this.#whenEmpty.splice(0)) resolve();
+  }
+
+  /** A sweep comes in many orders with one launch. They share a plan, and so what it has looked up. */
+  #planFor(launch: Launch): Assignment['plan'] {
+    const last = this.#lanes.get(launch.lane)?.waiting.at(-1);
+    if (last && isDeepStrictEqual(last.launch, launch)) return last.plan;
+    let plan: LaunchPlan | undefined;
+    return () => (plan ??= this.#newPlan(launch));
   }
 
   #start(assignment: Assignment, seat: Seat): void {
