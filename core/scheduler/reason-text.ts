@@ -1,0 +1,120 @@
+import type { UnitType } from '../model/property.ts';
+import { counted, listed } from '../model/wording.ts';
+import type { Lack, NodeShortfall, WaitReason } from './reason.ts';
+
+const nouns: Record<UnitType, string> = { Core: 'core', Socket: 'socket', Node: 'node', Gpu: 'GPU' };
+
+const precedence = {
+  priority: 'has a higher priority',
+  order: 'was submitted earlier',
+  share: 'has less of its share',
+  pool: 'is in a pool that has less than its guarantee',
+};
+
+/** Sentences on one line. Scripts split `job view` at ": ", so not even a name may bring one in. */
+export function describeReason(reason: WaitReason): string {
+  return sentences(reason).filter(Boolean).join(' ').replace(/\s+/g, ' ').replace(/:+ /g, ' ');
+}
+
+/** When the job will start at the latest, if the run times of the jobs in its way tell. */
+export function expectedStart(reason: WaitReason): number | null {
+  return reason.type === 'busy' ? reason.expectedStart : null;
+}
+
+function sentences(reason: WaitReason): (string | false | null)[] {
+  switch (reason.type) {
+    case 'neverFits':
+      if (reason.nodes.length === 0) return [`${needs(reason)}, but the cluster has no nodes.`];
+      return [lacks(reason, `the cluster can give it ${atMost(reason)}`), ...nodeSentences(reason, false)];
+    case 'nodesUnavailable':
+      return [lacks(reason, `the available nodes can give it ${atMost(reason)}`), ...nodeSentences(reason, false)];
+    case 'busy':
+      return [
+        lacks(
+          reason,
+          `${reason.found === 0 ? 'none' : `only ${number(reason.found)}`} ${reason.found > 1 ? 'are' : 'is'} free for it`,
+        ),
+        reason.ahead && `Job ${reason.ahead.jobId} goes first because it ${precedence[reason.ahead.because]}.`,
+        reason.yielding && 'Running jobs give way to it as their tasks end.',
+        ...nodeSentences(reason, true),
+      ];
+    case 'license': {
+      const { license, needed, free, total, keptFor } = reason;
+      const need = `The job needs ${counted(needed, `${license} licence`)}`;
+      if (needed > total) return [`${need}, but the cluster has ${number(total)}.`];
+      if (keptFor !== null) return [`${need}, and the free ones are kept for job ${keptFor}.`];
+      return [`${need}, and ${number(free)} of ${number(total)} ${free === 1 ? 'is' : 'are'} free.`];
+    }
+    case 'preempting':
+      return [
+        `Tasks of ${reason.jobIds.length > 1 ? 'jobs' : 'job'} ${listed(reason.jobIds)} are being stopped to make room.`,
+      ];
+    case 'preempted':
+      return ['The job is giving up resources to another job.'];
+    case 'growthDisabled':
+      return ['The job could use more, but the cluster parameter AutomaticGrowthEnabled is False.'];
+    case 'due':
+      return ['There is room for the job, and it is about to be scheduled.'];
+  }
+}
+
+function needs({ need, more, unit, within }: Lack): string {
+  return `The job needs ${counted(need, `${more ? 'more ' : ''}${nouns[unit]}`)}${within ? ` ${within === 'node' ? 'on' : 'in'} one ${within}` : ''}`;
+}
+
+function lacks(lack: Lack, supply: string): string {
+  return `${needs(lack)}, but ${lack.required ? 'a node that it requires cannot take it' : supply}.`;
+}
+
+function atMost({ found }: Lack): string {
+  return found === 0 ? 'none' : `at most ${number(found)}`;
+}
+
+function nodeSentences({ nodes, otherNodes, unit }: Lack, isLive: boolean): string[] {
+  const told = nodes.map((kind) => {
+    const others = kind.count - kind.names.length;
+    return `${listed(others > 0 ? [...kind.names, `${number(others)} more`] : kind.names)} ${predicate(kind, unit, isLive)}.`;
+  });
+  return otherNodes > 0 ? [...told, `That leaves out ${counted(otherNodes, 'other node')}.`] : told;
+}
+
+function predicate({ shortfall, count }: NodeShortfall, unit: UnitType, isLive: boolean): string {
+  const [is, has, each] = count === 1 ? ['is', 'has', ''] : ['are', 'have', 'each '];
+  switch (shortfall.type) {
+    case 'unknown':
+      return `${is} not in the cluster`;
+    case 'notRequested':
+      return `${is} not among the requested nodes`;
+    case 'excluded':
+      return `${is} excluded`;
+    case 'group':
+      return `${is} outside the job's node groups`;
+    case 'coreCount':
+      return `${is} outside the job's limits on cores per node`;
+    case 'memorySize':
+      return `${is} outside the job's limits on memory per node`;
+    case 'account':
+      return "cannot run tasks as the job's account";
+    case 'unavailable':
+      return `${is} ${shortfall.state}`;
+    case 'ending':
+      return 'will leave the cluster before the run time is up';
+    case 'exclusive':
+      return `${is} held whole by job ${shortfall.jobId}`;
+    case 'reserved':
+      return `${is} reserved for job ${shortfall.jobId}`;
+    case 'shared':
+      return `${is} in use by other jobs`;
+    case 'memory':
+      return `${each}${has} ${number(shortfall.freeMb)} MB${isLive ? ' free' : ''}, where a ${nouns[unit]} takes ${number(shortfall.neededMb)} MB`;
+    case 'units':
+      if (shortfall.total === 0) return `${has} no ${unit === 'Gpu' ? 'GPUs' : 'cores'}`;
+      if (unit === 'Node') return `${is} ${isLive ? 'free' : 'suitable'}`;
+      if (!isLive) return `${each}${has} ${counted(shortfall.total, nouns[unit])}`;
+      return `${each}${has} ${number(shortfall.free)} of ${counted(shortfall.total, nouns[unit])} free`;
+  }
+}
+
+function number(value: number): string {
+  return value.toLocaleString('en-US');
+}

@@ -1,0 +1,55 @@
+import type { UnitType } from '../model/property.ts';
+import type { LicenseShortage } from './licenses.ts';
+import type { Mismatch } from './shape.ts';
+
+/** What keeps a job off a node, or limits what it gets there. */
+export type Shortfall =
+  | { type: Mismatch | 'unknown' | 'ending' }
+  | { type: 'unavailable'; state: string }
+  | { type: 'exclusive' | 'reserved'; jobId: number }
+  | { type: 'shared' }
+  | { type: 'memory'; freeMb: number; neededMb: number }
+  | { type: 'units'; free: number; total: number };
+
+/** Nodes that fall short in the same way: the first few names, and how many there are. */
+export interface NodeShortfall {
+  shortfall: Shortfall;
+  names: string[];
+  count: number;
+}
+
+export interface Lack {
+  unit: UnitType;
+  need: number;
+  /** Whether the job holds some units already, so that `need` is on top of those. */
+  more: boolean;
+  /** A rule that keeps the units together. */
+  within: 'node' | 'group' | null;
+  /** Whether `nodes` are required ones that have no room for it. */
+  required: boolean;
+  /** The most that it could get at once. */
+  found: number;
+  nodes: NodeShortfall[];
+  /** Nodes that `nodes` leaves out for brevity. */
+  otherNodes: number;
+}
+
+export type WaitReason =
+  /** The cluster's nodes could not take it, even empty and available. */
+  | ({ type: 'neverFits' } & Lack)
+  /** It would fit if nodes that take no work now did. */
+  | ({ type: 'nodesUnavailable' } & Lack)
+  | ({
+      type: 'busy';
+      /** The first waiting job that goes before it on its nodes. */
+      ahead: { jobId: number; because: 'priority' | 'order' | 'share' | 'pool' } | null;
+      /** Whether lesser jobs are handing over their units as their tasks end. */
+      yielding: boolean;
+      expectedStart: number | null;
+    } & Lack)
+  | ({ type: 'license'; keptFor: number | null } & LicenseShortage)
+  | { type: 'preempting'; jobIds: number[] }
+  | { type: 'preempted' }
+  | { type: 'growthDisabled' }
+  /** There is room, and no pass has run since. */
+  | { type: 'due' };

@@ -1,0 +1,161 @@
+import { Books, unitsOf } from './books.ts';
+import { whyNever, whyWaiting } from './explain.ts';
+import { Pass } from './pass.ts';
+import type { WaitReason } from './reason.ts';
+import { Job } from './state.ts';
+import { Takings } from './takings.ts';
+import type { Decision, Demand, JobRequest, NodeOffer, Policy, Unit } from './types.ts';
+import { unmetDemand, type UnmetDemand } from './unmet-demand.ts';
+
+export type { UnmetDemand, WaitReason };
+
+/**
+ * Grants units to jobs. It is told what changed and what time it is, and touches nothing else.
+ * Calls about a job or node that it does not know are ignored, since late messages are normal.
+ */
+export class Scheduler {
+  readonly #books: Books;
+  #last: Pass | null = null;
+  #lastTime: number = 0;
+  /** When time alone may change the outcome of a pass. */
+  #staleAt: number = Infinity;
+  #contestVersion: number = 0;
+  /** Whether something that bears on `mustYield` has changed, other than the claims themselves. */
+  #rightsChanged: boolean = false;
+
+  constructor(policy: Policy) {
+    this.#books = new Books(policy);
+  }
+
+  /** Rises, in a pass, whenever `mustYield` may have turned true for some job. */
+  get contestVersion(): number {
+    return this.#contestVersion;
+  }
+
+  setPolicy(policy: Policy): void {
+    this.#books.setPolicy(policy);
+    this.#rightsChanged = true;
+  }
+
+  /** Adds or changes a node. Its hardware may shrink below what is held; nothing is granted past it. */
+  setNode(offer: NodeOffer): void {
+    const books = this.#books;
+    const wasTimed = books.nodes.timed;
+    const node = books.nodes.set(offer);
+    for (const job of books.nodes.timed === wasTimed ? node.holdings.keys() : books.jobs.values()) books.change(job);
+    books.dirty = this.#rightsChanged = true;
+  }
+
+  removeNode(name: string): void {
+    const books = this.#books;
+    const node = books.nodes.named.get(name);
+    if (!node) return;
+    for (const [job, units] of node.holdings) books.release(job, [...units]);
+    books.nodes.remove(node);
+    books.dirty = this.#rightsChanged = true;
+  }
+
+  /** Adds a job, or changes one, which keeps what it holds. */
+  setJob(request: JobRequest, demand: Demand): void {
+    const books = this.#books;
+    const job = books.jobs.get(request.id) ?? new Job(request, demand);
+    this.#rightsChanged ||= books.jobs.has(request.id);
+    books.jobs.set(request.id, job);
+    books.change(job, () => Object.assign(job, { request, min: demand.min, max: demand.max }));
+    if (!job.nodes) return;
+    for (const node of job.nodes) {
+      node.changed();
+      books.nodes.freed(node);
+    }
+    for (const reservation of this.#last?.reservations ?? []) reservation.reconsider();
+  }
+
+  setDemand(jobId: number, { min, max }: Demand): void {
+    const books = this.#books;
+    const job = books.jobs.get(jobId);
+    if (!job) return;
+    const wasHungry = books.appetite(job) > 0;
+    job.max = max;
+    if (min !== job.min || wasHungry !== books.appetite(job) > 0) books.change(job, () => (job.min = min));
+  }
+
+  /** Releases whatever the job still holds. */
+  removeJob(jobId: number): void {
+    const job = this.#books.jobs.get(jobId);
+    if (!job) return;
+    this.#books.jobs.delete(jobId);
+    this.#books.release(job, unitsOf(job));
+  }
+
+  /** After a restart: the job has held these units since that time. Its nodes must have been set. */
+  restore(jobId: number, units: Unit[], since: number): void {
+    const job = this.#books.jobs.get(jobId);
+    if (!job || units.length === 0) return;
+    job.hadFirstGrant = this.#rightsChanged = true;
+    this.#books.hold(job, units, since);
+  }
+
+  release(jobId: number, units: readonly Unit[]): void {
+    const job = this.#books.jobs.get(jobId);
+    if (job) this.#books.release(job, units);
+  }
+
+  /** The decisions are already in the scheduler's own books. */
+  pass(now: number): Decision[] {
+    const books = this.#books;
+    if (!books.dirty && now < this.#staleAt) return [];
+    const pass = new Pass(books, now, this.#last);
+    pass.run();
+    if (this.#mayContestMore(pass)) this.#contestVersion++;
+    books.dirty = this.#rightsChanged = false;
+    this.#last = pass;
+    this.#lastTime = now;
+    this.#staleAt = Math.min(...pass.reservations.map((reservation) => reservation.lapsesAt));
+    return pass.decisions;
+  }
+
+  /** Whether the job should release its unit on that node when the task on it ends, for a job with a better right. */
+  mustYield(jobId: number, nodeName: string): boolean {
+    if (!this.#last?.claims.length) return false;
+    const books = this.#books;
+    const holder = books.jobs.get(jobId);
+    const node = books.nodes.named.get(nodeName);
+    if (!holder || !node?.holdings.has(holder) || books.policy.PreemptionType !== 'Graceful') return false;
+    return this.#last.claims.some(
+      ({ job, ask }) =>
+        job.placeInLane >= 0 &&
+        ask.shape.couldUse(node, ask.need, this.#lastTime) &&
+        new Takings(books, job).outranks(holder),
+    );
+  }
+
+  /** Null if the job has all that it asks for. */
+  why(jobId: number, now: number): WaitReason | null {
+    const job = this.#books.jobs.get(jobId);
+    return job ? whyWaiting(this.#books, this.#last, job, now) : null;
+  }
+
+  /** Why the job could not start even if every known node, available or not, were empty; null if it could. */
+  neverFits(request: JobRequest, min: number): WaitReason | null {
+    return whyNever(this.#books, new Job(request, { min, max: min }));
+  }
+
+  /** What the waiting jobs could use of up to `mostNodes` new nodes like this one. Call it after a pass. */
+  unmetDemand(offer: NodeOffer, mostNodes: number, now: number): UnmetDemand {
+    return unmetDemand(this.#books, offer, mostNodes, now);
+  }
+
+  poolUsage(): { pool: string; guaranteedCores: number; heldCores: number }[] {
+    const books = this.#books;
+    return [...books.pools.values()]
+      .filter(({ name, heldCores }) => heldCores > 0 || Object.hasOwn(books.policy.poolWeights, name))
+      .map((pool) => ({ pool: pool.name, guaranteedCores: books.guarantee(pool), heldCores: pool.heldCores }));
+  }
+
+  #mayContestMore({ claims, decisions }: Pass): boolean {
+    if (claims.length === 0) return false;
+    const { balanced, policy } = this.#books;
+    if (this.#rightsChanged || balanced || policy.EnablePools || decisions.length > 0) return true;
+    return claims.some(({ job, ask }) => !this.#last?.claims.some((old) => old.job === job && old.ask === ask));
+  }
+}
