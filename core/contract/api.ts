@@ -4,6 +4,7 @@ import { jobMethods } from './api/jobs.ts';
 import { logMethods } from './api/logs.ts';
 import { nodeMethods } from './api/nodes.ts';
 import { taskMethods } from './api/tasks.ts';
+import type { ResultOfMethod } from './method.ts';
 
 /** Everything that the head can be asked. Clients import only its type. */
 export const methods = {
@@ -17,7 +18,7 @@ export const methods = {
 export type MethodName = keyof typeof methods;
 export type InputOf<Name extends MethodName> = z.input<(typeof methods)[Name]['input']>;
 export type ParsedInputOf<Name extends MethodName> = z.output<(typeof methods)[Name]['input']>;
-export type ResultOf<Name extends MethodName> = Required<(typeof methods)[Name]>['result'];
+export type ResultOf<Name extends MethodName> = ResultOfMethod<(typeof methods)[Name]>;
 
 /** Calls the head. It rejects with a Refusal. */
 export type Api = <Name extends MethodName>(

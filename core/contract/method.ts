@@ -10,7 +10,7 @@ export interface Access {
 export interface Method<Input extends z.ZodType = z.ZodType, Result = unknown> extends Access {
   input: Input;
   /** Carries the type only. */
-  result?: Result;
+  result?: () => Result;
 }
 
 /** Declares an API method: `method(access, schema).returns<Result>()`. */
@@ -20,3 +20,5 @@ export function method<Input extends z.ZodType>(
 ): { returns: <Result = void>() => Method<Input, Result> } {
   return { returns: () => ({ ...access, input }) };
 }
+
+export type ResultOfMethod<Declared extends Method> = ReturnType<NonNullable<Declared['result']>>;

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { rmSync } from 'node:fs';
 import type { DataFolder } from './data-folder.ts';
 import { readJsonFile, writeJsonFile } from './json-file.ts';
 
@@ -14,6 +15,8 @@ export interface ServiceCard {
 export function writeCard(folder: DataFolder, service: ServiceName): ServiceCard {
   const card = { pid: process.pid, token: randomBytes(32).toString('base64url') };
   writeJsonFile(folder.file(`${service}.json`), card);
+  // A card that is left behind tells of a crash, as against a stop.
+  process.on('exit', (code) => code === 0 && rmSync(folder.file(`${service}.json`), { force: true }));
   return card;
 }
 

@@ -1,0 +1,57 @@
+import type { Outcome, Report } from '../contract/node-reports.ts';
+import type { ClusterParameters } from '../model/cluster-parameters.ts';
+import type { JobSettings } from '../model/job-properties.ts';
+import type { JobState } from '../model/job-state.ts';
+import type { NodeState } from '../model/node.ts';
+import type { Unit } from '../scheduler/types.ts';
+import type { Attempt, AttemptResult, Subtask } from './jobs/attempt.ts';
+import type { Job } from './jobs/job.ts';
+import type { Task } from './jobs/task.ts';
+import type { ClusterNode, Problem } from './nodes/cluster-node.ts';
+
+/**
+ * Everything that can happen in a cluster. An event is emitted inside the transaction of its
+ * change, when memory already shows it. `by` is the user who asked, or null for the head itself.
+ */
+export interface Events {
+  jobCreated: { job: Job };
+  jobModified: { job: Job; changed: (keyof JobSettings)[]; by: string };
+  jobStateChanged: { job: Job; from: JobState; by: string | null };
+  /** Something that belongs in the job's activity log, and changes no state by itself. */
+  jobRemarked: { job: Job; message: string };
+  jobsDeleted: { jobIds: number[] };
+  /** A job has less than it asks for after a scheduling pass. The reason is worked out only if read. */
+  jobWaits: { job: Job; reason: () => string };
+
+  tasksAdded: { job: Job; tasks: Task[] };
+  taskModified: { task: Task };
+  /** Its counts changed in a way that no event about a sub-task tells. */
+  taskChanged: { task: Task };
+  subtaskChanged: { subtask: Subtask };
+  /** The attempt has its cores from `time` on. */
+  attemptSeated: { attempt: Attempt; time: number };
+  /** `result` is null for an attempt that never started; `outcome` also for one that was lost. */
+  attemptEnded: { attempt: Attempt; time: number; result: AttemptResult | null; outcome: Outcome | null };
+
+  /** All on one node. `first` and `last` say whether they are the job's only ones there. */
+  unitsGranted: { job: Job; node: string; units: Unit[]; first: boolean; backfill: boolean };
+  unitsReleased: { job: Job; node: string; units: Unit[]; last: boolean };
+
+  nodeAdded: { node: ClusterNode };
+  nodeStateChanged: { node: ClusterNode; from: NodeState };
+  nodeReachabilityChanged: { node: ClusterNode };
+  nodeProblemFound: { node: ClusterNode; problem: Problem };
+  /** Follows any change of a node, its connection included. */
+  nodeChanged: { node: ClusterNode };
+  /** With `forgetful`, attempts that the node does not hold may have run. */
+  nodeConnected: { node: ClusterNode; holding: Set<number>; forgetful: boolean };
+  /** Times are already on the head's clock. */
+  nodeReported: { node: ClusterNode; reports: Report[] };
+  /** Its tasks are to be ended and requeued. */
+  nodeEvicted: { node: ClusterNode; message: string };
+  /** Its tasks are known to be over, with no report. */
+  nodeLost: { node: ClusterNode; message: string };
+
+  parametersChanged: { changed: Partial<ClusterParameters>; by: string };
+  environmentChanged: { names: string[]; by: string };
+}

@@ -1,0 +1,50 @@
+import { existsSync } from 'node:fs';
+import Database from 'better-sqlite3';
+import { Refusal } from '../../model/refusal.ts';
+
+/** Migration n is the SQL at index n - 1. The number of the last one applied is the file's user_version. */
+export type Migrations = readonly string[];
+
+/** Looks without writing, so that a file that is refused stays as it was. */
+function versionOf(file: string): number {
+  if (!existsSync(file)) return 0;
+  const database = new Database(file, { readonly: true });
+  try {
+    database.prepare('SELECT count(*) FROM sqlite_schema').get();
+    return database.pragma('user_version', { simple: true }) as number;
+  } finally {
+    database.close();
+  }
+}
+
+/** Names the file in an error that says it is damaged. Any other error is returned as it is. */
+export function explainDamage(file: string, error: unknown): unknown {
+  if (!(error instanceof Database.SqliteError && /^SQLITE_(CORRUPT|NOTADB)/.test(error.code))) return error;
+  return new Refusal(
+    'unavailable',
+    `The database ${file} is damaged (${error.message}) and was left untouched. Restore it from a backup.`,
+  );
+}
+
+export function openDatabase(file: string, migrations: Migrations): Database.Database {
+  let version: number;
+  try {
+    version = versionOf(file);
+  } catch (error) {
+    throw explainDamage(file, error);
+  }
+  if (version > migrations.length) {
+    throw new Refusal(
+      'unavailable',
+      `The database ${file} is from a newer release of Drover (format ${version}; this one reads up to ${migrations.length}) and was left untouched. Upgrade Drover.`,
+    );
+  }
+  const database = new Database(file);
+  database.pragma('journal_mode = WAL');
+  database.pragma('synchronous = FULL');
+  database.pragma(`journal_size_limit = ${64 * 1024 * 1024}`);
+  for (const sql of migrations.slice(version)) {
+    database.transaction(() => database.exec(sql).pragma(`user_version = ${++version}`))();
+  }
+  return database;
+}

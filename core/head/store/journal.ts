@@ -1,0 +1,156 @@
+import type { Database } from 'better-sqlite3';
+import type { ServiceLog } from '../../host/service-log.ts';
+import { messageOf, Refusal } from '../../model/refusal.ts';
+
+interface Change {
+  decide: () => unknown;
+  resolve: (result: never) => void;
+  reject: (error: unknown) => void;
+}
+
+/** The most that setTimeout can wait. */
+const longestDelayMs = 2 ** 31 - 1;
+
+/**
+ * The one path for change. Changes that arrive together are decided, one after another, in one
+ * transaction; replies, orders and pushes go out only when it is durable. The whole group runs
+ * without yielding, so anything that reads memory outside a change sees committed state.
+ */
+export class JournalOf<Events> {
+  /** The time of the present transaction. */
+  now: number = Date.now();
+  /** Counts transactions. */
+  sequence: number = 0;
+
+  readonly #database: Database;
+  readonly #log: ServiceLog;
+  readonly #closed = new AbortController();
+  readonly #subscribers = new Map<keyof Events, ((event: never) => void)[]>();
+  readonly #settlers: (() => void)[] = [];
+  readonly #writers: (() => void)[] = [];
+  readonly #observers: (() => void)[] = [];
+  readonly #timers = new Set<NodeJS.Timeout>();
+  #queue: Change[] = [];
+  #emitted = 0;
+
+  constructor(database: Database, log: ServiceLog) {
+    this.#database = database;
+    this.#log = log;
+  }
+
+  /** Aborted when a commit fails, since memory then no longer matches the store, or on closing. */
+  get signal(): AbortSignal {
+    return this.#closed.signal;
+  }
+
+  /** `decide` must throw its Refusal before it changes anything. */
+  change<Result>(decide: () => Result): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      if (this.signal.aborted) reject(this.signal.reason);
+      else if (this.#queue.push({ decide, resolve, reject }) === 1) setImmediate(() => this.#commitGroup());
+    });
+  }
+
+  /** A change that nobody waits for. */
+  post(decide: () => void): void {
+    this.change(decide).catch((error: unknown) => {
+      if (!this.signal.aborted) this.#log.error('A background change failed', error);
+    });
+  }
+
+  /** Posts a change when the clock reaches `time`. Returns the function that calls it off. */
+  at(time: number, decide: () => void): () => void {
+    let timer: NodeJS.Timeout;
+    let wanted = true;
+    const wait = (): void => {
+      timer = setTimeout(
+        () => {
+          this.#timers.delete(timer);
+          if (Date.now() < time) wait();
+          else this.post(() => wanted && decide());
+        },
+        Math.min(Math.max(time - Date.now(), 0), longestDelayMs),
+      );
+      this.#timers.add(timer);
+    };
+    wait();
+    return () => {
+      wanted = false;
+      clearTimeout(timer);
+      this.#timers.delete(timer);
+    };
+  }
+
+  /** `look` runs outside any transaction, and posts a change if one is due. */
+  every(intervalMs: number, look: () => void): void {
+    this.#timers.add(setInterval(look, intervalMs));
+  }
+
+  emit<Name extends keyof Events>(name: Name, event: Events[Name]): void {
+    this.#emitted++;
+    for (const subscriber of this.#subscribers.get(name) ?? []) subscriber(event as never);
+  }
+
+  on<Name extends keyof Events>(name: Name, subscriber: (event: Events[Name]) => void): void {
+    this.#subscribers.set(name, [...(this.#subscribers.get(name) ?? []), subscriber]);
+  }
+
+  /** Runs once per group, after its changes, and may emit more events. */
+  onSettle(settle: () => void): void {
+    this.#settlers.push(settle);
+  }
+
+  /** Runs last in the transaction, to write what was gathered from its events. */
+  onWrite(write: () => void): void {
+    this.#writers.push(write);
+  }
+
+  onCommitted(observe: () => void): void {
+    this.#observers.push(observe);
+  }
+
+  close(reason: Refusal): void {
+    for (const timer of this.#timers) clearTimeout(timer);
+    for (const change of this.#queue.splice(0)) change.reject(reason);
+    this.#closed.abort(reason);
+  }
+
+  #commitGroup(): void {
+    if (this.signal.aborted) return;
+    const group = this.#queue;
+    this.#queue = [];
+    this.now = Date.now();
+    this.sequence++;
+    let replies: (() => void)[];
+    try {
+      this.#database.exec('BEGIN IMMEDIATE');
+      replies = group.map((change) => this.#decide(change));
+      for (const settle of this.#settlers) settle();
+      for (const write of this.#writers) write();
+      this.#database.exec('COMMIT');
+    } catch (error) {
+      if (this.#database.inTransaction) this.#database.exec('ROLLBACK');
+      this.#log.error('A commit failed', error);
+      const refusal = new Refusal(
+        'unavailable',
+        `The head node could not store the change, so nothing was changed (${messageOf(error)}).`,
+      );
+      for (const change of group) change.reject(refusal);
+      this.close(refusal);
+      return;
+    }
+    for (const observe of this.#observers) observe();
+    for (const reply of replies) reply();
+  }
+
+  #decide({ decide, resolve, reject }: Change): () => void {
+    const emittedBefore = this.#emitted;
+    try {
+      const result = decide();
+      return () => resolve(result as never);
+    } catch (error) {
+      if (error instanceof Refusal && this.#emitted === emittedBefore) return () => reject(error);
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,108 @@
+import type { Filter, ListQuery, Page } from '../../contract/list-query.ts';
+import { Refusal } from '../../model/refusal.ts';
+import type { Reader } from './reader.ts';
+
+/** How to get a list's rows from SQL. Only these fragments reach a statement; what callers send is bound. */
+export interface ListSource<Row> {
+  /** The expression for each field. */
+  columns: Record<keyof Row & string, string>;
+  from: string;
+  where?: string[];
+  parameters?: Record<string, unknown>;
+  /** A total order. It also breaks the ties of a chosen sort, in that sort's direction. */
+  order: string[];
+  descending?: boolean;
+  /** A quicker statement for the total when there are no filters. */
+  unfilteredTotal?: string;
+}
+
+export function selectList(columns: Record<string, string>): string {
+  return Object.entries(columns)
+    .map(([field, sql]) => `${sql} AS "${field}"`)
+    .join(', ');
+}
+
+/** For use with `ESCAPE '\'`. */
+export function likeLiteral(text: string): string {
+  return text.replaceAll(/[\\%_]/g, '\\$&');
+}
+
+function condition(sql: string, filter: Filter, bind: (value: unknown) => string): string {
+  switch (filter.operator) {
+    case 'contains':
+      return `${sql} LIKE ${bind(`%${likeLiteral(String(filter.value))}%`)} ESCAPE '\\'`;
+    case 'startsWith':
+      return `${sql} LIKE ${bind(`${likeLiteral(String(filter.value))}%`)} ESCAPE '\\'`;
+    case 'in':
+      return `${sql} COLLATE NOCASE IN (SELECT value FROM json_each(${bind(JSON.stringify(filter.values))}))`;
+    case 'isEmpty':
+      return `coalesce(${sql}, '') = ''`;
+    case 'isNotEmpty':
+      return `coalesce(${sql}, '') != ''`;
+    case '!=':
+      return `${sql} COLLATE NOCASE IS NOT ${bind(filter.value)}`;
+    default:
+      return `${sql} COLLATE NOCASE ${filter.operator} ${bind(filter.value)}`;
+  }
+}
+
+export async function readPage<Row>(reader: Reader, source: ListSource<Row>, query: ListQuery): Promise<Page<Row>> {
+  const columns = new Map<string, string>(Object.entries(source.columns));
+  const column = (name: string): string => {
+    const sql = columns.get(name);
+    if (sql === undefined)
+      throw new Refusal('invalid', `There is no column "${name}". The columns are ${[...columns.keys()].join(', ')}.`);
+    return `(${sql})`;
+  };
+  const parameters: Record<string, unknown> = { ...source.parameters, limit: query.limit, offset: query.offset };
+  const filters = query.filters.map((filter, index) =>
+    condition(column(filter.column), filter, (value) => {
+      parameters[`filter${index}`] = value;
+      return `@filter${index}`;
+    }),
+  );
+  const matching = `FROM ${source.from} WHERE ${['true', ...(source.where ?? []), ...filters].join(' AND ')}`;
+  const direction = (query.sort?.descending ?? source.descending) ? 'DESC' : 'ASC';
+  const sorted = query.sort && column(query.sort.column);
+  const keys =
+    sorted && sorted !== `(${source.order[0]})` ? [`${sorted} COLLATE NOCASE`, ...source.order] : source.order;
+  const order = keys.map((key) => `${key} ${direction}`).join(', ');
+  const count = (filters.length === 0 && source.unfilteredTotal) || `SELECT count(*) ${matching}`;
+
+  const [rows, totals] = await reader.read(
+    {
+      sql: `SELECT ${selectList(source.columns)} ${matching} ORDER BY ${order} LIMIT @limit OFFSET @offset`,
+      parameters,
+    },
+    { sql: `SELECT coalesce((${count}), 0) AS total`, parameters },
+  );
+  return { rows: rows as Row[], total: (totals as [{ total: number }])[0].total };
+}
+
+/** The same for rows that live in memory, such as nodes with their metrics. `key` is a field that is unique among them. */
+export async function readRowsPage<Row extends object>(
+  reader: Reader,
+  rows: Row[],
+  key: keyof Row & string,
+  query: ListQuery,
+): Promise<Page<Row>> {
+  const [first] = rows;
+  if (!first) return { rows, total: 0 };
+  // Only the fields that the query looks at are sent, and only positions come back.
+  const named = new Set([key, query.sort?.column, ...query.filters.map(({ column }) => column)]);
+  const fields = (Object.keys(first) as (keyof Row & string)[]).filter((field) => named.has(field));
+  const unused = Object.keys(first).map((field) => [field, 'NULL']);
+  const columns = Object.fromEntries([
+    ...unused,
+    ...fields.map((field, index) => [field, `value ->> ${index}`]),
+  ]) as Record<string, string>;
+  const parameters = { rows: JSON.stringify(rows.map((row) => fields.map((field) => row[field]))) };
+  const source = {
+    columns: { ...columns, position: 'key' },
+    from: 'json_each(@rows)',
+    parameters,
+    order: [`(${columns[key]}) COLLATE NOCASE`],
+  };
+  const page = await readPage<{ position: number }>(reader, source, query);
+  return { rows: page.rows.flatMap(({ position }) => rows[position] ?? []), total: page.total };
+}

@@ -1,0 +1,14 @@
+export const cluster = `
+CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+
+-- Only what an administrator has set, as JSON, so that defaults can change between releases.
+CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT, WITHOUT ROWID;
+
+CREATE TABLE requests (
+  caller TEXT NOT NULL,
+  id TEXT NOT NULL,
+  result TEXT,
+  time INTEGER NOT NULL,
+  UNIQUE (caller, id)
+) STRICT;
+`;

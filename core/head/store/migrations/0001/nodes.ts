@@ -1,0 +1,18 @@
+export const nodes = `
+CREATE TABLE nodes (
+  id INTEGER PRIMARY KEY,
+  name TEXT NOT NULL UNIQUE COLLATE NOCASE,
+  is_head INTEGER NOT NULL,
+  state TEXT NOT NULL,
+  reachable INTEGER NOT NULL,
+  template TEXT NOT NULL,
+  hardware TEXT NOT NULL,
+  discovery_time INTEGER NOT NULL,
+  switches_accounts INTEGER NOT NULL,
+  version TEXT NOT NULL,
+  epoch TEXT NOT NULL,
+  problems TEXT NOT NULL,
+  -- The operation that waits for the node to drain.
+  operation_id INTEGER
+) STRICT;
+`;

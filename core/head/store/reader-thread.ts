@@ -1,0 +1,22 @@
+import { parentPort, workerData } from 'node:worker_threads';
+import Database from 'better-sqlite3';
+import { messageOf } from '../../model/refusal.ts';
+import { withIndex } from '../../model/sweep.ts';
+import type { Query, ReadReply, ReadRequest } from './reader.ts';
+
+const database = new Database(workerData as string, { readonly: true });
+database.function('with_index', { deterministic: true }, (text: string, index: number) => withIndex(text, index));
+
+const readAll = database.transaction((queries: Query[]) =>
+  queries.map(({ sql, parameters }) => database.prepare(sql).all(parameters)),
+);
+
+function answer({ id, queries }: ReadRequest): ReadReply {
+  try {
+    return { id, results: readAll(queries) };
+  } catch (error) {
+    return { id, error: messageOf(error) };
+  }
+}
+
+parentPort?.on('message', (request: ReadRequest) => parentPort?.postMessage(answer(request)));
