@@ -1,0 +1,102 @@
+import type { UnitType } from '../../model/property.ts';
+import type { Subtask } from './attempt.ts';
+import { Dependencies, type Doomed } from './dependencies.ts';
+import type { Task } from './task.ts';
+
+/** The work of one job that waits to be sent, in order, with running totals so that no question about it costs a scan. */
+export class Backlog {
+  /** The units that the ready sub-tasks could use at once. */
+  wantedUnits: number = 0;
+  unit: UnitType | null = null;
+  prep: Task | null = null;
+  release: Task | null = null;
+  /** The next one last, unless `#sorted` is false. */
+  #ready: Task[] = [];
+  #sorted = true;
+  /** What each ready task has added to `wantedUnits`. */
+  readonly #wanted = new Map<Task, number>();
+  #dependencies: Dependencies | null = null;
+  /** The unended tasks that need more than one unit. */
+  #wide: Task[] = [];
+
+  /** Returns the tasks that can never run, because one that they depend on did not finish. */
+  add(tasks: readonly Task[]): Doomed[] {
+    for (const task of tasks) {
+      if (task.settings.type === 'NodePrep') this.prep = task;
+      else if (task.settings.type === 'NodeRelease') this.release = task;
+      else this.unit ??= task.settings.size?.unit ?? null;
+    }
+    const ordinary = tasks.filter((task) => !task.perNode);
+    const wide = ordinary.filter((task) => task.minUnits > 1);
+    if (wide.length > 0) this.#wide = [...this.#wide, ...wide].sort((a, b) => a.minUnits - b.minUnits);
+
+    if (this.#dependencies) this.#dependencies.add(ordinary);
+    else if (ordinary.some((task) => task.settings.dependsOn.length > 0)) {
+      this.#dependencies = new Dependencies();
+      this.#dependencies.add(ordinary[0]?.job.tasks.filter((task) => !task.perNode) ?? []);
+    }
+    return this.#admit(ordinary.toReversed());
+  }
+
+  /** The task whose turn it is. */
+  get next(): Task | undefined {
+    if (!this.#sorted) this.#ready.sort((a, b) => b.number - a.number);
+    this.#sorted = true;
+    for (let task = this.#ready.at(-1); task; task = this.#ready.at(-1)) {
+      if (task.pending > 0) return task;
+      this.#ready.pop();
+      this.#wanted.delete(task);
+    }
+    return undefined;
+  }
+
+  /** The ready tasks in order, up to `most` of them. */
+  upcoming(most: number): Task[] {
+    return this.next ? this.#ready.slice(-most).reverse() : [];
+  }
+
+  get largestMinimum(): number {
+    while (this.#wide.at(-1)?.hasEnded) this.#wide.pop();
+    return this.#wide.at(-1)?.minUnits ?? 1;
+  }
+
+  take(task: Task): Subtask {
+    const subtask = task.take();
+    this.update(task);
+    return subtask;
+  }
+
+  /** Call when the number of a task's pending sub-tasks has changed. */
+  update(task: Task): void {
+    if (task.perNode || this.#dependencies?.holds(task)) return;
+    const before = this.#wanted.get(task);
+    if (before === undefined) {
+      if (task.pending === 0) return;
+      this.#sorted &&= (this.#ready.at(-1)?.number ?? Infinity) > task.number;
+      this.#ready.push(task);
+    }
+    const wanted = task.pending * task.maxUnits;
+    this.#wanted.set(task, wanted);
+    this.wantedUnits += wanted - (before ?? 0);
+  }
+
+  /** Makes ready the tasks that waited for this one, and returns those that now never will be. */
+  ended(task: Task): Doomed[] {
+    return this.#dependencies ? this.#admit(this.#dependencies.ended(task)) : [];
+  }
+
+  /** The names that the task still waits for. */
+  awaitedBy(task: Task): string[] {
+    return this.#dependencies?.holds(task) ? this.#dependencies.awaitedBy(task) : [];
+  }
+
+  #admit(tasks: readonly Task[]): Doomed[] {
+    const doomed: Doomed[] = [];
+    for (const task of tasks) {
+      const cause = this.#dependencies?.review(task);
+      if (cause) doomed.push({ task, cause });
+      else this.update(task);
+    }
+    return doomed;
+  }
+}

@@ -1,0 +1,153 @@
+import type { Scheduler } from '../../scheduler/scheduler.ts';
+import type { Unit } from '../../scheduler/types.ts';
+import type { Nodes } from '../nodes/nodes.ts';
+import type { Journal } from '../services.ts';
+import type { Attempts } from './attempts.ts';
+import { coresOf, type Share } from './holding.ts';
+import type { JobBook } from './job-book.ts';
+import type { Job } from './job.ts';
+import type { Queue } from './queue.ts';
+
+/** How jobs come by units and part with them, with the prep and release tasks that go with a node. */
+export class Grants {
+  readonly #journal: Journal;
+  readonly #book: JobBook;
+  readonly #scheduler: Scheduler;
+  readonly #nodes: Nodes;
+  readonly #queue: Queue;
+  readonly #attempts: Attempts;
+  readonly #holders = new Map<string, Set<Job>>();
+
+  constructor(journal: Journal, book: JobBook, scheduler: Scheduler, nodes: Nodes, queue: Queue, attempts: Attempts) {
+    this.#journal = journal;
+    this.#book = book;
+    this.#scheduler = scheduler;
+    this.#nodes = nodes;
+    this.#queue = queue;
+    this.#attempts = attempts;
+    journal.on('attemptEnded', ({ attempt, result }) => {
+      const { job, perNode, settings } = attempt.subtask.task;
+      const share = job.holding?.shares.get(attempt.node);
+      if (!perNode || !share) return;
+      share.phase = settings.type === 'NodePrep' && result?.state === 'Finished' ? 'ready' : 'spent';
+      if (settings.type === 'NodePrep' && result?.state === 'Failed' && !attempt.stop) {
+        job.hold().avoided.add(share.node);
+        journal.emit('jobRemarked', {
+          job,
+          message: `The node preparation task failed on ${share.node}, so the job leaves that node. ${result.message}`,
+        });
+        queue.offer(job);
+      }
+    });
+  }
+
+  /** The jobs that hold units on the node. */
+  holdersOf(node: string): Set<Job> {
+    let holders = this.#holders.get(node);
+    if (!holders) this.#holders.set(node, (holders = new Set()));
+    return holders;
+  }
+
+  /** Tells the scheduler and the nodes what a job held when the head stopped. */
+  restore(job: Job): void {
+    for (const share of job.holding?.shares.values() ?? []) {
+      const units = [...share.units];
+      if (units.length === 0) continue;
+      this.#scheduler.restore(job.id, units, job.runningSince ?? this.#journal.now);
+      this.#nodes.get(share.node).coresInUse += coresOf(units);
+      this.holdersOf(share.node).add(job);
+    }
+  }
+
+  grant(job: Job, granted: Unit[], backfill: boolean): void {
+    this.#countCores(job);
+    const holding = job.hold();
+    if (job.state === 'Queued') {
+      job.startTime ??= this.#journal.now;
+      job.runningSince = this.#journal.now;
+      this.#book.move(job, 'start');
+    }
+    for (const [node, units] of Map.groupBy(granted, (unit) => unit.node)) {
+      const share = holding.add(node, units);
+      const first = share.units.size === units.length;
+      if (first) share.phase = job.backlog.prep ? 'new' : 'ready';
+      share.fresh = true;
+      this.holdersOf(node).add(job);
+      this.#journal.emit('unitsGranted', { job, node, units, first, backfill });
+    }
+    job.usage.peakCores = Math.max(job.usage.peakCores, holding.cores);
+    this.#book.unsettled.add(job);
+  }
+
+  /** Whether the job is to start nothing more on this node. */
+  isClosed(job: Job, share: Share): boolean {
+    const node = this.#nodes.get(share.node);
+    return (
+      job.ending !== null ||
+      share.phase === 'spent' ||
+      !node.isInService ||
+      // A short outage takes nothing from a job, unless it has tasks that could run elsewhere meanwhile.
+      (node.link === null && job.backlog.next !== undefined) ||
+      (this.#queue.requestOf(job)?.excludedNodes.includes(share.node) ?? false) ||
+      (!share.fresh && this.#scheduler.mustYield(job.id, share.node))
+    );
+  }
+
+  /** Gives up the free units that the job may not use, and prepares new nodes. Returns the shares that can take tasks. */
+  review(job: Job): Share[] {
+    const open: Share[] = [];
+    for (const share of Array.from(job.holding?.withFreeUnits ?? [])) {
+      const reclaimed = share.reclaimed.size === 0 ? [] : share.free.filter((unit) => share.reclaimed.has(unit));
+      if (reclaimed.length > 0) this.#release(job, share, reclaimed);
+      if (share.free.length === 0) continue;
+      if (this.isClosed(job, share)) {
+        if (share.isIdle || !job.settings.exclusive) this.giveUp(job, share, share.free.length);
+      } else if (this.#nodes.get(share.node).link === null) continue;
+      else if (share.phase === 'ready') open.push(share);
+      else if (share.phase === 'new' && job.backlog.prep) {
+        share.phase = 'preparing';
+        this.#attempts.send(job.backlog.prep.take(), share.node, [...share.free]);
+      }
+    }
+    return open;
+  }
+
+  /** Gives up free units until the job holds no more than `most`. */
+  shrink(job: Job, most: number): void {
+    const holding = job.hold();
+    const required = this.#queue.requestOf(job)?.requiredNodes ?? [];
+    let surplus = holding.units - most;
+    if (surplus <= 0) return;
+    // Whole nodes go first, which keeps the job together and frees nodes for others.
+    for (const share of [...holding.withFreeUnits].sort((a, b) => Number(b.isIdle) - Number(a.isIdle))) {
+      const spare = Math.min(share.free.length, share.units.size - Number(required.includes(share.node)), surplus);
+      if (spare <= 0 || (job.settings.exclusive && spare < share.units.size)) continue;
+      this.giveUp(job, share, spare);
+      surplus -= spare;
+    }
+  }
+
+  giveUp(job: Job, share: Share, count: number): void {
+    const units = share.free.slice(-count);
+    const { release } = job.backlog;
+    const leaves = count === share.units.size && share.phase === 'ready';
+    if (leaves && release && job.ending?.runsReleaseTask !== false && this.#nodes.get(share.node).link) {
+      share.phase = 'releasing';
+      this.#attempts.send(release.take(), share.node, units);
+    } else this.#release(job, share, units);
+  }
+
+  #release(job: Job, share: Share, units: Unit[]): void {
+    this.#countCores(job);
+    job.hold().remove(share, units);
+    this.#scheduler.release(job.id, units);
+    const last = share.units.size === 0;
+    if (last) this.holdersOf(share.node).delete(job);
+    this.#journal.emit('unitsReleased', { job, node: share.node, units, last });
+  }
+
+  #countCores(job: Job): void {
+    job.usage.coreMs = job.coreMsAt(this.#journal.now);
+    job.usage.coresCountedAt = this.#journal.now;
+  }
+}

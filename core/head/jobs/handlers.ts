@@ -1,0 +1,79 @@
+import type { jobMethods, JobDefinition } from '../../contract/api/jobs.ts';
+import type { taskMethods } from '../../contract/api/tasks.ts';
+import type { Variables } from '../../model/property.ts';
+import type { Caller } from '../../model/roles.ts';
+import { Requests } from '../cluster/requests.ts';
+import type { Handlers, Services } from '../services.ts';
+import { mayActOn } from '../users/access.ts';
+import type { Job } from './job.ts';
+import type { Jobs } from './jobs.ts';
+
+export function definitionOf(job: Job): JobDefinition {
+  const { progress: _progress, progressMessage: _message, ...settings } = job.given;
+  return { settings, tasks: job.tasks.map((task) => task.given) };
+}
+
+/** Variables often hold secrets, so they are shown only to those who may also read the job's output. */
+function shownTo<Detail extends { settings: { environment: Variables } }>(
+  caller: Caller,
+  owner: string,
+  detail: Detail,
+): Detail {
+  return mayActOn(caller, owner, 'administerJobs')
+    ? detail
+    : { ...detail, settings: { ...detail.settings, environment: {} } };
+}
+
+export function jobHandlers(services: Services, jobs: Jobs): Handlers<typeof jobMethods & typeof taskMethods> {
+  const { journal, changes } = services;
+  const { book, commands, taskCommands, queries, taskQueries } = jobs;
+  const requests = new Requests(services);
+  return {
+    'jobs.create': ({ requestId, submit, ...definition }, { caller }) =>
+      requests.once(caller, requestId, () => ({ jobId: commands.create(caller.name, definition, submit).id })),
+    'jobs.addTasks': ({ requestId, jobId, tasks }, { caller }) =>
+      requests.once(caller, requestId, () => ({ firstTask: commands.addTasks(book.get(jobId), tasks) })),
+    'jobs.submit': ({ requestId, jobId, settings }, { caller }) =>
+      requests.once(caller, requestId, () => commands.submit(book.get(jobId), settings, caller.name)),
+    'jobs.clone': ({ requestId, jobId }, { caller }) =>
+      requests.once(caller, requestId, () => ({
+        jobId: commands.create(caller.name, definitionOf(book.get(jobId)), false).id,
+      })),
+    'jobs.modify': ({ jobId, settings }, { caller }) =>
+      journal.change(() => commands.modify(book.get(jobId), settings, caller.name)),
+    'jobs.configure': ({ jobId }, { caller }) =>
+      journal.change(() => commands.reconfigure(book.get(jobId), caller.name)),
+    'jobs.cancel': ({ jobId, ...how }, { caller }) =>
+      journal.change(() => commands.cancel(book.get(jobId), how, caller.name)),
+    'jobs.finish': ({ jobId, ...how }, { caller }) =>
+      journal.change(() => commands.finish(book.get(jobId), how, caller.name)),
+    'jobs.requeue': ({ jobId }, { caller }) =>
+      journal.change(() => {
+        const job = book.get(jobId);
+        if (job.state === 'Running') taskCommands.requeueAll(job, caller.name);
+        else commands.requeue(job, caller.name);
+      }),
+
+    'jobs.get': ({ jobId }, { caller }) => {
+      const detail = queries.detail(jobId);
+      return shownTo(caller, detail.owner, detail);
+    },
+    'jobs.definition': ({ jobId }) => definitionOf(book.get(jobId)),
+    'jobs.wait': async ({ jobId, timeoutMs }, { signal }) => {
+      await changes.until(() => !book.live.has(jobId), timeoutMs, signal);
+      return queries.row(jobId);
+    },
+    'jobs.list': ({ nodes, ...query }) => queries.list(query, nodes),
+
+    'tasks.list': ({ jobId, expand, ...query }) => taskQueries.list(jobId, expand, query),
+    'tasks.get': (address, { caller }) =>
+      shownTo(caller, queries.row(address.jobId).owner, taskQueries.detail(address)),
+    'tasks.output': (input, { signal }) => taskQueries.output(input, signal),
+    'tasks.modify': ({ settings, ...address }) => journal.change(() => taskCommands.modify(address, settings)),
+    'tasks.cancel': ({ message, force, ...address }, { caller }) =>
+      journal.change(() => taskCommands.stop(address, { as: 'Canceled', message, force, by: caller.name })),
+    'tasks.finish': ({ message, ...address }, { caller }) =>
+      journal.change(() => taskCommands.stop(address, { as: 'Finished', message, force: false, by: caller.name })),
+    'tasks.requeue': (address, { caller }) => journal.change(() => taskCommands.requeue(address, caller.name)),
+  };
+}

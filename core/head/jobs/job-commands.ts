@@ -1,0 +1,255 @@
+import type { JobDefinition } from '../../contract/api/jobs.ts';
+import { changeableWhileRunning, jobDefaults, jobProperties, type JobSettings } from '../../model/job-properties.ts';
+import { hasEnded, type JobType } from '../../model/job-state.ts';
+import { Refusal } from '../../model/refusal.ts';
+import type { TaskSettings } from '../../model/task-properties.ts';
+import { mergeVariables } from '../../model/variables.ts';
+import type { Journal, Services } from '../services.ts';
+import { counter } from '../store/counter.ts';
+import type { Endings } from './endings.ts';
+import type { JobBook } from './job-book.ts';
+import { Job } from './job.ts';
+import { planOf, type Queue } from './queue.ts';
+import type { Subtasks } from './subtasks.ts';
+import { settingsFrom, Task } from './task.ts';
+import { checkDependencies, checkHold, checkTasks, checkTasksFit, checkTaskTypes } from './validation.ts';
+
+type Given = Partial<JobSettings>;
+
+export interface CommandParts {
+  book: JobBook;
+  queue: Queue;
+  subtasks: Subtasks;
+  endings: Endings;
+}
+
+function merged(job: Job, changes: Given): Given {
+  const given = { ...job.given, ...changes };
+  for (const name of ['environment', 'customProperties'] as const) {
+    if (changes[name]) given[name] = mergeVariables(job.given[name], changes[name]);
+  }
+  return given;
+}
+
+function withMessage(sentence: string, message: string): string {
+  return message === '' ? sentence : `${sentence} ${message}`;
+}
+
+/** What users do to jobs. Each command checks everything first, so one that is refused has changed nothing. */
+export class JobCommands {
+  readonly #journal: Journal;
+  readonly #parts: CommandParts;
+  readonly #nextJobId: () => number;
+  readonly #nextTaskId: () => number;
+  readonly #nextOrder: () => number;
+
+  constructor(services: Services, parts: CommandParts) {
+    this.#journal = services.journal;
+    this.#parts = parts;
+    this.#nextJobId = counter(services, 'job');
+    this.#nextTaskId = counter(services, 'task');
+    this.#nextOrder = counter(services, 'queue order');
+  }
+
+  create(owner: string, { settings, tasks }: JobDefinition, submit: boolean, type: JobType = 'Batch'): Job {
+    const taskSettings = tasks.map(settingsFrom);
+    checkTasks(taskSettings, 1);
+    checkHold(settings.holdUntil, this.#journal.now);
+    if (submit) this.#checkRunnable({ id: 0, owner, type, pool: 'Default' }, settings, taskSettings);
+
+    const job = new Job(this.#nextJobId(), owner, type, this.#journal.now);
+    job.configure(settings);
+    this.#parts.book.live.set(job.id, job);
+    this.#journal.emit('jobCreated', { job });
+    this.#append(job, tasks);
+    if (submit) this.#enqueue(job, 'submit', owner);
+    return job;
+  }
+
+  addTasks(job: Job, tasks: JobDefinition['tasks']): number {
+    if (job.state === 'Finished' || (job.ending && !hasEnded(job.state))) {
+      throw new Refusal(
+        'conflict',
+        `Job ${job.id} is ${job.state} and takes no more tasks. Make a new job, or clone this one.`,
+      );
+    }
+    const first = job.tasks.length + 1;
+    const added = tasks.map(settingsFrom);
+    checkTasks(added, first);
+    const special = added.find(({ type }) => type !== 'Basic' && type !== 'ParametricSweep');
+    if (special && job.state !== 'Configuring')
+      throw new Refusal('conflict', `A ${special.type} task can be added only before its job is submitted.`, 'type');
+    if (job.isActive) {
+      const all = [...job.tasks.map((task) => task.settings), ...added];
+      checkTasksFit(job.settings, job.unit, added, first);
+      checkTaskTypes(job.settings, all);
+      if (added.some((task) => task.dependsOn.length > 0)) checkDependencies(all);
+      this.#parts.queue.check(planOf(job, added));
+    }
+    this.#append(job, tasks);
+    return first;
+  }
+
+  submit(job: Job, changes: Given, by: string): void {
+    this.#parts.book.checkStep(job, 'submit', 'Configuring', 'submitted');
+    const given = merged(job, changes);
+    checkHold(changes.holdUntil, this.#journal.now);
+    this.#checkRunnable(
+      job,
+      given,
+      job.tasks.map((task) => task.settings),
+    );
+    this.#configure(job, given, changes, by);
+    this.#enqueue(job, 'submit', by);
+  }
+
+  modify(job: Job, changes: Given, by: string): void {
+    if (job.ending)
+      throw new Refusal(
+        'conflict',
+        `Job ${job.id} is ${job.state} and cannot be changed. ${job.state === 'Finished' ? 'Clone it' : 'Requeue it, or clone it'} first.`,
+      );
+    const fixed = (Object.keys(changes) as (keyof JobSettings)[]).find(
+      (name) => !changeableWhileRunning.includes(name),
+    );
+    if (fixed && job.startTime !== null) {
+      throw new Refusal(
+        'conflict',
+        `${jobProperties[fixed].label} cannot change once job ${job.id} has started. Cancel the job and clone it.`,
+        fixed,
+      );
+    }
+    const given = merged(job, changes);
+    checkHold(changes.holdUntil, this.#journal.now);
+    const placesAnew = job.startTime === null || changes.excludedNodes !== undefined;
+    if (job.isActive && placesAnew)
+      this.#checkRunnable(
+        job,
+        given,
+        job.tasks.map((task) => task.settings),
+      );
+    this.#configure(job, given, changes, by);
+  }
+
+  reconfigure(job: Job, by: string): void {
+    this.#parts.book.checkStep(job, 'configure', 'Queued, Failed or Canceled', 'taken back to Configuring');
+    if (job.state === 'Queued' && job.startTime !== null)
+      throw new Refusal('conflict', `Job ${job.id} has started. Cancel it first.`);
+    if (job.ending) this.#reopen(job);
+    this.#parts.book.move(job, 'configure', by);
+  }
+
+  cancel(
+    job: Job,
+    { message, force, graceful }: { message: string; force: boolean; graceful: boolean },
+    by: string,
+  ): void {
+    if (job.state !== 'Canceling')
+      this.#parts.book.checkStep(job, 'cancel', 'Configuring, Queued or Running', 'canceled');
+    this.#parts.endings.stop(job, {
+      state: 'Canceled',
+      message: withMessage(`Canceled by ${by}.`, message),
+      by,
+      force,
+      graceful,
+    });
+  }
+
+  finish(job: Job, { message, graceful }: { message: string; graceful: boolean }, by: string): void {
+    this.#parts.book.checkStep(job, 'finish', 'Queued or Running', 'finished');
+    this.#parts.endings.stop(job, {
+      state: 'Finished',
+      message: withMessage(`Finished by ${by}.`, message),
+      by,
+      graceful,
+    });
+  }
+
+  /** For a job that has ended. */
+  requeue(job: Job, by: string): void {
+    this.#parts.book.checkStep(job, 'requeue', 'Running, Failed or Canceled', 'requeued');
+    this.#checkRunnable(
+      job,
+      job.given,
+      job.tasks.map((task) => task.settings),
+    );
+    this.#reopen(job);
+    this.#enqueue(job, 'requeue', by);
+  }
+
+  #configure(job: Job, given: Given, changes: Given, by: string): void {
+    const changed = Object.keys(changes) as (keyof JobSettings)[];
+    if (changed.length === 0) return;
+    job.configure(given);
+    this.#journal.emit('jobModified', { job, changed, by });
+  }
+
+  #append(job: Job, given: JobDefinition['tasks']): void {
+    if (given.length === 0) return;
+    const tasks = given.map(
+      (settings, index) => new Task(this.#nextTaskId(), job, job.tasks.length + index + 1, settings),
+    );
+    for (const task of tasks) {
+      job.tasks.push(task);
+      if (!task.openEnded) task.recount(null, 'Queued', task.length);
+      if (job.ending) task.setRest('Skipped');
+    }
+    if (job.isActive) this.#parts.subtasks.enqueue(job, tasks);
+    this.#journal.emit('tasksAdded', { job, tasks });
+  }
+
+  #reopen(job: Job): void {
+    Object.assign(job, {
+      ending: null,
+      errorMessage: '',
+      startTime: null,
+      runningSince: null,
+      requeueCount: job.requeueCount + 1,
+    });
+    for (const task of job.tasks) this.#parts.subtasks.revive(task, false);
+  }
+
+  #enqueue(job: Job, step: 'submit' | 'requeue', by: string): void {
+    job.submitTime = this.#journal.now;
+    // A requeued job has had its turn in the queue, so it goes to the front of its priority.
+    job.order = step === 'requeue' ? -this.#nextOrder() : this.#nextOrder();
+    this.#parts.subtasks.rebuildBacklog(job);
+    this.#parts.book.move(job, step, by);
+  }
+
+  #checkRunnable(job: Pick<Job, 'id' | 'owner' | 'type' | 'pool'>, given: Given, tasks: TaskSettings[]): void {
+    if (job.type === 'Admin') return;
+    const settings = { ...jobDefaults, ...given };
+    const ordinary = tasks.filter(({ type }) => type !== 'NodePrep' && type !== 'NodeRelease');
+    const unit = given.size?.unit ?? ordinary.find((task) => task.size)?.size?.unit ?? 'Core';
+    checkTasksFit(settings, unit, tasks, 1);
+    checkTaskTypes(settings, tasks);
+    checkDependencies(tasks);
+    for (const id of settings.parentJobIds) this.#checkParent(job.id, id);
+    this.#parts.queue.check({
+      id: job.id,
+      owner: job.owner,
+      pool: job.pool,
+      order: 0,
+      settings,
+      unit,
+      tasks: ordinary,
+    });
+  }
+
+  #checkParent(childId: number, id: number): void {
+    const refuse = (problem: string): never => {
+      throw new Refusal('invalid', `Parent job ${id} ${problem}`, 'parentJobIds');
+    };
+    const parent = this.#parts.book.peek(id) ?? refuse('does not exist.');
+    // A Set visits what is added to it while it is walked.
+    const ancestors = new Set([id]);
+    if (childId !== 0)
+      for (const each of ancestors)
+        this.#parts.book.live.get(each)?.settings.parentJobIds.forEach((next) => ancestors.add(next));
+    if (ancestors.has(childId)) refuse('waits for this job in turn, so neither could start.');
+    if (parent.state === 'Configuring') refuse('has not been submitted. Submit it first.');
+    if (parent.state === 'Failed' || parent.state === 'Canceled')
+      refuse(`is ${parent.state}, so this job could never start. Requeue the parent first.`);
+  }
+}

@@ -1,0 +1,105 @@
+import type { Statement } from 'better-sqlite3';
+import type { JobDetail, JobRow } from '../../contract/api/jobs.ts';
+import type { ListQuery, Page } from '../../contract/list-query.ts';
+import type { JobState } from '../../model/job-state.ts';
+import type { Services } from '../services.ts';
+import { readPage, selectList, type ListSource } from '../store/list.ts';
+import { coresOf } from './holding.ts';
+import { noSuchJob, type JobBook } from './job-book.ts';
+import { pendingReasonOf, type ReasonSources } from './pending-reason.ts';
+
+const columns: ListSource<JobRow>['columns'] = {
+  id: 'id',
+  name: 'name',
+  owner: 'owner',
+  type: 'type',
+  state: 'state',
+  priority: 'priority',
+  template: 'template',
+  project: 'project',
+  serviceName: 'service_name',
+  pool: 'pool',
+  unit: 'unit',
+  minUnits: 'min_units',
+  maxUnits: 'max_units',
+  cores: 'cores',
+  progress: 'progress',
+  taskCount: 'queued + running + finished + failed + canceled',
+  queued: 'queued',
+  running: 'running',
+  finished: 'finished',
+  failed: 'failed',
+  canceled: 'canceled',
+  requeueCount: 'requeue_count',
+  errorMessage: 'error_message',
+  createTime: 'create_time',
+  submitTime: 'submit_time',
+  startTime: 'start_time',
+  endTime: 'end_time',
+  changeTime: 'change_time',
+};
+
+export class JobQueries {
+  readonly #services: Services;
+  readonly #book: JobBook;
+  readonly #reasons: ReasonSources;
+  readonly #row: Statement<[number], JobRow>;
+  readonly #nodes: Statement<[number], string>;
+  readonly #tallies: Statement<{ owner: string | null }, [JobState, number]>;
+
+  constructor(services: Services, book: JobBook, reasons: ReasonSources) {
+    const { cluster } = services.store;
+    this.#services = services;
+    this.#book = book;
+    this.#reasons = reasons;
+    this.#row = cluster.prepare(`SELECT ${selectList(columns)} FROM jobs WHERE id = ?`);
+    this.#nodes = cluster
+      .prepare<[number], string>('SELECT node FROM job_nodes WHERE job_id = ? ORDER BY node')
+      .pluck();
+    this.#tallies = cluster
+      .prepare<{ owner: string | null }, [JobState, number]>(
+        `SELECT state, sum(count) FROM job_tallies
+        WHERE type = 'Batch' AND count > 0 AND (@owner IS NULL OR owner = @owner) GROUP BY state`,
+      )
+      .raw();
+  }
+
+  row(id: number): JobRow {
+    const row = this.#row.get(id);
+    if (!row) throw noSuchJob(id);
+    return row;
+  }
+
+  detail(id: number): JobDetail {
+    const job = this.#book.peek(id);
+    if (!job) throw noSuchJob(id);
+    const now = Date.now();
+    const { text, expectedStart } = pendingReasonOf(job, this.#reasons, now);
+    const { peakCores, userMs, kernelMs, peakMemoryKb } = job.usage;
+    const shares = [...(job.holding?.shares.values() ?? [])].filter(({ units }) => units.size > 0);
+    return {
+      ...this.row(id),
+      settings: job.settings,
+      allocatedNodes: this.#nodes.all(id),
+      currentAllocation: shares.map(({ node, units }) => ({ node, cores: coresOf([...units]) })),
+      pendingReason: text,
+      expectedStart,
+      usage: { coreMs: job.coreMsAt(now), peakCores, userMs, kernelMs, peakMemoryKb },
+    };
+  }
+
+  list(query: ListQuery, nodes: string[] | undefined): Promise<Page<JobRow>> {
+    const narrowed = nodes
+      ? {
+          where: ['id IN (SELECT job_id FROM grants WHERE node IN (SELECT value FROM json_each(@nodes)))'],
+          parameters: { nodes: JSON.stringify(nodes) },
+        }
+      : { unfilteredTotal: 'SELECT sum(count) FROM job_tallies' };
+    return readPage(this.#services.store.reader, { columns, from: 'jobs', order: ['id'], ...narrowed }, query);
+  }
+
+  /** Batch jobs only: one owner's, or with null everybody's. */
+  countsByState(owner: string | null): Partial<Record<JobState, number>> {
+    return Object.fromEntries(this.#tallies.all({ owner }));
+  }
+}

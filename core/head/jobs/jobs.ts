@@ -1,0 +1,73 @@
+import { Scheduler } from '../../scheduler/scheduler.ts';
+import type { Policy } from '../../scheduler/types.ts';
+import type { Nodes } from '../nodes/nodes.ts';
+import type { Services } from '../services.ts';
+import type { Users } from '../users/users.ts';
+import { Attempts } from './attempts.ts';
+import { Dispatcher } from './dispatcher.ts';
+import { Endings } from './endings.ts';
+import { Grants } from './grants.ts';
+import { JobBook } from './job-book.ts';
+import { cleanUpJobs } from './job-clean-up.ts';
+import { JobCommands } from './job-commands.ts';
+import { JobQueries } from './job-queries.ts';
+import { NodeWatch } from './node-watch.ts';
+import { Outputs } from './outputs.ts';
+import { Queue } from './queue.ts';
+import { Subtasks } from './subtasks.ts';
+import { TaskCommands } from './task-commands.ts';
+import { TaskQueries } from './task-queries.ts';
+
+/** The parts of the jobs subject that other subjects may call. */
+export interface Jobs {
+  book: JobBook;
+  scheduler: Scheduler;
+  queue: Queue;
+  grants: Grants;
+  attempts: Attempts;
+  endings: Endings;
+  commands: JobCommands;
+  taskCommands: TaskCommands;
+  queries: JobQueries;
+  taskQueries: TaskQueries;
+}
+
+/** Puts the subject together, and takes up the jobs that were under way. */
+export function openJobs(services: Services, nodes: Nodes, users: Users): Jobs {
+  const { journal, settings } = services;
+  const policy = (): Policy => ({ ...settings.parameters, poolWeights: {} });
+  const scheduler = new Scheduler(policy());
+  journal.on('parametersChanged', () => scheduler.setPolicy(policy()));
+  for (const node of nodes.all()) scheduler.setNode(node.offer);
+  journal.on('nodeChanged', ({ node }) => scheduler.setNode(node.offer));
+
+  const book = new JobBook(services);
+  const outputs = new Outputs(services);
+  const subtasks = new Subtasks(journal, book);
+  const attempts = new Attempts(services, book, subtasks, nodes, users);
+  const queue = new Queue(journal, book, scheduler, nodes, users);
+  const grants = new Grants(journal, book, scheduler, nodes, queue, attempts);
+  const endings = new Endings(services, { book, scheduler, queue, subtasks, attempts });
+  const parts = { book, scheduler, nodes, queue, grants, subtasks, attempts, endings, outputs };
+  new Dispatcher(services, parts);
+  new NodeWatch(services, parts);
+  cleanUpJobs(services);
+
+  for (const job of book.live.values()) {
+    if (job.state === 'Configuring') continue;
+    subtasks.rebuildBacklog(job);
+    queue.offer(job);
+    grants.restore(job);
+    endings.watch(job);
+  }
+  // An empty change, so that the dispatcher looks at them.
+  journal.post(() => {});
+
+  return {
+    ...parts,
+    commands: new JobCommands(services, parts),
+    taskCommands: new TaskCommands(services, parts),
+    queries: new JobQueries(services, book, parts),
+    taskQueries: new TaskQueries(services, book, outputs, parts),
+  };
+}

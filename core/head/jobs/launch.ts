@@ -1,0 +1,81 @@
+import type { AttemptOrder, Launch } from '../../contract/node-protocol.ts';
+import { sweepIndex } from '../../model/sweep.ts';
+import { mergeVariables } from '../../model/variables.ts';
+import type { ClusterSettings } from '../cluster/cluster-settings.ts';
+import { seatOf, type Attempt } from './attempt.ts';
+import type { Task } from './task.ts';
+
+const unlimited = 2 ** 31 - 1;
+
+function flag(value: boolean): string {
+  return value ? 'True' : 'False';
+}
+
+/** Whether its attempts may be sent ahead, and hand their seats on without the head. */
+export function runsInLane({ job, settings, maxUnits, openEnded }: Task): boolean {
+  // A job that stops at a failure must start nothing after it, which only the head can see to.
+  const stopsAtFailure = job.settings.failOnTaskFailure || settings.failJobOnFailureCount !== null;
+  const fitsAnySeat = maxUnits === 1 && !settings.exclusive && settings.requiredNodes.length === 0;
+  return settings.rerunnable && fitsAnySeat && !openEnded && !stopsAtFailure;
+}
+
+export function runTimeOf({ settings }: Task, cluster: ClusterSettings): number | null {
+  return settings.type === 'NodeRelease'
+    ? Math.min(settings.runTime ?? Infinity, cluster.parameters.NodeReleaseTaskTimeout)
+    : settings.runTime;
+}
+
+export interface LaunchSite {
+  headName: string;
+  account: string | null;
+  /** The head's own node is never cut off from it, so nothing there needs a lease. */
+  remote: boolean;
+}
+
+export function launchOf(task: Task, cluster: ClusterSettings, { headName, account, remote }: LaunchSite): Launch {
+  const { job, settings } = task;
+  const { TaskOutputLimit, TaskLease, TaskLeaseFreedAfter } = cluster.parameters;
+  return {
+    commandLine: settings.commandLine,
+    workDirectory: settings.workDirectory,
+    stdin: settings.stdin,
+    stdout: settings.stdout,
+    stderr: settings.stderr,
+    environment: {
+      ...mergeVariables(cluster.environment, job.settings.environment, settings.environment),
+      CCP_JOBID: String(job.id),
+      CCP_JOBNAME: job.settings.name,
+      CCP_JOBTYPE: job.type,
+      CCP_JOBTEMPLATE: job.settings.template,
+      CCP_TASKID: String(task.number),
+      CCP_TASKSYSTEMID: String(task.id),
+      CCP_TASKCONTEXT: `${job.id}.${task.id}`,
+      CCP_RUNTIME: String(settings.runTime ?? job.settings.runTime ?? unlimited),
+      CCP_EXCLUSIVE: flag(settings.exclusive),
+      CCP_RERUNNABLE: flag(settings.rerunnable),
+      CCP_RETRY_COUNT: '0',
+      CCP_SCHEDULER: headName,
+      CCP_CLUSTER_NAME: cluster.clusterName,
+    },
+    account,
+    runTimeSeconds: runTimeOf(task, cluster),
+    graceMs: cluster.graceMs,
+    outputLimitBytes: TaskOutputLimit * 1024 * 1024,
+    lease: remote && settings.rerunnable ? { ms: TaskLease * 1000, freedAfterMs: TaskLeaseFreedAfter * 1000 } : null,
+    lane: runsInLane(task) ? job.id : null,
+  };
+}
+
+export function orderOf(attempt: Attempt): AttemptOrder {
+  const { task, number, record, state } = attempt.subtask;
+  const { type, sweep } = task.settings;
+  const environment: AttemptOrder['environment'] = { CCP_TASKINSTANCEID: String(type === 'Basic' ? 0 : number) };
+  if (record) environment['CCP_RETRY_COUNT'] = String(record.attempts);
+  if (record && record.lastExitCode !== null) environment['CCP_TASK_PREV_EXITCODE'] = String(record.lastExitCode);
+  return {
+    id: attempt.id,
+    index: sweep && sweepIndex(sweep, number),
+    environment,
+    seat: state === 'Ahead' ? null : seatOf(attempt),
+  };
+}

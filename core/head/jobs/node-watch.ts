@@ -1,0 +1,123 @@
+import type { Report } from '../../contract/node-reports.ts';
+import type { ClusterNode } from '../nodes/cluster-node.ts';
+import type { Nodes } from '../nodes/nodes.ts';
+import type { Services } from '../services.ts';
+import type { Attempt } from './attempt.ts';
+import type { Attempts } from './attempts.ts';
+import type { Grants } from './grants.ts';
+import type { JobBook } from './job-book.ts';
+import type { Outputs } from './outputs.ts';
+
+export interface NodeWatchParts {
+  book: JobBook;
+  nodes: Nodes;
+  grants: Grants;
+  attempts: Attempts;
+  outputs: Outputs;
+}
+
+/** Covers a renewal that was still on its way, and two clocks that run at slightly different rates. */
+function marginFor(leaseMs: number): number {
+  return Math.max(2000, leaseMs / 20);
+}
+
+/** What becomes of attempts when their nodes report, reconnect, change, fall silent or are lost. */
+export class NodeWatch {
+  readonly #parts: NodeWatchParts;
+
+  constructor(services: Services, parts: NodeWatchParts) {
+    this.#parts = parts;
+    const { journal, settings } = services;
+    journal.on('nodeReported', ({ node, reports }) => this.#take(node, reports));
+    journal.on('nodeConnected', ({ node, holding, forgetful }) => this.#reconcile(node, holding, forgetful));
+    journal.on('nodeChanged', ({ node }) => this.#stirHolders(node));
+    journal.on('nodeEvicted', ({ node, message }) =>
+      parts.attempts.stop(this.#touching(node), { as: 'Requeued', message, graceMs: settings.graceMs }),
+    );
+    journal.on('nodeLost', ({ node, message }) => {
+      for (const attempt of [...parts.attempts.on(node.name).values()].reverse()) parts.attempts.lost(attempt, message);
+      parts.attempts.stop(this.#touching(node), { as: 'Requeued', message, graceMs: settings.graceMs });
+    });
+    journal.every(1000, () => {
+      for (const node of parts.nodes.all()) {
+        if (!node.reachable && this.#expired(node).length > 0) journal.post(() => this.#expire(node));
+      }
+    });
+  }
+
+  /** Late and repeated reports are normal: an attempt that is not live any more is only acknowledged. */
+  #take(node: ClusterNode, reports: Report[]): void {
+    const { attempts, outputs } = this.#parts;
+    const live = attempts.on(node.name);
+    const stored: number[] = [];
+    for (const report of reports) {
+      const attempt = 'id' in report ? live.get(report.id) : undefined;
+      if (report.type === 'started' && attempt) attempts.started(attempt, report.time);
+      else if (report.type === 'output') {
+        const bytes = Buffer.from(report.base64, 'base64');
+        if (attempt) outputs.append(attempt, report.offset, bytes);
+        node.link?.send({ type: 'outputStored', id: report.id, offset: report.offset + bytes.length });
+      } else if (report.type === 'ended') {
+        if (attempt) attempts.ended(attempt, report);
+        stored.push(report.id);
+      } else if (report.type === 'returned') {
+        // Each goes to the front of the backlog, so the last must go first.
+        for (const id of report.ids.toSorted((a, b) => b - a)) {
+          const returned = live.get(id);
+          if (returned) attempts.returned(returned);
+        }
+      }
+    }
+    if (stored.length > 0) node.link?.send({ type: 'stored', ids: stored });
+  }
+
+  #reconcile(node: ClusterNode, holding: Set<number>, forgetful: boolean): void {
+    const { attempts } = this.#parts;
+    const live = attempts.on(node.name);
+    for (const id of holding) if (!live.has(id)) node.link?.send({ type: 'stop', id, graceMs: 0 });
+    for (const attempt of [...live.values()].reverse()) {
+      if (holding.has(attempt.id)) attempts.orderStop(attempt);
+      else if (forgetful || attempt.startTime !== null)
+        attempts.lost(attempt, `Node ${node.name} lost the task when it, or its runner, restarted.`);
+      else attempts.returned(attempt);
+    }
+  }
+
+  #stirHolders(node: ClusterNode): void {
+    for (const job of this.#parts.grants.holdersOf(node.name)) {
+      const holding = job.hold();
+      const share = holding.shares.get(node.name);
+      if (!share) continue;
+      for (const unit of share.units) if (!node.has(unit)) share.reclaimed.add(unit);
+      share.recalling = false;
+      holding.stirred.add(share);
+      this.#parts.book.unsettled.add(job);
+    }
+  }
+
+  /** Also the attempts that run elsewhere and have units here. */
+  #touching(node: ClusterNode): Set<Attempt> {
+    const spanning = [...this.#parts.grants.holdersOf(node.name)].flatMap((job) => [
+      ...(job.holding?.shares.get(node.name)?.seated ?? []),
+    ]);
+    return new Set([...this.#parts.attempts.on(node.name).values(), ...spanning]);
+  }
+
+  /** The attempts that the node's runner has certainly ended. One that may have been freed of its lease first is not among them. */
+  #expired(node: ClusterNode): Attempt[] {
+    const { silentMs } = node;
+    const lastContact = Date.now() - silentMs;
+    return [...this.#parts.attempts.on(node.name).values()].filter(({ lease, sentAt }) => {
+      if (!lease) return false;
+      const endedAfterMs = lease.ms + marginFor(lease.ms);
+      return silentMs > endedAfterMs + lease.graceMs && lastContact + endedAfterMs < sentAt + lease.freedAfterMs;
+    });
+  }
+
+  #expire(node: ClusterNode): void {
+    if (node.reachable) return;
+    for (const attempt of this.#expired(node).reverse()) {
+      this.#parts.attempts.lost(attempt, `Node ${node.name} was cut off for longer than the task's lease.`);
+    }
+  }
+}

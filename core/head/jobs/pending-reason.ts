@@ -1,0 +1,66 @@
+import { counted, listed } from '../../model/wording.ts';
+import { describeReason, expectedStart } from '../../scheduler/reason-text.ts';
+import type { Scheduler } from '../../scheduler/scheduler.ts';
+import type { Nodes } from '../nodes/nodes.ts';
+import { headroom } from './demand.ts';
+import type { Job } from './job.ts';
+import type { Queue } from './queue.ts';
+import type { Task } from './task.ts';
+
+export interface ReasonSources {
+  scheduler: Scheduler;
+  nodes: Nodes;
+  queue: Queue;
+}
+
+function cutOffReason(job: Job, nodes: Nodes): string | null {
+  const attempts = [...(job.holding?.attempts ?? [])].filter(({ node }) => !nodes.get(node).reachable);
+  if (attempts.length === 0) return null;
+  const names = [...new Set(attempts.map(({ node }) => node))];
+  const one = names.length === 1;
+  return `It waits for ${listed(names)}, which ${one ? 'is' : 'are'} unreachable and may still run its tasks. A task under a lease is requeued when that has run out; any other waits until its node is back or an administrator declares it dead.`;
+}
+
+function ownReason(job: Job): string {
+  const { next } = job.backlog;
+  const shares = [...(job.holding?.shares.values() ?? [])];
+  const preparing = shares.filter(({ phase }) => phase === 'preparing').map(({ node }) => node);
+  if (!next) {
+    const blocked =
+      job.counts.queued > (job.holding?.ahead ?? 0) &&
+      job.tasks.find((task) => job.backlog.awaitedBy(task).length > 0 && !task.hasEnded);
+    if (blocked) return `Task ${blocked.idText()} waits for ${awaited(blocked)} to end.`;
+    return job.counts.queued > 0 ? 'Its last tasks wait for running ones to end.' : '';
+  }
+  if (preparing.length > 0) return `Its node preparation task still runs on ${listed(preparing)}.`;
+  if (headroom(job) < next.minUnits) {
+    return `Its next task would take it past its maximum of ${counted(job.settings.size.max ?? 0, job.unit.toLowerCase())}.`;
+  }
+  return `Task ${next.idText()} waits for the job's running tasks to free ${next.settings.requiredNodes.length > 0 ? listed(next.settings.requiredNodes) : 'enough room'}.`;
+}
+
+function awaited(task: Task): string {
+  return listed(task.job.backlog.awaitedBy(task).map((name) => `"${name}"`));
+}
+
+/** Why the job, or the rest of its tasks, waits. Worked out when it is asked for, so it is never stale. */
+export function pendingReasonOf(
+  job: Job,
+  { scheduler, nodes, queue }: ReasonSources,
+  now: number,
+): { text: string; expectedStart: number | null } {
+  const plainly = (text: string): { text: string; expectedStart: null } => ({ text, expectedStart: null });
+  const obstacle = queue.gateOf(job) ?? cutOffReason(job, nodes);
+  if (obstacle !== null) return plainly(obstacle);
+  if (job.ending && job.endTime === null) return plainly(`It waits for ${counted(job.counts.running, 'task')} to end.`);
+  if (!job.isActive) return plainly('');
+  const reason = queue.requestOf(job) && scheduler.why(job.id, now);
+  if (!reason) return plainly(ownReason(job));
+  return { text: describeReason(reason), expectedStart: job.state === 'Queued' ? expectedStart(reason) : null };
+}
+
+export function taskReasonOf(task: Task, sources: ReasonSources, now: number): string {
+  return task.job.backlog.awaitedBy(task).length > 0
+    ? `It waits for ${awaited(task)} to end.`
+    : pendingReasonOf(task.job, sources, now).text;
+}

@@ -1,0 +1,187 @@
+import { hasEnded } from '../../model/job-state.ts';
+import { nameKey } from '../../model/node.ts';
+import { Refusal } from '../../model/refusal.ts';
+import type { TaskSettings } from '../../model/task-properties.ts';
+import { listed } from '../../model/wording.ts';
+import { describeReason } from '../../scheduler/reason-text.ts';
+import type { Scheduler } from '../../scheduler/scheduler.ts';
+import type { JobRequest } from '../../scheduler/types.ts';
+import type { Nodes } from '../nodes/nodes.ts';
+import type { Journal } from '../services.ts';
+import type { Users } from '../users/users.ts';
+import { demandOf } from './demand.ts';
+import type { JobBook } from './job-book.ts';
+import type { Job } from './job.ts';
+
+/** What a job's request is made from, so that one can be tried out before the job is changed. */
+export type Plan = Pick<Job, 'id' | 'owner' | 'pool' | 'order' | 'settings' | 'unit'> & {
+  tasks: readonly TaskSettings[];
+};
+
+/** Says why a queued job may not go before the scheduler yet, or returns null. */
+export type Gate = (job: Job) => string | null;
+
+/** Puts queued jobs before the scheduler, once no gate holds them, and keeps their requests current. */
+export class Queue {
+  /** Whoever adds a gate calls `offer` when it opens. */
+  readonly gates: Gate[] = [(job) => this.#held(job), (job) => this.#parentsPending(job)];
+  readonly #journal: Journal;
+  readonly #book: JobBook;
+  readonly #scheduler: Scheduler;
+  readonly #nodes: Nodes;
+  readonly #users: Users;
+  readonly #requests = new Map<Job, JobRequest>();
+  readonly #holdTimers = new Map<Job, () => void>();
+
+  constructor(journal: Journal, book: JobBook, scheduler: Scheduler, nodes: Nodes, users: Users) {
+    this.#journal = journal;
+    this.#book = book;
+    this.#scheduler = scheduler;
+    this.#nodes = nodes;
+    this.#users = users;
+    journal.on('jobStateChanged', ({ job, from }) => {
+      if (job.state === 'Configuring' || hasEnded(job.state)) this.#withdraw(job);
+      else if (job.state === 'Queued' && from !== 'Running') this.offer(job);
+    });
+    journal.on('jobModified', ({ job }) => this.offer(job));
+    journal.on('tasksAdded', ({ job }) => this.offer(job));
+    journal.on(
+      'attemptEnded',
+      ({
+        attempt: {
+          subtask: { task },
+        },
+      }) => {
+        if (task.settings.requiredNodes.length > 0 && task.hasEnded) this.offer(task.job);
+      },
+    );
+  }
+
+  /** Undefined unless the scheduler has the job. */
+  requestOf(job: Job): JobRequest | undefined {
+    return this.#requests.get(job);
+  }
+
+  /** Why the job is kept from the scheduler, or null. */
+  gateOf(job: Job): string | null {
+    if (job.state !== 'Queued' || job.startTime !== null) return null;
+    for (const gate of this.gates) {
+      const reason = gate(job);
+      if (reason !== null) return reason;
+    }
+    return null;
+  }
+
+  /** Call when anything that a job's request or its gates depend on has changed. */
+  offer(job: Job): void {
+    if (job.state === 'Configuring' || hasEnded(job.state)) return;
+    this.#book.unsettled.add(job);
+    if (this.gateOf(job) !== null) {
+      this.#withdraw(job);
+      const { holdUntil } = job.settings;
+      if (holdUntil !== null && this.#held(job))
+        this.#holdTimers.set(
+          job,
+          this.#journal.at(holdUntil, () => this.offer(job)),
+        );
+    } else if (job.type !== 'Admin') {
+      const request = this.#request(planOf(job), job.holding?.avoided);
+      this.#requests.set(job, request);
+      this.#scheduler.setJob(request, demandOf(job, request));
+    }
+  }
+
+  /** Throws if the plan names a node or group that does not exist, or could not start even on an empty cluster. */
+  check(plan: Plan): void {
+    const { requestedNodes, excludedNodes, nodeGroups } = plan.settings;
+    const named = { requestedNodes, excludedNodes, requiredNodes: plan.tasks.flatMap((task) => task.requiredNodes) };
+    for (const [field, names] of Object.entries(named)) for (const name of names) this.#nodes.get(name, field);
+    for (const group of nodeGroups) this.#nodes.groupNamed(group, 'nodeGroups');
+    const request = this.#request(plan);
+    const { min, max } = plan.settings.size;
+    if (max !== null && request.requiredNodes.length > max) {
+      throw new Refusal(
+        'invalid',
+        `The tasks require ${listed(request.requiredNodes)}, more nodes than the job's maximum of ${max} can cover. Raise the maximum.`,
+        'size',
+      );
+    }
+    const least = plan.tasks.reduce(
+      (most, task) => Math.max(most, task.size?.min ?? 1),
+      Math.max(min ?? 1, request.requiredNodes.length),
+    );
+    const reason = this.#scheduler.neverFits(request, least);
+    if (reason)
+      throw new Refusal('invalid', `The job could never start. ${describeReason(reason)} Ask for less, or add nodes.`);
+  }
+
+  #withdraw(job: Job): void {
+    this.#holdTimers.get(job)?.();
+    this.#holdTimers.delete(job);
+    if (this.#requests.delete(job)) this.#scheduler.removeJob(job.id);
+  }
+
+  #held({ settings: { holdUntil } }: Job): string | null {
+    return holdUntil !== null && holdUntil > this.#journal.now
+      ? `It is held until ${new Date(holdUntil).toUTCString()}.`
+      : null;
+  }
+
+  #parentsPending(job: Job): string | null {
+    const pending = job.settings.parentJobIds.filter((id) => this.#book.live.has(id));
+    return pending.length === 0
+      ? null
+      : `It waits for parent ${pending.length === 1 ? 'job' : 'jobs'} ${listed(pending)} to finish.`;
+  }
+
+  #request({ id, owner, pool, order, unit, settings, tasks }: Plan, avoided: Iterable<string> = []): JobRequest {
+    // A node may have been deleted since the job was checked. Its name then simply matches nothing.
+    const spelled = (names: readonly string[]): string[] => [
+      ...new Map(names.map((name) => [nameKey(name), this.#nodes.find(name)?.name ?? name])).values(),
+    ];
+    const {
+      priority,
+      preemptable,
+      exclusive,
+      singleNode,
+      estimatedProcessMemory,
+      nodeGroupOp,
+      coresPerNode,
+      memoryPerNode,
+      orderBy,
+      runTime,
+      licenses,
+    } = settings;
+    const taskRunTime = tasks.reduce((longest, task) => Math.max(longest, task.runTime ?? Infinity), 0);
+    return {
+      id,
+      order,
+      unit,
+      pool,
+      priority,
+      preemptable,
+      exclusive,
+      singleNode,
+      estimatedProcessMemory,
+      nodeGroupOp,
+      coresPerNode,
+      memoryPerNode,
+      orderBy,
+      runTime,
+      licenses,
+      requestedNodes: spelled(settings.requestedNodes),
+      excludedNodes: spelled([...settings.excludedNodes, ...avoided]),
+      requiredNodes: spelled(tasks.flatMap((task) => task.requiredNodes)),
+      nodeGroups: settings.nodeGroups.map((group) => this.#nodes.findGroup(group) ?? group),
+      needsAccountSwitch: this.#users.accountOf(owner) !== null,
+      taskRunTime: taskRunTime > 0 && taskRunTime < Infinity ? taskRunTime : null,
+    };
+  }
+}
+
+/** By default with the tasks that are still to run. */
+export function planOf(job: Job, tasks?: readonly TaskSettings[]): Plan {
+  const { id, owner, pool, order, settings, unit } = job;
+  tasks ??= job.tasks.filter((task) => !task.hasEnded && !task.perNode).map((task) => task.settings);
+  return { id, owner, pool, order, settings, unit, tasks };
+}

@@ -1,0 +1,87 @@
+import type { TaskRow } from '../../contract/api/tasks.ts';
+import type { ListSource } from '../store/list.ts';
+
+type Columns = ListSource<TaskRow>['columns'];
+
+function shown(state: string): string {
+  return `CASE ${state} WHEN 'Ahead' THEN 'Queued' WHEN 'Skipped' THEN 'Canceled'
+    WHEN 'Queued' THEN iif(@configuring, 'Configuring', 'Queued') ELSE ${state} END`;
+}
+
+const commandLine = "t.given ->> 'commandLine'";
+
+const taskColumns: Columns = {
+  jobId: 't.job_id',
+  task: 't.number',
+  subtask: 'NULL',
+  systemId: 't.id',
+  name: 't.name',
+  type: 't.type',
+  state: shown('t.state'),
+  commandLine,
+  minUnits: 't.min_units',
+  maxUnits: 't.max_units',
+  queued: 't.queued',
+  running: 't.running',
+  finished: 't.finished',
+  failed: 't.failed',
+  canceled: 't.canceled',
+  nodes: 't.nodes',
+  exitCode: 't.exit_code',
+  errorMessage: 't.message',
+  startTime: 't.start_time',
+  endTime: 't.end_time',
+  userMs: 't.user_ms',
+  kernelMs: 't.kernel_ms',
+  peakMemoryKb: 't.peak_memory_kb',
+};
+
+const number = '(high.n * 1000 + low.n + 1)';
+const length = '(t.queued + t.running + t.finished + t.failed + t.canceled)';
+const state = 'coalesce(s.state, t.rest)';
+
+function indexed(text: string): string {
+  return `iif(t.sweep_start IS NULL OR instr(${text}, '*') = 0, ${text}, with_index(${text}, t.sweep_start + (${number} - 1) * t.sweep_step))`;
+}
+
+const subtaskColumns: Columns = {
+  ...taskColumns,
+  subtask: `iif(t.type = 'Basic', NULL, ${number})`,
+  name: indexed('t.name'),
+  state: shown(state),
+  commandLine: indexed(commandLine),
+  queued: `${state} IN ('Queued', 'Ahead')`,
+  running: `${state} IN ('Dispatching', 'Running')`,
+  finished: `${state} = 'Finished'`,
+  failed: `${state} = 'Failed'`,
+  canceled: `${state} IN ('Canceled', 'Skipped')`,
+  nodes: "coalesce(s.nodes, '')",
+  exitCode: 's.exit_code',
+  errorMessage: "coalesce(s.message, iif(t.rest = 'Queued', '', t.message))",
+  startTime: 's.start_time',
+  endTime: 's.end_time',
+  userMs: 's.user_ms',
+  kernelMs: 's.kernel_ms',
+  peakMemoryKb: 's.peak_memory_kb',
+};
+
+/** The rows of a job's tasks, or of their sub-tasks, for the parameters `jobId` and `configuring`. */
+export function taskSource(expand: boolean): ListSource<TaskRow> {
+  const where = ['t.job_id = @jobId'];
+  if (!expand) return { columns: taskColumns, from: 'tasks t', where, order: ['t.number'] };
+  return {
+    columns: subtaskColumns,
+    // Most sub-tasks of a waiting sweep have no row, so their numbers are spelled out.
+    from: `tasks t CROSS JOIN thousand high ON high.n < (${length} + 999) / 1000 CROSS JOIN thousand low ON low.n < ${length} - high.n * 1000
+      LEFT JOIN subtasks s ON s.task_id = t.id AND s.number = ${number}`,
+    where,
+    order: ['t.number', 'high.n', 'low.n'],
+    unfilteredTotal: 'SELECT queued + running + finished + failed + canceled FROM jobs WHERE id = @jobId',
+  };
+}
+
+/** Narrows a source to the parameters `task` and, if expanded, `subtask`. */
+export function oneTask(expand: boolean): string[] {
+  const subtask = ['high.n = CAST(@subtask - 1 AS INTEGER) / 1000', 'low.n = CAST(@subtask - 1 AS INTEGER) % 1000'];
+  return ['t.job_id = @jobId', 't.number = @task', ...(expand ? subtask : [])];
+}

@@ -1,0 +1,57 @@
+import type { Outcome } from '../../contract/node-reports.ts';
+import type { ExitCodes } from '../../model/property.ts';
+import { counted } from '../../model/wording.ts';
+import type { AttemptResult, StopIntent, TrackRecord } from './attempt.ts';
+
+/** How an attempt came to an end: as its node reports, or with no report at all. */
+export type End = Outcome | { type: 'lost'; message: string };
+
+export interface Rules {
+  validExitCodes: ExitCodes;
+  /** Whether the sub-task may have another attempt at all. */
+  rerunnable: boolean;
+  failureRetries: number;
+  faultRetries: number;
+  runTimeSeconds: number | null;
+}
+
+export interface Verdict extends Pick<AttemptResult, 'state' | 'exitCode' | 'message'> {
+  /** Which of the sub-task's retries this uses up. */
+  costs: 'failures' | 'faults' | null;
+}
+
+/** What an attempt's end means for its sub-task. A task that was stopped is never Finished, unless a user said so. */
+export function judge(end: End, stop: StopIntent | null, record: TrackRecord | null, rules: Rules): Verdict {
+  const exitCode = 'exitCode' in end ? end.exitCode : null;
+  const settled = (state: Verdict['state'], message: string): Verdict => ({ state, exitCode, message, costs: null });
+  const retried = (costs: 'failures' | 'faults', allowed: boolean, limit: number, message: string): Verdict => {
+    const again = allowed && (record?.[costs] ?? 0) < limit && (stop === null || stop.as === 'Requeued');
+    return { state: again ? 'Requeued' : 'Failed', exitCode, message, costs };
+  };
+  const failure = (message: string): Verdict => retried('failures', rules.rerunnable, rules.failureRetries, message);
+  const fault = (message: string): Verdict => retried('faults', rules.rerunnable, rules.faultRetries, message);
+  const asOrdered = ({ as, message }: StopIntent): Verdict =>
+    settled(as === 'Requeued' && !rules.rerunnable ? 'Failed' : as, message);
+
+  switch (end.type) {
+    case 'exited':
+      return rules.validExitCodes.some(([from, to]) => end.exitCode >= from && end.exitCode <= to)
+        ? settled('Finished', '')
+        : failure(`The task exited with code ${end.exitCode}.`);
+    case 'signaled':
+      return failure(`The task was ended by ${end.signal}.`);
+    case 'unstartable':
+      return end.fault === 'node' ? fault(end.message) : settled('Failed', end.message);
+    case 'lost':
+      return stop ? asOrdered(stop) : fault(end.message);
+    case 'stopped':
+      if (stop) return asOrdered(stop);
+      if (end.cause === 'runTime')
+        return settled('Failed', `The task passed its run time of ${counted(rules.runTimeSeconds ?? 0, 'second')}.`);
+      return fault(
+        end.cause === 'lease'
+          ? 'The task was ended because its node was cut off for longer than its lease.'
+          : 'The task was ended because its node was stopped.',
+      );
+  }
+}
