@@ -1,0 +1,56 @@
+import type { methods } from '../contract/api.ts';
+import type { ServiceContext } from '../host/run-service.ts';
+import { Changes } from './cluster/changes.ts';
+import { ClusterSettings } from './cluster/cluster-settings.ts';
+import { clusterHandlers, type HeadProcess } from './cluster/handlers.ts';
+import type { Events } from './events.ts';
+import { jobHandlers } from './jobs/handlers.ts';
+import { openJobs, type Jobs } from './jobs/jobs.ts';
+import { logHandlers } from './logs/handlers.ts';
+import { openLogs } from './logs/logs.ts';
+import { Connections } from './nodes/connections.ts';
+import { nodeHandlers } from './nodes/handlers.ts';
+import { NodeLife } from './nodes/node-life.ts';
+import { Nodes } from './nodes/nodes.ts';
+import { Allocations } from './reports/allocations.ts';
+import type { Handlers, Services } from './services.ts';
+import { JournalOf } from './store/journal.ts';
+import type { Store } from './store/store.ts';
+import { Users } from './users/users.ts';
+
+export interface Cluster {
+  services: Services;
+  users: Users;
+  nodes: Nodes;
+  connections: Connections;
+  jobs: Jobs;
+  handlers: Handlers<typeof methods>;
+}
+
+/** Builds every subject from what is stored. Opening writes nothing, so it also works on a full disk. */
+export function openCluster(host: ServiceContext, store: Store, head: HeadProcess): Cluster {
+  const journal = new JournalOf<Events>(store.cluster, host.log);
+  const services: Services = {
+    host,
+    store,
+    journal,
+    changes: new Changes(journal),
+    settings: new ClusterSettings(store.cluster, journal, host.settings.name),
+  };
+
+  const users = new Users();
+  const logs = openLogs(services);
+  const nodes = new Nodes(services);
+  const life = new NodeLife(journal, nodes, logs.operations);
+  const connections = new Connections(services, nodes, life, logs.operations);
+  new Allocations(services, nodes);
+  const jobs = openJobs(services, nodes, users);
+
+  const handlers: Cluster['handlers'] = {
+    ...clusterHandlers(services, head, nodes, jobs),
+    ...jobHandlers(services, jobs),
+    ...logHandlers(services, nodes, jobs.queries),
+    ...nodeHandlers(services, nodes, life, jobs.grants),
+  };
+  return { services, users, nodes, connections, jobs, handlers };
+}

@@ -1,0 +1,51 @@
+import type { clusterMethods } from '../../contract/api/cluster.ts';
+import { prepareLab } from '../../host/lab.ts';
+import type { Jobs } from '../jobs/jobs.ts';
+import type { Nodes } from '../nodes/nodes.ts';
+import type { Handlers, Services } from '../services.ts';
+import type { Sessions } from '../users/sessions.ts';
+import { summarize } from './summary.ts';
+import { windDown } from './wind-down.ts';
+
+/** What only the process around the cluster knows or can do. */
+export interface HeadProcess {
+  sessions: Sessions;
+  consoleOrigin(): string;
+  /** Ends the process, once the reply under way is sent. */
+  exit(): void;
+}
+
+export function clusterHandlers(
+  services: Services,
+  head: HeadProcess,
+  nodes: Nodes,
+  jobs: Jobs,
+): Handlers<typeof clusterMethods> {
+  const { journal, settings, changes, host } = services;
+  for (const event of ['parametersChanged', 'environmentChanged'] as const)
+    journal.on(event, () => changes.announce('cluster', 'jobs'));
+  return {
+    'cluster.summary': (_, { caller }) => summarize(settings.clusterName, caller, nodes.all(), jobs),
+    'cluster.changes': ({ since }, { signal }) => changes.since(since, signal),
+    'cluster.parameters': () => settings.parameters,
+    'cluster.setParameters': (changed, { caller }) =>
+      journal.change(() => settings.setParameters(changed, caller.name)),
+    'cluster.environment': () => settings.environment,
+    'cluster.setEnvironment': (changed, { caller }) =>
+      journal.change(() => settings.setEnvironment(changed, caller.name)),
+    'cluster.stop': async ({ force }) => {
+      await windDown(services, nodes, jobs, force);
+      head.exit();
+    },
+    'cluster.runLab': async (_, { caller }) => {
+      const folder = host.folder.file('lab');
+      const { settings: labSettings, tasks } = await prepareLab(folder);
+      // The files are on this machine only.
+      const definition = { settings: { ...labSettings, requestedNodes: [host.settings.name] }, tasks };
+      return { folder, jobId: await journal.change(() => jobs.commands.create(caller.name, definition, true).id) };
+    },
+    'session.consoleAddress': (_, { caller }) =>
+      `${head.consoleOrigin()}/#code=${head.sessions.issueCode(caller.name)}`,
+    'session.redeem': ({ code }) => ({ token: head.sessions.redeem(code) }),
+  };
+}

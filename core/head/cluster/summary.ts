@@ -1,0 +1,42 @@
+import type { ClusterSummary } from '../../contract/api/cluster.ts';
+import { version } from '../../host/installation.ts';
+import type { Caller } from '../../model/roles.ts';
+import type { Jobs } from '../jobs/jobs.ts';
+import type { ClusterNode } from '../nodes/cluster-node.ts';
+
+function tally<Key extends string>(keys: Key[]): Partial<Record<Key, number>> {
+  const counts: Partial<Record<Key, number>> = {};
+  for (const key of keys) counts[key] = (counts[key] ?? 0) + 1;
+  return counts;
+}
+
+export function summarize(name: string, caller: Caller, nodes: ClusterNode[], { book, queries }: Jobs): ClusterSummary {
+  const tasks = { queued: 0, running: 0 };
+  for (const { state, counts } of book.live.values()) {
+    if (state === 'Configuring') continue;
+    tasks.queued += counts.queued;
+    tasks.running += counts.running;
+  }
+  const cores = { total: 0, busy: 0, idle: 0, offline: 0 };
+  for (const { hardware, coresInUse, isInService } of nodes) {
+    const busy = Math.min(coresInUse, hardware.cores);
+    cores.total += hardware.cores;
+    cores.busy += busy;
+    cores[isInService ? 'idle' : 'offline'] += hardware.cores - busy;
+  }
+  return {
+    name,
+    version,
+    caller,
+    jobs: queries.countsByState(null),
+    myJobs: queries.countsByState(caller.name),
+    tasks,
+    cores,
+    nodes: {
+      total: nodes.length,
+      unreachable: nodes.filter(({ reachable }) => !reachable).length,
+      byState: tally(nodes.map(({ state }) => state)),
+      byHealth: tally(nodes.map(({ health }) => health)),
+    },
+  };
+}

@@ -1,0 +1,41 @@
+import { Refusal } from '../../model/refusal.ts';
+import { counted, listed } from '../../model/wording.ts';
+import type { Jobs } from '../jobs/jobs.ts';
+import type { Nodes } from '../nodes/nodes.ts';
+import type { Services } from '../services.ts';
+
+const patienceMs = 10_000;
+
+/**
+ * Makes the head ready to exit. Forced, it ends the tasks of its own node, whose services stop
+ * with it. Those on other nodes run on, as through any outage.
+ */
+export async function windDown(
+  { journal, changes }: Services,
+  nodes: Nodes,
+  { attempts }: Jobs,
+  force: boolean,
+): Promise<void> {
+  const own = nodes.all().filter(({ isHead }) => isHead);
+  await journal.change(() => {
+    const running = nodes
+      .all()
+      .flatMap(({ name }) => [...attempts.on(name).values()])
+      .filter(({ subtask }) => subtask.state !== 'Ahead');
+    if (running.length > 0 && !force) {
+      const jobIds = [...new Set(running.map(({ subtask }) => subtask.task.job.id))];
+      const jobs = `${jobIds.length === 1 ? 'job' : 'jobs'} ${listed(jobIds)}`;
+      throw new Refusal(
+        'conflict',
+        `${counted(running.length, 'task')} of ${jobs} still ${running.length === 1 ? 'runs' : 'run'}. Wait or cancel, or use "drover stop --force".`,
+      );
+    }
+    for (const node of nodes.all()) {
+      node.stopping = true;
+      nodes.changed(node);
+    }
+    for (const { name } of own)
+      attempts.stop(attempts.on(name).values(), { as: 'Requeued', message: 'The cluster was stopped.', graceMs: 2000 });
+  });
+  await changes.until(() => own.every(({ name }) => attempts.on(name).size === 0), patienceMs);
+}

@@ -1,0 +1,96 @@
+import type { z } from 'zod';
+import { methods, type Api, type MethodName } from '../contract/api.ts';
+import type { Method } from '../contract/method.ts';
+import type { ServiceContext } from '../host/run-service.ts';
+import { Refusal } from '../model/refusal.ts';
+import type { Caller } from '../model/roles.ts';
+import { openCluster, type Cluster } from './cluster.ts';
+import type { HeadProcess } from './cluster/handlers.ts';
+import type { Call } from './services.ts';
+import { explainDamage } from './store/database.ts';
+import { Store } from './store/store.ts';
+import { checkOwnership, checkRole } from './users/access.ts';
+import { Sessions } from './users/sessions.ts';
+
+/** Lets a disk that is full, or a fault that repeats, cost little. */
+const reloadDelayMs = 500;
+
+export function methodNamed(name: string): Method {
+  if (!Object.hasOwn(methods, name))
+    throw new Refusal('not-found', `The head node has no method "${name}". Use the same version of Drover as it does.`);
+  return methods[name as MethodName];
+}
+
+function refusalOf({ issues: [issue] }: z.ZodError): Refusal {
+  const field = issue?.code === 'custom' ? (issue.params?.['field'] as string | undefined) : undefined;
+  if (issue && field !== undefined) return new Refusal('invalid', issue.message, field);
+  const place = issue?.path.join('.') || 'input';
+  return new Refusal(
+    'invalid',
+    `The ${place} is not valid (${issue?.message}).`,
+    issue?.path.length === 1 ? place : undefined,
+  );
+}
+
+/** The cluster behind its one entrance. It outlasts a failed commit, after which the cluster is read from the store again. */
+export class Head {
+  readonly sessions: Sessions;
+  readonly #host: ServiceContext;
+  readonly #store: Store;
+  readonly #process: HeadProcess;
+  #cluster: Cluster;
+  #reload: NodeJS.Timeout | undefined;
+
+  constructor(host: ServiceContext, process: Omit<HeadProcess, 'sessions'>) {
+    this.#host = host;
+    this.#store = new Store(host.folder);
+    this.sessions = new Sessions(this.#store.secrets);
+    this.#process = { ...process, sessions: this.sessions };
+    this.#cluster = this.#open();
+  }
+
+  /** Throws between a failed commit and the reload, when memory may show what was never stored. */
+  get cluster(): Cluster {
+    this.#cluster.services.journal.signal.throwIfAborted();
+    return this.#cluster;
+  }
+
+  /** Every interface comes through here, so this is the one place where permission is checked. */
+  async call(name: string, input: unknown, call: Call): Promise<unknown> {
+    const method = methodNamed(name);
+    checkRole(call.caller, method);
+    const parsed = method.input.safeParse(input);
+    if (!parsed.success) throw refusalOf(parsed.error);
+    const { jobs, handlers } = this.cluster;
+    if (method.forOthers) {
+      const { jobId } = parsed.data as { jobId: number };
+      checkOwnership(call.caller, method, jobs.queries.row(jobId));
+    }
+    const handler = handlers[name as MethodName] as (input: unknown, call: Call) => unknown;
+    return handler(parsed.data, call);
+  }
+
+  apiFor(caller: Caller): Api {
+    return ((name, input, signal = new AbortController().signal) => this.call(name, input, { caller, signal })) as Api;
+  }
+
+  async close(): Promise<void> {
+    this.#cluster.services.journal.close(
+      new Refusal('unavailable', 'The head node is stopping. Start it with "drover start".'),
+    );
+    clearTimeout(this.#reload);
+    await this.#store.close();
+  }
+
+  #open(): Cluster {
+    try {
+      const cluster = openCluster(this.#host, this.#store, this.#process);
+      cluster.services.journal.signal.addEventListener('abort', () => {
+        this.#reload = setTimeout(() => (this.#cluster = this.#open()), reloadDelayMs);
+      });
+      return cluster;
+    } catch (error) {
+      throw explainDamage(this.#host.folder.database, error);
+    }
+  }
+}

@@ -1,0 +1,108 @@
+import { counted } from '../../model/wording.ts';
+import type { Unit } from '../../scheduler/types.ts';
+import type { Job } from '../jobs/job.ts';
+import type { Services } from '../services.ts';
+import type { LogWriter, NewEntry } from './log-writer.ts';
+
+function unitsText(job: Job, units: Unit[]): string {
+  return `${counted(units.length, job.unit.toLowerCase())} (cores ${units.flatMap((unit) => unit.cores).join(' ')})`;
+}
+
+function keepClusterLog({ journal, host }: Services, logs: LogWriter): void {
+  const write = (entry: NewEntry): void => {
+    logs.write('Cluster', { source: 'Management', ...entry });
+    host.log.write(entry.level ?? 'Information', entry.message);
+  };
+  journal.on('nodeAdded', ({ node }) =>
+    write({ node: node.name, message: `Node ${node.name} was added to the cluster.` }),
+  );
+  journal.on('nodeProblemFound', ({ node, problem }) =>
+    write({ node: node.name, level: problem.health, message: `Node ${node.name}: ${problem.message}` }),
+  );
+  journal.on('nodeReachabilityChanged', ({ node: { name, reachable } }) =>
+    write({
+      node: name,
+      level: reachable ? 'Information' : 'Error',
+      message: `Node ${name} is ${reachable ? 'reachable' : 'unreachable'}.`,
+    }),
+  );
+}
+
+function keepOperationalLog({ journal }: Services, logs: LogWriter): void {
+  const write = (entry: NewEntry): void => logs.write('Scheduler/Operational', entry);
+  journal.on('jobStateChanged', ({ job, from }) =>
+    write({ jobId: job.id, message: `Job ${job.id} went from ${from} to ${job.state}.` }),
+  );
+  journal.on('nodeStateChanged', ({ node, from }) =>
+    write({ node: node.name, message: `Node ${node.name} went from ${from} to ${node.state}.` }),
+  );
+}
+
+function keepDebugLog({ journal, settings }: Services, logs: LogWriter): void {
+  // Entries are passed as functions, so that none is worded while the log is off.
+  const write = (entry: () => NewEntry | null): void => {
+    const made = settings.parameters.SchedulerDebugLogEnabled ? entry() : null;
+    if (made) logs.write('Scheduler/Debug', { ...made, level: 'Trace' });
+  };
+  const lastReason = new WeakMap<Job, string>();
+  journal.on('parametersChanged', ({ changed, by }) =>
+    write(() => (changed.SchedulerDebugLogEnabled ? { message: `Debug logging was turned on by ${by}.` } : null)),
+  );
+  journal.on('unitsGranted', ({ job, node, units, backfill }) =>
+    write(() => {
+      const why = backfill
+        ? 'it ends before the job that reserved them can start'
+        : `it is the first in the queue that can use them, at priority ${job.settings.priority}`;
+      return {
+        jobId: job.id,
+        node,
+        message: `Job ${job.id} gets ${unitsText(job, units)} on ${node}, because ${why}. It now holds ${counted(job.cores, 'core')}.`,
+      };
+    }),
+  );
+  journal.on('unitsReleased', ({ job, node, units }) =>
+    write(() => ({ jobId: job.id, node, message: `Job ${job.id} gives up ${unitsText(job, units)} on ${node}.` })),
+  );
+  journal.on(
+    'attemptSeated',
+    ({
+      attempt: {
+        subtask: { task, number },
+        node,
+        units,
+      },
+    }) =>
+      write(() => ({
+        jobId: task.job.id,
+        node,
+        message: `Task ${task.idText(number)} takes ${unitsText(task.job, units)} of its job on ${node}.`,
+      })),
+  );
+  journal.on(
+    'attemptEnded',
+    ({
+      attempt: {
+        subtask: { task, number },
+        node,
+      },
+      result,
+    }) =>
+      write(() => ({
+        jobId: task.job.id,
+        node,
+        message: `Task ${task.idText(number)} ${result ? `ended on ${node} as ${result.state}` : `came back from ${node} unstarted`}.`,
+      })),
+  );
+  journal.on('jobWaits', ({ job, reason }) =>
+    write(() => {
+      const text = reason();
+      if (text === lastReason.get(job)) return null;
+      lastReason.set(job, text);
+      return { jobId: job.id, message: `Job ${job.id} does not start. ${text}` };
+    }),
+  );
+}
+
+export function keepEventLogs(services: Services, logs: LogWriter): void {
+  for (const keep of [keepClusterLog, keepOperationalLog, keepDebugLog]) keep(services, logs);
+}

@@ -1,0 +1,35 @@
+import type { Statement } from 'better-sqlite3';
+import type { EventChannel, LogLevel } from '../../model/log-entry.ts';
+import type { Services } from '../services.ts';
+
+export type StoredLog = 'activity' | 'operations' | 'provisioning' | EventChannel;
+
+export interface NewEntry {
+  message: string;
+  level?: LogLevel;
+  source?: string;
+  jobId?: number | null;
+  node?: string | null;
+  operationId?: number;
+}
+
+/** Adds entries to the stored logs, in the transaction of the change that they tell of. */
+export class LogWriter {
+  readonly #services: Services;
+  readonly #insert: Statement;
+
+  constructor(services: Services) {
+    this.#services = services;
+    this.#insert = services.store.cluster.prepare(
+      'INSERT INTO log_entries (log, time, level, source, job_id, node, operation_id, message) VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
+    );
+  }
+
+  write(
+    log: StoredLog,
+    { message, level = 'Information', source = 'Scheduler', jobId = null, node = null, operationId }: NewEntry,
+  ): void {
+    this.#insert.run(log, this.#services.journal.now, level, source, jobId, node, operationId ?? null, message);
+    this.#services.changes.announce('logs');
+  }
+}

@@ -1,0 +1,87 @@
+import type { Statement } from 'better-sqlite3';
+import type { LogLevel } from '../../model/log-entry.ts';
+import type { Journal, Services } from '../services.ts';
+import type { LogWriter } from './log-writer.ts';
+
+export interface NewOperation {
+  name: string;
+  /** The user who asked for it. Left out, the head itself. */
+  operator?: string | null;
+  node?: string;
+  jobId?: number;
+  /** Starts the node's provisioning log afresh, and writes the operation's entries there too. */
+  provisions?: boolean;
+}
+
+interface Subject {
+  name: string;
+  node: string | null;
+  jobId: number | null;
+  provisions: number;
+}
+
+/** The operations log: each operation with its state, its operator and its entries. Call within a change. */
+export class Operations {
+  readonly #journal: Journal;
+  readonly #logs: LogWriter;
+  readonly #insert: Statement;
+  readonly #update: Statement<[string | null, number, number], Subject>;
+  readonly #clearProvisioningLog: Statement<[string]>;
+
+  constructor({ store: { cluster }, journal }: Services, logs: LogWriter) {
+    this.#journal = journal;
+    this.#logs = logs;
+    this.#insert =
+      cluster.prepare(`INSERT INTO operations (name, state, operator, node, job_id, provisions, start_time, update_time)
+      VALUES (?, ?, ?, ?, ?, ?, ?, ?)`);
+    this.#update = cluster.prepare(
+      'UPDATE operations SET state = coalesce(?, state), update_time = ? WHERE id = ? RETURNING name, node, job_id AS jobId, provisions',
+    );
+    this.#clearProvisioningLog = cluster.prepare("DELETE FROM log_entries WHERE node = ? AND log = 'provisioning'");
+  }
+
+  begin(operation: NewOperation): number {
+    return this.#open(operation, 'Executing', []);
+  }
+
+  /** An operation that is done as soon as it is begun. */
+  record(operation: NewOperation, notes: string[] = []): void {
+    this.#open(operation, 'Committed', notes);
+  }
+
+  note(id: number, message: string, level: LogLevel = 'Information'): void {
+    const subject = this.#update.get(null, this.#journal.now, id);
+    if (subject) this.#write(id, subject, message, level);
+  }
+
+  end(id: number, state: 'Committed' | 'FailedToExecute'): void {
+    const subject = this.#update.get(state, this.#journal.now, id);
+    const committed = state === 'Committed';
+    if (subject)
+      this.#write(
+        id,
+        subject,
+        `${subject.name} ${committed ? 'is Committed' : 'failed'}.`,
+        committed ? 'Information' : 'Error',
+      );
+  }
+
+  #open({ name, operator, node, jobId, provisions = false }: NewOperation, state: string, notes: string[]): number {
+    const { now } = this.#journal;
+    const subject = { name, node: node ?? null, jobId: jobId ?? null, provisions: Number(provisions) };
+    const id = Number(
+      this.#insert.run(name, state, operator ?? 'System', subject.node, subject.jobId, subject.provisions, now, now)
+        .lastInsertRowid,
+    );
+    if (provisions && node !== undefined) this.#clearProvisioningLog.run(node);
+    for (const message of [operator ? `${name} (${operator})` : name, ...notes])
+      this.#write(id, subject, message, 'Information');
+    return id;
+  }
+
+  #write(operationId: number, { node, jobId, provisions }: Subject, message: string, level: LogLevel): void {
+    const entry = { message, level, node, jobId, source: jobId === null ? 'Management' : 'Scheduler' };
+    this.#logs.write('operations', { ...entry, operationId });
+    if (provisions === 1) this.#logs.write('provisioning', entry);
+  }
+}

@@ -1,0 +1,125 @@
+import type { Hardware, Metrics, NodeHealth, NodeState } from '../../model/node.ts';
+import type { NodeOffer, Unit } from '../../scheduler/types.ts';
+import type { NodeLink } from './node-link.ts';
+
+/** A node with an Error takes no work. The message says what is wrong and what to do. */
+export interface Problem {
+  health: 'Warning' | 'Error';
+  message: string;
+}
+
+/** What is stored of a node. */
+export interface NodeRecord {
+  readonly id: number;
+  readonly name: string;
+  readonly isHead: boolean;
+  state: NodeState;
+  reachable: boolean;
+  template: string;
+  /** The one record of it: lists, views and the scheduler all read this. */
+  hardware: Hardware;
+  discoveryTime: number;
+  switchesAccounts: boolean;
+  version: string;
+  epoch: string;
+  /** By kind, so that whoever found one can clear it. */
+  problems: Record<string, Problem>;
+  operationId: number | null;
+}
+
+export const builtInGroups = ['ComputeNodes', 'HeadNodes', 'LinuxNodes', 'WindowsNodes'] as const;
+
+export class ClusterNode implements NodeRecord {
+  declare readonly id: number;
+  declare readonly name: string;
+  declare readonly isHead: boolean;
+  declare state: NodeState;
+  declare reachable: boolean;
+  declare template: string;
+  declare hardware: Hardware;
+  declare discoveryTime: number;
+  declare switchesAccounts: boolean;
+  declare version: string;
+  declare epoch: string;
+  declare problems: Record<string, Problem>;
+  declare operationId: number | null;
+
+  /** Set once the node's hello is taken in, so that no order can reach it before its discovery. */
+  link: NodeLink | null = null;
+  metrics: Metrics | null = null;
+  coresInUse: number = 0;
+  /** It takes no more work because the services are stopping. */
+  stopping: boolean = false;
+  /** On a clock that is never set. A head that has just started has, for all it knows, just heard from every node. */
+  #heardAt: number = performance.now();
+
+  constructor(record: NodeRecord) {
+    Object.assign(this, record);
+  }
+
+  heard(): void {
+    this.#heardAt = performance.now();
+  }
+
+  get silentMs(): number {
+    return performance.now() - this.#heardAt;
+  }
+
+  get groups(): string[] {
+    return [
+      'ComputeNodes',
+      ...(this.isHead ? ['HeadNodes'] : []),
+      this.hardware.platform === 'windows' ? 'WindowsNodes' : 'LinuxNodes',
+    ];
+  }
+
+  /** The gravest, if there is one. */
+  get problem(): Problem | undefined {
+    if (!this.reachable)
+      return {
+        health: 'Error',
+        message: 'The node is unreachable. Check the machine and its network, and run "drover start" on it.',
+      };
+    const problems = Object.values(this.problems);
+    return problems.find(({ health }) => health === 'Error') ?? problems[0];
+  }
+
+  get health(): NodeHealth {
+    const inTransition = this.state === 'Provisioning' || this.state === 'Starting' || this.state === 'Draining';
+    return this.problem?.health ?? (this.state === 'Unknown' ? 'Unapproved' : inTransition ? 'Transitional' : 'OK');
+  }
+
+  /** Jobs may keep their units here. It may still be disconnected for a moment. */
+  get isInService(): boolean {
+    return this.state === 'Online' && !this.stopping && this.problem?.health !== 'Error';
+  }
+
+  /** False for a unit that was granted before the hardware shrank. */
+  has({ cores, gpu }: Unit): boolean {
+    return cores.every((core) => core < this.hardware.cores) && (gpu ?? -1) < this.hardware.gpus.length;
+  }
+
+  get offer(): NodeOffer {
+    const { cores, sockets, memoryMb, gpus } = this.hardware;
+    const { name, groups, switchesAccounts } = this;
+    return {
+      name,
+      cores,
+      sockets,
+      memoryMb,
+      gpus: gpus.length,
+      groups,
+      switchesAccounts,
+      unavailable: this.#unavailable(),
+      endsAt: null,
+    };
+  }
+
+  #unavailable(): string | null {
+    if (this.state !== 'Online') return this.state;
+    if (!this.reachable) return 'unreachable';
+    if (this.stopping) return 'stopping';
+    if (!this.isInService) return 'set aside';
+    return this.link ? null : 'disconnected';
+  }
+}

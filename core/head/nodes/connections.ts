@@ -1,0 +1,161 @@
+import { protocolVersion } from '../../contract/node-protocol.ts';
+import { reportFrame, type Report, type ReportOf } from '../../contract/node-reports.ts';
+import { version } from '../../host/installation.ts';
+import { messageOf } from '../../model/refusal.ts';
+import type { Operations } from '../logs/operations.ts';
+import type { Services } from '../services.ts';
+import type { ClusterNode } from './cluster-node.ts';
+import { discover } from './discovery.ts';
+import type { NodeLife } from './node-life.ts';
+import { NodeLink, type NodeSocket } from './node-link.ts';
+import type { Nodes } from './nodes.ts';
+
+/** Who a connection's credential says is calling. */
+export interface NodeIdentity {
+  name: string;
+  isHead: boolean;
+}
+
+export interface Connection {
+  received(frame: string): void;
+  closed(): void;
+}
+
+/** A smaller difference between clocks may be no more than the time that the hello took to arrive. */
+const leastSkewMs = 2000;
+
+function onHeadClock(report: Report, skewMs: number): Report {
+  if (report.type === 'started') report.time = Math.round(report.time - skewMs);
+  if (report.type === 'ended') {
+    report.startTime = Math.round(report.startTime - skewMs);
+    report.endTime = Math.max(Math.round(report.endTime - skewMs), report.startTime);
+  }
+  return report;
+}
+
+/** The head's end of the node protocol: hellos, heartbeats and silence. What concerns attempts becomes an event. */
+export class Connections {
+  readonly #services: Services;
+  readonly #nodes: Nodes;
+  readonly #life: NodeLife;
+  readonly #operations: Operations;
+  readonly #links = new Set<NodeLink>();
+  readonly #withOrders = new Set<NodeLink>();
+  #hasNewMetrics = false;
+
+  constructor(services: Services, nodes: Nodes, life: NodeLife, operations: Operations) {
+    this.#services = services;
+    this.#nodes = nodes;
+    this.#life = life;
+    this.#operations = operations;
+    const { journal, changes } = services;
+    journal.onCommitted(() => {
+      for (const link of this.#withOrders) link.flush();
+      this.#withOrders.clear();
+    });
+    journal.signal.addEventListener('abort', () => this.#links.forEach((link) => link.cut()));
+    journal.every(1000, () => {
+      for (const node of nodes.all()) if (this.#hasFallenSilent(node)) journal.post(() => this.#giveUpOn(node));
+      if (this.#hasNewMetrics) changes.announce('nodes');
+      this.#hasNewMetrics = false;
+    });
+  }
+
+  accept(socket: NodeSocket, identity: NodeIdentity): Connection {
+    const { journal, host, settings } = this.#services;
+    const link = new NodeLink(socket, this.#withOrders);
+    const ifCurrent = (act: (node: ClusterNode) => void): void =>
+      journal.post(() => {
+        const node = this.#nodes.find(identity.name);
+        if (node?.link === link) act(node);
+      });
+    let skewMs = 0;
+    this.#links.add(link);
+
+    const take = (reports: Report[]): void => {
+      const node = this.#nodes.find(identity.name);
+      node?.heard();
+      const ofAttempts: Report[] = [];
+      for (const report of reports) {
+        if (report.type === 'hello') {
+          const difference = report.clock - Date.now();
+          skewMs = identity.isHead || Math.abs(difference) < leastSkewMs ? 0 : difference;
+          journal.post(() => this.#welcome(link, identity, report));
+        } else if (report.type === 'heartbeat') {
+          // Not behind a commit, so that a full disk ends no lease.
+          link.sendAtOnce({ type: 'renew' });
+          if (node) node.metrics = report.metrics;
+          this.#hasNewMetrics = true;
+        } else if (report.type === 'hardware')
+          ifCurrent((known) => discover(this.#nodes, this.#operations, known, report.hardware, journal.now));
+        else ofAttempts.push(onHeadClock(report, skewMs));
+      }
+      if (ofAttempts.length > 0)
+        ifCurrent((known) => journal.emit('nodeReported', { node: known, reports: ofAttempts }));
+    };
+
+    return {
+      received: (frame) => {
+        try {
+          const messages: unknown = JSON.parse(frame);
+          const hello = (messages as Partial<ReportOf<'hello'>>[])[0];
+          if (hello?.type !== 'hello' || hello.protocol === protocolVersion) take(reportFrame.parse(messages));
+          else
+            link.refuse(
+              `This node runs Drover ${hello.version}, which cannot work with ${version} on ${settings.clusterName}. Install the same version on both.`,
+            );
+        } catch (error) {
+          host.log.write('Warning', `Node ${identity.name} sent a message that is not valid: ${messageOf(error)}`);
+          link.cut();
+        }
+      },
+      closed: () => {
+        this.#links.delete(link);
+        ifCurrent((node) => this.#disconnect(node));
+      },
+    };
+  }
+
+  /** Often enough for live metrics and short leases, and less often as the cluster grows. */
+  #heartbeatMs(): number {
+    const { HeartbeatInterval, TaskLease } = this.#services.settings.parameters;
+    return Math.min(Math.max(1000, this.#links.size * 5), HeartbeatInterval * 1000, TaskLease * 250);
+  }
+
+  #hasFallenSilent(node: ClusterNode): boolean {
+    const { HeartbeatInterval, InactivityCount } = this.#services.settings.parameters;
+    return (
+      node.reachable && node.silentMs > Math.max(HeartbeatInterval * InactivityCount * 1000, 2 * this.#heartbeatMs())
+    );
+  }
+
+  #giveUpOn(node: ClusterNode): void {
+    if (!this.#hasFallenSilent(node)) return;
+    this.#disconnect(node);
+    this.#nodes.setReachable(node, false);
+  }
+
+  #disconnect(node: ClusterNode): void {
+    node.link?.cut();
+    node.link = null;
+    node.metrics = null;
+    this.#nodes.changed(node);
+  }
+
+  #welcome(link: NodeLink, identity: NodeIdentity, hello: ReportOf<'hello'>): void {
+    const { journal } = this.#services;
+    const { hardware, switchesAccounts, epoch } = hello;
+    const facts = { switchesAccounts, epoch, version: hello.version };
+    const node =
+      this.#nodes.find(identity.name) ?? this.#nodes.add({ ...identity, ...facts, hardware, template: 'Default' });
+    const forgetful = node.epoch !== epoch;
+    if (node.link !== link) node.link?.cut();
+    Object.assign(node, facts, { link });
+    link.send({ type: 'welcome', heartbeatMs: this.#heartbeatMs() });
+    discover(this.#nodes, this.#operations, node, hardware, journal.now);
+    this.#nodes.setReachable(node, true);
+    if (forgetful) this.#nodes.setProblem(node, 'start', null);
+    if (node.state === 'Unknown') this.#life.provision(node);
+    journal.emit('nodeConnected', { node, holding: new Set(hello.holding), forgetful });
+  }
+}

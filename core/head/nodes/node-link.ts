@@ -1,0 +1,51 @@
+import type { AttemptOrder, Launch, Order } from '../../contract/node-protocol.ts';
+
+/** What the head needs of a WebSocket. */
+export interface NodeSocket {
+  send(frame: string): void;
+  close(): void;
+  terminate(): void;
+}
+
+/** One connection of a node. Orders wait here until the transaction that gave them is durable. */
+export class NodeLink {
+  readonly #socket: NodeSocket;
+  readonly #withOrders: Set<NodeLink>;
+  #orders: Order[] = [];
+
+  /** `withOrders` is the set of links that the next commit flushes. */
+  constructor(socket: NodeSocket, withOrders: Set<NodeLink>) {
+    this.#socket = socket;
+    this.#withOrders = withOrders;
+  }
+
+  send(order: Order): void {
+    this.#orders.push(order);
+    this.#withOrders.add(this);
+  }
+
+  run(launch: Launch, attempt: AttemptOrder): void {
+    const last = this.#orders.at(-1);
+    if (last?.type === 'run' && last.launch === launch) last.attempts.push(attempt);
+    else this.send({ type: 'run', launch, attempts: [attempt] });
+  }
+
+  /** For an order that depends on nothing stored. */
+  sendAtOnce(order: Order): void {
+    this.#socket.send(JSON.stringify([order]));
+  }
+
+  flush(): void {
+    this.#socket.send(JSON.stringify(this.#orders));
+    this.#orders = [];
+  }
+
+  refuse(message: string): void {
+    this.sendAtOnce({ type: 'refused', message });
+    this.#socket.close();
+  }
+
+  cut(): void {
+    this.#socket.terminate();
+  }
+}

@@ -1,0 +1,119 @@
+import type { Statement } from 'better-sqlite3';
+import { limits } from '../../model/limits.ts';
+import type { Unit } from '../../scheduler/types.ts';
+import type { Attempt } from '../jobs/attempt.ts';
+import type { Job } from '../jobs/job.ts';
+import type { Nodes } from '../nodes/nodes.ts';
+import type { Journal, Services } from '../services.ts';
+
+/** A stretch of time in which one core does one thing for one job. */
+interface Span {
+  jobId: number;
+  requeueId: number;
+  node: string;
+  coreId: number;
+  /** Null while the job holds the core with no task. */
+  task: number | null;
+  subtask: number | null;
+  since: number;
+  /** Null until its row is written. */
+  rowId: number | null;
+}
+
+/** A shorter wait between two tasks is the instant that it takes to hand the core on. It is counted with the second. */
+const leastIdleMs = 1000;
+
+/**
+ * The allocation history. A core's rows follow one another without overlap for as long as a job
+ * holds it. A span is written when its transaction ends, so one that is over by then costs one insert.
+ */
+export class Allocations {
+  readonly #journal: Journal;
+  readonly #nodes: Nodes;
+  readonly #open = new Map<number, Span>();
+  readonly #unwritten = new Set<Span>();
+  /** When each core's last row ended, in case the clock is set back. */
+  readonly #freeSince = new Map<number, number>();
+  readonly #insert: Statement;
+  readonly #end: Statement<[number, number]>;
+
+  constructor({ store: { cluster }, journal }: Services, nodes: Nodes) {
+    this.#journal = journal;
+    this.#nodes = nodes;
+    this.#insert = cluster.prepare(
+      'INSERT INTO allocations (job_id, requeue_id, node, core_id, task, subtask, start_time, end_time) VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
+    );
+    this.#end = cluster.prepare('UPDATE allocations SET end_time = ? WHERE id = ?');
+    const open = cluster.prepare<
+      [],
+      Span
+    >(`SELECT job_id AS jobId, requeue_id AS requeueId, node, core_id AS coreId, task, subtask,
+      start_time AS since, id AS rowId FROM allocations WHERE end_time IS NULL`);
+    for (const span of open.all()) this.#open.set(span.coreId, span);
+
+    journal.on('unitsGranted', ({ job, units }) =>
+      this.#eachCore(units, (coreId, node) => this.#begin(job, node, coreId, null, journal.now)),
+    );
+    journal.on('unitsReleased', ({ units }) => this.#eachCore(units, (coreId) => this.#close(coreId, journal.now)));
+    journal.on('attemptSeated', ({ attempt, time }) => this.#turn(attempt, true, time));
+    journal.on('attemptEnded', ({ attempt, time }) => this.#turn(attempt, false, time));
+    journal.onWrite(() => {
+      for (const span of this.#unwritten) span.rowId = this.#write(span, null);
+      this.#unwritten.clear();
+    });
+  }
+
+  #eachCore(units: readonly Unit[], act: (coreId: number, node: string) => void): void {
+    for (const { node, cores } of units) {
+      const base = (this.#nodes.get(node).id - 1) * limits.coresPerNode + 1;
+      for (const core of cores) act(base + core, node);
+    }
+  }
+
+  #turn(attempt: Attempt, begins: boolean, time: number): void {
+    const { job } = attempt.subtask.task;
+    if (job.type !== 'Admin') {
+      this.#eachCore(attempt.units, (coreId, node) =>
+        this.#begin(job, node, coreId, begins ? attempt : null, this.#close(coreId, time)),
+      );
+    } else if (begins) this.#begin(job, attempt.node, -attempt.id, attempt, time);
+    else {
+      this.#close(-attempt.id, time);
+      this.#freeSince.delete(-attempt.id);
+    }
+  }
+
+  #begin(job: Job, node: string, coreId: number, attempt: Attempt | null, time: number): void {
+    const subtask = attempt?.subtask;
+    const span: Span = {
+      jobId: job.id,
+      requeueId: job.requeueCount,
+      node,
+      coreId,
+      task: subtask?.task.number ?? null,
+      subtask: subtask && subtask.task.settings.type !== 'Basic' ? subtask.number : null,
+      since: Math.max(time, this.#freeSince.get(coreId) ?? 0),
+      rowId: null,
+    };
+    this.#open.set(coreId, span);
+    this.#unwritten.add(span);
+  }
+
+  /** Returns the time from which the core's next span counts. */
+  #close(coreId: number, time: number): number {
+    const span = this.#open.get(coreId);
+    if (!span) return time;
+    const end = Math.max(span.since, Math.min(time, this.#journal.now));
+    this.#open.delete(coreId);
+    this.#unwritten.delete(span);
+    if (span.rowId !== null) this.#end.run(end, span.rowId);
+    else if (span.task !== null || end - span.since >= leastIdleMs) this.#write(span, end);
+    else return span.since;
+    this.#freeSince.set(coreId, end);
+    return end;
+  }
+
+  #write({ jobId, requeueId, node, coreId, task, subtask, since }: Span, end: number | null): number {
+    return Number(this.#insert.run(jobId, requeueId, node, coreId, task, subtask, since, end).lastInsertRowid);
+  }
+}

@@ -1,0 +1,31 @@
+import type { Access } from '../../contract/method.ts';
+import { nameKey } from '../../model/node.ts';
+import { Refusal } from '../../model/refusal.ts';
+import { may, type Caller, type Permission } from '../../model/roles.ts';
+
+export function mayActOn(caller: Caller, owner: string, forOthers: Permission): boolean {
+  return nameKey(caller.name) === nameKey(owner) || may(caller, forOthers);
+}
+
+/** Comes before the input is read, so that a stranger costs nothing. */
+export function checkRole(caller: Caller, { permission }: Access): void {
+  if (may(caller, permission)) return;
+  if (caller.role === null)
+    throw new Refusal(
+      'unauthenticated',
+      'You are not signed in, or your session has ended. Run "drover console" for a new one.',
+    );
+  throw new Refusal(
+    'forbidden',
+    `${caller.name} has the role ${caller.role}, which may not do this. Ask an administrator.`,
+  );
+}
+
+export function checkOwnership(caller: Caller, { forOthers }: Access, job: { id: number; owner: string }): void {
+  if (forOthers && !mayActOn(caller, job.owner, forOthers)) {
+    throw new Refusal(
+      'forbidden',
+      `Job ${job.id} belongs to ${job.owner}, and the role ${caller.role} may not do this to the jobs of others.`,
+    );
+  }
+}

@@ -1,0 +1,75 @@
+import Fastify, {
+  type FastifyError,
+  type FastifyInstance,
+  type FastifyRequest,
+  type FastifyServerOptions,
+} from 'fastify';
+import { apiPath, type Reply } from '../../contract/transport.ts';
+import type { ServiceLog } from '../../host/service-log.ts';
+import { limits } from '../../model/limits.ts';
+import { Refusal, type RefusalCode } from '../../model/refusal.ts';
+import type { Caller } from '../../model/roles.ts';
+import { methodNamed, type Head } from '../head.ts';
+import { checkRole } from '../users/access.ts';
+
+export const statusOf: Record<RefusalCode, number> = {
+  invalid: 400,
+  unauthenticated: 401,
+  forbidden: 403,
+  'not-found': 404,
+  conflict: 409,
+  internal: 500,
+  unavailable: 503,
+};
+
+/** Anybody may call the methods that hand out a credential, so what they read is small. */
+const strangerBytes = 16 * 1024;
+
+type ApiRequest = FastifyRequest<{ Params: { method: string } }>;
+
+export function bearerOf(authorization: string | undefined): string {
+  return /^Bearer (.+)$/.exec(authorization ?? '')?.[1] ?? '';
+}
+
+function asRefusal(error: FastifyError, log: ServiceLog): Refusal {
+  if (error instanceof Refusal) return error;
+  if (error.statusCode === 413)
+    return new Refusal(
+      'invalid',
+      `The request is larger than ${limits.requestBytes / 1024 / 1024} MB. Send the tasks in parts.`,
+    );
+  if (error.statusCode !== undefined && error.statusCode < 500) return new Refusal('invalid', error.message);
+  log.error('A call failed', error);
+  return new Refusal('internal', `The head node failed to answer (${error.message}). Its log has the details.`);
+}
+
+/** A server for the API. `identify` says whose a bearer token is. */
+export function apiServer(
+  head: Head,
+  log: ServiceLog,
+  identify: (token: string) => Caller | undefined,
+  options: FastifyServerOptions = {},
+): FastifyInstance {
+  const server = Fastify({ bodyLimit: limits.requestBytes, forceCloseConnections: true, ...options });
+  const callerOf = (request: FastifyRequest): Caller =>
+    identify(bearerOf(request.headers.authorization)) ?? { name: '', role: null };
+
+  server.setErrorHandler((error: FastifyError, _, reply) => {
+    const { code, message, field } = asRefusal(error, log);
+    return reply.status(statusOf[code]).send({ refusal: { code, message, field } } satisfies Reply);
+  });
+  const onRequest = async (request: ApiRequest): Promise<void> => {
+    const caller = callerOf(request);
+    checkRole(caller, methodNamed(request.params.method));
+    if (caller.role === null && !(Number(request.headers['content-length']) <= strangerBytes))
+      throw new Refusal('invalid', 'The request is too large.');
+  };
+  server.post(`${apiPath}:method`, { onRequest }, async (request: ApiRequest, reply): Promise<Reply> => {
+    const gone = new AbortController();
+    reply.raw.on('close', () => reply.raw.writableEnded || gone.abort());
+    return {
+      result: await head.call(request.params.method, request.body, { caller: callerOf(request), signal: gone.signal }),
+    };
+  });
+  return server;
+}

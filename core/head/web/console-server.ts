@@ -1,0 +1,43 @@
+import type { AddressInfo } from 'node:net';
+import fastifyStatic from '@fastify/static';
+import type { FastifyInstance } from 'fastify';
+import { installed } from '../../host/installation.ts';
+import { readJsonFile, writeJsonFile } from '../../host/json-file.ts';
+import type { ServiceContext } from '../../host/run-service.ts';
+import { Refusal } from '../../model/refusal.ts';
+import type { Head } from '../head.ts';
+import { apiServer } from './api-server.ts';
+
+const loopback = '127.0.0.1';
+
+const headers = {
+  'content-security-policy':
+    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; object-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+  'x-content-type-options': 'nosniff',
+  'referrer-policy': 'no-referrer',
+};
+
+export function originOf(server: FastifyInstance): string {
+  return `http://${loopback}:${(server.server.address() as AddressInfo).port}`;
+}
+
+/** Serves the console and its API on loopback. Being on loopback gives no access: every call needs a session. */
+export async function serveConsole(head: Head, { folder, log }: ServiceContext): Promise<FastifyInstance> {
+  const server = apiServer(head, log, (token) => head.cluster.users.find(head.sessions.userOf(token) ?? ''));
+  server.addHook('onRequest', async ({ hostname, host, headers: { origin } }, reply) => {
+    // Any port will do, so that the console also works through an SSH tunnel.
+    const isOwnPage =
+      [loopback, 'localhost'].includes(hostname) && (origin === undefined || origin === `http://${host}`);
+    if (!isOwnPage) throw new Refusal('forbidden', 'The console answers only its own page, at a loopback address.');
+    reply.headers(headers);
+  });
+  await server.register(fastifyStatic, { root: installed('dist/renderer') });
+
+  // The last port lets an open console find the head again after a restart.
+  const portFile = folder.file('console-port.json');
+  const last = readJsonFile<number>(portFile);
+  await server.listen({ host: loopback, port: last ?? 0 }).catch(() => server.listen({ host: loopback, port: 0 }));
+  const { port } = server.server.address() as AddressInfo;
+  if (port !== last) writeJsonFile(portFile, port);
+  return server;
+}

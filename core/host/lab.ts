@@ -1,0 +1,54 @@
+import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import type { JobDefinition } from '../contract/api/jobs.ts';
+import { quoteWord } from '../formats/shell-words.ts';
+import { Refusal } from '../model/refusal.ts';
+import { installed } from './installation.ts';
+
+const exampleCount = 500;
+const firstDay = Date.UTC(2005, 3, 12);
+const pages = ['/default.htm', '/products/list.asp', '/images/logo.gif', '/support/faq.htm', '/download/setup.exe'];
+
+/** One IIS log a day, with addresses from the range that is kept for documentation. */
+async function writeExampleLogs(folder: string): Promise<void> {
+  await mkdir(folder, { recursive: true });
+  for (let day = 0; day < exampleCount; day++) {
+    const date = new Date(firstDay + day * 86_400_000).toISOString().slice(0, 10);
+    const hits = 50 + ((day * 7919) % 450);
+    const lines = Array.from({ length: hits }, (_, hit) => {
+      const time = new Date((hit * 86_400_000) / hits).toISOString().slice(11, 19);
+      return `192.0.2.${1 + ((hit * 37 + day) % 254)}, -, ${date}, ${time}, W3SVC1, WEB01, 200, GET, ${pages[(hit + day) % pages.length]}\n`;
+    });
+    await writeFile(path.join(folder, `in${date.slice(2).replaceAll('-', '')}.log`), lines.join(''));
+  }
+}
+
+export function labResults(folder: string): string {
+  return path.join(folder, 'Results');
+}
+
+/**
+ * The log-analysis lab: a job with one task for each log, which writes its count of hits into
+ * `folder`. Given no folder of logs, it writes example ones there first.
+ */
+export async function prepareLab(folder: string, logFolder?: string): Promise<JobDefinition> {
+  const logs = logFolder ?? path.join(folder, 'Resources');
+  if (logFolder === undefined) await writeExampleLogs(logs);
+  const entries = await readdir(logs, { withFileTypes: true }).catch(() => []);
+  const files = entries
+    .filter((entry) => !entry.isDirectory() && /\.log$/i.test(entry.name))
+    .map(({ name }) => name)
+    .sort();
+  if (files.length === 0)
+    throw new Refusal('invalid', `There are no .log files in ${logs}. Name a folder that has some.`);
+  await rm(labResults(folder), { recursive: true, force: true });
+
+  const tasks = files.map((file) => ({
+    name: path.parse(file).name.replaceAll(',', ' '),
+    commandLine: ['sh', installed('resources/lab/count-hits.sh'), path.join(logs, file)].map(quoteWord).join(' '),
+    workDirectory: folder,
+    stdout: path.join(labResults(''), `Results-${file}`),
+    stderr: path.join(labResults(''), `Errors-${file}`),
+  }));
+  return { settings: { name: 'BasicParallelJob', size: { unit: 'Core', min: 1, max: 4 } }, tasks };
+}
