@@ -9,6 +9,7 @@ import { openJobs, type Jobs } from './jobs/jobs.ts';
 import { logHandlers } from './logs/handlers.ts';
 import { openLogs } from './logs/logs.ts';
 import { Connections } from './nodes/connections.ts';
+import { Errands } from './nodes/errands.ts';
 import { nodeHandlers } from './nodes/handlers.ts';
 import { NodeLife } from './nodes/node-life.ts';
 import { Nodes } from './nodes/nodes.ts';
@@ -23,6 +24,7 @@ export interface Cluster {
   users: Users;
   nodes: Nodes;
   connections: Connections;
+  errands: Errands;
   jobs: Jobs;
   handlers: Handlers<typeof methods>;
 }
@@ -41,6 +43,7 @@ export function openCluster(host: ServiceContext, store: Store, head: HeadProces
   const users = new Users();
   const logs = openLogs(services);
   const nodes = new Nodes(services);
+  const errands = new Errands(services);
   const life = new NodeLife(journal, nodes, logs.operations);
   const connections = new Connections(services, nodes, life, logs.operations);
   new Allocations(services, nodes);
@@ -52,5 +55,5 @@ export function openCluster(host: ServiceContext, store: Store, head: HeadProces
     ...logHandlers(services, nodes, jobs.queries),
     ...nodeHandlers(services, nodes, life, jobs.grants),
   };
-  return { services, users, nodes, connections, jobs, handlers };
+  return { services, users, nodes, connections, errands, jobs, handlers };
 }

@@ -74,7 +74,7 @@ export class NodeWatch {
   #reconcile(node: ClusterNode, holding: Set<number>, forgetful: boolean): void {
     const { attempts } = this.#parts;
     const live = attempts.on(node.name);
-    for (const id of holding) if (!live.has(id)) node.link?.send({ type: 'stop', id, graceMs: 0 });
+    for (const id of holding) if (id > 0 && !live.has(id)) node.link?.send({ type: 'stop', id, graceMs: 0 });
     for (const attempt of [...live.values()].reverse()) {
       if (holding.has(attempt.id)) attempts.orderStop(attempt);
       else if (forgetful || attempt.startTime !== null)

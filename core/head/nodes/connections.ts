@@ -152,10 +152,11 @@ export class Connections {
     if (node.link !== link) node.link?.cut();
     Object.assign(node, facts, { link });
     link.send({ type: 'welcome', heartbeatMs: this.#heartbeatMs() });
+    // First, while nothing has been sent on this link that the node's list could not show.
+    journal.emit('nodeConnected', { node, holding: new Set(hello.holding), forgetful });
     discover(this.#nodes, this.#operations, node, hardware, journal.now);
     this.#nodes.setReachable(node, true);
     if (forgetful) this.#nodes.setProblem(node, 'start', null);
     if (node.state === 'Unknown') this.#life.provision(node);
-    journal.emit('nodeConnected', { node, holding: new Set(hello.holding), forgetful });
   }
 }

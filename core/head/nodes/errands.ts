@@ -1,0 +1,117 @@
+import type { Launch } from '../../contract/node-protocol.ts';
+import type { Outcome, Report } from '../../contract/node-reports.ts';
+import type { Services } from '../services.ts';
+import { counter } from '../store/counter.ts';
+import type { ClusterNode } from './cluster-node.ts';
+
+export type ErrandOrder = Pick<Launch, 'commandLine' | 'runTimeSeconds'> &
+  Partial<
+    Pick<Launch, 'workDirectory' | 'environment' | 'account' | 'stdin' | 'stdout' | 'stderr' | 'outputLimitBytes'>
+  >;
+
+export interface ErrandResult {
+  /** Null if it did not run to its own end. */
+  exitCode: number | null;
+  /** Why it did not exit with 0, as a sentence; else empty. */
+  failure: string;
+  /** Its standard output and errors together. */
+  output: Buffer;
+}
+
+interface Errand {
+  node: ClusterNode;
+  output: Buffer;
+  done: (result: ErrandResult) => void;
+}
+
+const defaults = {
+  workDirectory: '',
+  stdin: '',
+  stdout: '',
+  stderr: '',
+  environment: {},
+  account: null,
+  graceMs: 1000,
+  outputLimitBytes: 1024 * 1024,
+  lease: null,
+  lane: null,
+};
+
+function judged(outcome: Outcome): Omit<ErrandResult, 'output'> {
+  switch (outcome.type) {
+    case 'exited':
+      return {
+        exitCode: outcome.exitCode,
+        failure: outcome.exitCode === 0 ? '' : `It exited with code ${outcome.exitCode}.`,
+      };
+    case 'signaled':
+      return { exitCode: null, failure: `It was ended by ${outcome.signal}.` };
+    case 'stopped':
+      return { exitCode: null, failure: outcome.cause === 'runTime' ? 'It ran out of time.' : 'It was stopped.' };
+    case 'unstartable':
+      return { exitCode: null, failure: outcome.message };
+  }
+}
+
+/**
+ * Commands of the head's own, such as provisioning steps, diagnostics and filters. They start
+ * through the runners as tasks do, but hold no core and do not outlast the head: whoever sent one
+ * takes its work up again, or fails it, when the cluster is next opened.
+ */
+export class Errands {
+  readonly #live = new Map<number, Errand>();
+  readonly #nextNumber: () => number;
+
+  constructor(services: Services) {
+    const { journal } = services;
+    this.#nextNumber = counter(services, 'errand');
+    journal.on('nodeReported', ({ node, reports }) => {
+      if (this.#live.size > 0) for (const report of reports) this.#take(node, report);
+    });
+    journal.on('nodeConnected', ({ node, holding }) => {
+      for (const id of holding) if (id < 0 && !this.#live.has(id)) node.link?.send({ type: 'stop', id, graceMs: 0 });
+      this.#abandon(node, `Node ${node.name} lost it when its connection broke.`, holding);
+    });
+    journal.on('nodeReachabilityChanged', ({ node }) => {
+      if (!node.reachable) this.#abandon(node, `Node ${node.name} became unreachable.`);
+    });
+    journal.on('nodeLost', ({ node, message }) => this.#abandon(node, message));
+  }
+
+  /** Call within a change. `done` is called once, also within one. Returns the function that stops it. */
+  send(node: ClusterNode, order: ErrandOrder, done: Errand['done']): () => void {
+    if (!node.link) {
+      done({ exitCode: null, failure: `Node ${node.name} is not connected.`, output: Buffer.alloc(0) });
+      return () => {};
+    }
+    const id = -this.#nextNumber();
+    this.#live.set(id, { node, output: Buffer.alloc(0), done });
+    node.link.run(
+      { ...defaults, ...order },
+      { id, index: null, environment: {}, seat: [{ node: node.name, cores: [], gpus: [] }] },
+    );
+    return () => node.link?.send({ type: 'stop', id, graceMs: defaults.graceMs });
+  }
+
+  #take(node: ClusterNode, report: Report): void {
+    const errand = 'id' in report ? this.#live.get(report.id) : undefined;
+    if (report.type === 'returned') {
+      for (const id of report.ids)
+        if (this.#live.get(id)?.node === node) this.#finish(id, { exitCode: null, failure: 'It was stopped.' });
+    } else if (errand?.node !== node) return;
+    else if (report.type === 'ended') this.#finish(report.id, judged(report.outcome));
+    else if (report.type === 'output')
+      errand.output = Buffer.concat([errand.output.subarray(0, report.offset), Buffer.from(report.base64, 'base64')]);
+  }
+
+  #abandon(node: ClusterNode, failure: string, except: Set<number> = new Set()): void {
+    const lost = [...this.#live].filter(([id, errand]) => errand.node === node && !except.has(id));
+    for (const [id] of lost) this.#finish(id, { exitCode: null, failure });
+  }
+
+  #finish(id: number, result: Omit<ErrandResult, 'output'>): void {
+    const errand = this.#live.get(id);
+    this.#live.delete(id);
+    errand?.done({ ...result, output: errand.output });
+  }
+}
