@@ -21,13 +21,15 @@ export type Notice =
   /** It holds nothing, having read this many lines of the connection. */
   | { type: 'idle'; linesRead: number };
 
-/** Unlike readline, this drops a last line that its writer's death cut short. */
-export function readLines(stream: Readable, onLine: (line: string) => void): void {
-  let rest = '';
-  stream.setEncoding('utf8').on('data', (text: string) => {
-    const lines = text.split('\n');
-    lines[0] = rest + lines[0];
-    rest = lines.pop() ?? '';
-    for (const line of lines) if (!stream.destroyed) onLine(line);
+/** Unlike readline, this decodes nothing, and drops a last line that its writer's death cut short. */
+export function readLines(stream: Readable, onLine: (line: Buffer) => void): void {
+  const begun: Buffer[] = [];
+  stream.on('data', (bytes: Buffer) => {
+    let start = 0;
+    for (let end; !stream.destroyed && (end = bytes.indexOf('\n', start)) >= 0; start = end + 1) {
+      const last = bytes.subarray(start, end);
+      onLine(begun.length === 0 ? last : Buffer.concat([...begun.splice(0), last]));
+    }
+    if (start < bytes.length) begun.push(bytes.subarray(start));
   });
 }

@@ -13,5 +13,7 @@ export function dialHead(folder: DataFolder): WebSocket {
     createConnection: () => connect(localSocket(folder, 'head')),
     headers: { authorization: `Bearer ${card.token}` },
     perMessageDeflate: false,
+    // Masks guard proxies, and none lies on this path. With zeros, ws skips a pass over every byte.
+    generateMask: (mask) => mask.fill(0),
   });
 }

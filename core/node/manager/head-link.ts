@@ -67,10 +67,11 @@ export class HeadLink {
     this.#retryMs = Math.min(slowestRetryMs, this.#retryMs * 1.1);
   }
 
-  /** Rejects with the head's refusal, or when it has taken too long. */
+  /** Cuts short the pause between tries. Rejects with the head's refusal, or when it has taken too long. */
   async welcome(): Promise<void> {
     if (this.#welcomed) return;
     const verdict = once(this.#verdicts, 'verdict', { signal: AbortSignal.timeout(welcomeWithinMs) });
+    if (!this.#socket) this.redial();
     const [refusal] = (await verdict.catch(() => {
       const reason = this.#lastFailure.replace(/\.$/, '') || 'it does not answer';
       return [
@@ -81,8 +82,8 @@ export class HeadLink {
   }
 
   /** A frame that is dropped here is sent again by its runner after the next welcome. */
-  relay(frame: string): void {
-    if (this.#welcomed) this.#socket?.send(frame);
+  relay(frame: Buffer | string): void {
+    if (this.#welcomed) this.#socket?.send(frame, { binary: false });
   }
 
   /** False if the head has not welcomed the node. */

@@ -77,7 +77,7 @@ export async function startNodeManager({ folder, settings, log }: ServiceContext
       settings = readSettings(folder) ?? settings;
       const changed = await rediscover();
       if (stopping) throw new Refusal('conflict', 'The node is stopping. Start it again when it has stopped.');
-      if (changed || !head.connected) head.redial();
+      if (changed) head.redial();
       await head.welcome();
     },
     async stop({ force }) {

@@ -2,8 +2,10 @@ import type { Socket } from 'node:net';
 import { readLines, type Answer, type Notice, type Question, type RunnerOrder } from '../runner-protocol.ts';
 import type { RunnerRecord } from '../runner-record.ts';
 
+const arrayStart = '['.charCodeAt(0);
+
 export interface RunnerListener {
-  frame(frame: string): void;
+  frame(frame: Buffer): void;
   /** The runner holds nothing, and no order is on its way to it. */
   idle(link: RunnerLink): void;
   /** The runner has ended, or never began. */
@@ -52,8 +54,8 @@ export class RunnerLink {
     // A close follows each error.
     socket.on('error', () => {}).on('close', () => this.#lose());
     readLines(socket, (line) => {
-      if (line.startsWith('[')) this.#listener.frame(line);
-      else this.#notice(JSON.parse(line) as Notice);
+      if (line[0] === arrayStart) this.#listener.frame(line);
+      else this.#notice(JSON.parse(line.toString()) as Notice);
     });
     socket.write(this.#unsent);
     this.#unsent = '';

@@ -10,7 +10,7 @@ import { RunnerLink } from './runner-link.ts';
 import { callRunner, startRunner } from './runner-process.ts';
 
 export interface RunnersListener {
-  frame(frame: string): void;
+  frame(frame: Buffer): void;
   /** What the head was last told of the node's attempts no longer holds. */
   lost(): void;
 }

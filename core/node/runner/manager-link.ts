@@ -25,7 +25,7 @@ export class ManagerLink {
     socket.on('error', () => {});
     readLines(socket, (line) => {
       this.#linesRead++;
-      for (const order of JSON.parse(line) as RunnerOrder[]) this.#obey(order);
+      for (const order of JSON.parse(line.toString()) as RunnerOrder[]) this.#obey(order);
     });
   }
 

@@ -21,7 +21,8 @@ export function saveResults(outbox: Outbox, record: number): void {
 
 export async function loadResults(outbox: Outbox, recordFile: string): Promise<void> {
   const stream = createReadStream(recordFile);
-  readLines(stream, (line) => {
+  readLines(stream, (bytes) => {
+    const line = bytes.toString();
     if (line === savedMark.trimEnd()) return;
     const report = JSON.parse(line) as ReportOf<'output' | 'ended'>;
     if (report.type === 'ended') outbox.ended(report);

@@ -1,7 +1,7 @@
 /** The runner's child processes: those it started, and the orphans of its tasks, which Linux hands to it. */
 import { openSync, readSync } from 'node:fs';
 import { allPids } from '../../linux/process-table.ts';
-import { libc, P_PID, PR_SET_CHILD_SUBREAPER, WEXITED, WNOHANG, WNOWAIT } from './libc.ts';
+import { libc, P_PID, PR_SET_CHILD_SUBREAPER, WEXITED, WNOHANG, WNOTHREAD, WNOWAIT } from './libc.ts';
 
 export interface Reaped {
   pid: number;
@@ -31,7 +31,8 @@ export function reapChildren(onReaped: (child: Reaped) => void): void {
   process.on('SIGCHLD', () => {
     // Gathered first: each end starts another task, and chasing those would starve the event loop.
     const reaped: Reaped[] = [];
-    for (let pid; (pid = libc.wait4(-1, status, WNOHANG, usage)) > 0;) {
+    // All children are the main thread's, so the kernel need not search the others.
+    for (let pid; (pid = libc.wait4(-1, status, WNOHANG | WNOTHREAD, usage)) > 0;) {
       const maxResidentKb = Number(usage[4]);
       reaped.push({ pid, status: status[0]!, userMs: milliseconds(0), kernelMs: milliseconds(2), maxResidentKb });
     }

@@ -43,6 +43,7 @@ export const P_PID = 1;
 export const WNOHANG = 1;
 export const WEXITED = 4;
 export const WNOWAIT = 0x1000000;
+export const WNOTHREAD = 0x20000000;
 export const RLIMIT_LOCKS = 10;
 export const PR_SET_CHILD_SUBREAPER = 36;
 
