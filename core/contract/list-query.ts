@@ -30,3 +30,6 @@ export interface Page<Row> {
   /** How many rows pass the filters. */
   total: number;
 }
+
+/** How many rows have each name, in the order of the names. */
+export type Tally = { name: string; count: number }[];

@@ -23,7 +23,11 @@ export function methodNamed(name: string): Method {
 
 function refusalOf({ issues: [issue] }: z.ZodError): Refusal {
   const field = issue?.code === 'custom' ? (issue.params?.['field'] as string | undefined) : undefined;
-  if (issue && field !== undefined) return new Refusal('invalid', issue.message, field);
+  if (issue && field !== undefined) {
+    const [list, index] = issue.path;
+    const which = list === 'tasks' && Number(index) > 0 ? ` See task ${Number(index) + 1} of those given.` : '';
+    return new Refusal('invalid', issue.message + which, field);
+  }
   const place = issue?.path.join('.') || 'input';
   return new Refusal(
     'invalid',

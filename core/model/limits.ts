@@ -8,6 +8,7 @@ export const limits = {
   namesPerList: 10_000,
   variablesPerSet: 1000,
   variableLength: 32_000,
+  stopMessageLength: 128,
   unitsPerJob: 1_000_000,
   coresPerNode: 4096,
   rowsPerPage: 100_000,

@@ -5,7 +5,7 @@ import { limits } from '../../model/limits.ts';
 import type { UnitType } from '../../model/property.ts';
 import { taskProperties, type TaskSettings } from '../../model/task-properties.ts';
 import type { TaskCounts } from '../../model/task-state.ts';
-import { listQuery, type Page } from '../list-query.ts';
+import { listQuery, type Page, type Tally } from '../list-query.ts';
 import { method } from '../method.ts';
 import { settingsSchema } from '../settings-schema.ts';
 
@@ -66,8 +66,27 @@ export interface JobDefinition {
   tasks: Partial<TaskSettings>[];
 }
 
+/** A time for which a job held one core. */
+export interface TimelineSpan {
+  node: string;
+  core: number;
+  /** Null, like the state, while the job held the core with no task on it. */
+  task: number | null;
+  subtask: number | null;
+  state: string | null;
+  startTime: number;
+  endTime: number | null;
+}
+
+export interface JobTimeline {
+  /** Oldest first. */
+  spans: TimelineSpan[];
+  /** False if there are too many to draw, so that only the newest are given. */
+  complete: boolean;
+}
+
 export const jobId = z.int().positive();
-export const stopMessage = z.string().max(128).default('');
+export const stopMessage = z.string().max(limits.stopMessageLength).default('');
 const job = z.object({ jobId });
 const settings = settingsSchema(jobProperties);
 const tasks = z.array(settingsSchema(taskProperties)).max(limits.tasksPerJob);
@@ -107,6 +126,9 @@ export const jobMethods = {
 
   'jobs.get': method({ permission: 'view' }, job).returns<JobDetail>(),
   'jobs.definition': method({ permission: 'view', forOthers: 'administerJobs' }, job).returns<JobDefinition>(),
+  'jobs.timeline': method({ permission: 'view' }, job).returns<JobTimeline>(),
+  /** Batch jobs by template, and how many clusrun commands there are. */
+  'jobs.counts': method({ permission: 'view' }, z.object({})).returns<{ byTemplate: Tally; commands: number }>(),
   /** Answers as soon as the job has ended, or else after `timeoutMs`. */
   'jobs.wait': method({ permission: 'view' }, job.extend({ timeoutMs: z.int().min(0).max(60_000) })).returns<JobRow>(),
   /** By id, unless sorted. `nodes` keeps the jobs that hold cores on one of them now. */

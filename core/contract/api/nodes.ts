@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { limits } from '../../model/limits.ts';
 import type { Hardware, Metrics, NodeHealth, NodeState } from '../../model/node.ts';
-import { listQuery, type Page } from '../list-query.ts';
+import { listQuery, type Page, type Tally } from '../list-query.ts';
 import { method } from '../method.ts';
 
 type Unknown<Facts> = { [Name in keyof Facts]: Facts[Name] | null };
@@ -48,6 +48,7 @@ export const nodeMethods = {
   'nodes.list': method({ permission: 'view' }, listQuery.extend({ group: z.string().optional() })).returns<
     Page<NodeRow>
   >(),
+  'nodes.counts': method({ permission: 'view' }, z.object({})).returns<{ byGroup: Tally; byTemplate: Tally }>(),
   'nodes.get': method({ permission: 'view' }, z.object({ name: nodeName })).returns<NodeDetail>(),
   'nodes.cores': method({ permission: 'view' }, z.object({ names: nodeNames.optional() })).returns<CoreRow[]>(),
   /** Changes none of them if one is already Online or in transition. */

@@ -7,6 +7,7 @@ import type { Handlers, Services } from '../services.ts';
 import { mayActOn } from '../users/access.ts';
 import type { Job } from './job.ts';
 import type { Jobs } from './jobs.ts';
+import { readTimeline } from './timeline.ts';
 
 export function definitionOf(job: Job): JobDefinition {
   const { progress: _progress, progressMessage: _message, ...settings } = job.given;
@@ -59,6 +60,8 @@ export function jobHandlers(services: Services, jobs: Jobs): Handlers<typeof job
       return shownTo(caller, detail.owner, detail);
     },
     'jobs.definition': ({ jobId }) => definitionOf(book.get(jobId)),
+    'jobs.timeline': ({ jobId }) => readTimeline(services.store.reader, queries.row(jobId).id),
+    'jobs.counts': () => queries.counts(),
     'jobs.wait': async ({ jobId, timeoutMs }, { signal }) => {
       await changes.until(() => !book.live.has(jobId), timeoutMs, signal);
       return queries.row(jobId);

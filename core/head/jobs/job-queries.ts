@@ -1,7 +1,7 @@
 import type { Statement } from 'better-sqlite3';
 import type { JobDetail, JobRow } from '../../contract/api/jobs.ts';
-import type { ListQuery, Page } from '../../contract/list-query.ts';
-import type { JobState } from '../../model/job-state.ts';
+import type { ListQuery, Page, Tally } from '../../contract/list-query.ts';
+import type { JobState, JobType } from '../../model/job-state.ts';
 import type { Services } from '../services.ts';
 import { readPage, selectList, type ListSource } from '../store/list.ts';
 import { coresOf } from './holding.ts';
@@ -96,6 +96,16 @@ export class JobQueries {
         }
       : { unfilteredTotal: 'SELECT sum(count) FROM job_tallies' };
     return readPage(this.#services.store.reader, { columns, from: 'jobs', order: ['id'], ...narrowed }, query);
+  }
+
+  async counts(): Promise<{ byTemplate: Tally; commands: number }> {
+    const byTemplate = (type: JobType): Promise<Tally> =>
+      this.#services.store.reader.all(
+        'SELECT template AS name, sum(count) AS count FROM job_tallies WHERE type = @type AND count > 0 GROUP BY 1 ORDER BY 1',
+        { type },
+      );
+    const [batch, admin] = await Promise.all([byTemplate('Batch'), byTemplate('Admin')]);
+    return { byTemplate: batch, commands: admin.reduce((sum, { count }) => sum + count, 0) };
   }
 
   /** Batch jobs only: one owner's, or with null everybody's. */

@@ -2,7 +2,7 @@ import type { nodeMethods } from '../../contract/api/nodes.ts';
 import type { Grants } from '../jobs/grants.ts';
 import type { Handlers, Services } from '../services.ts';
 import type { NodeLife } from './node-life.ts';
-import { coreRows, listNodes, nodeRow } from './node-rows.ts';
+import { coreRows, listNodes, nodeRow, tallyOf } from './node-rows.ts';
 import type { Nodes } from './nodes.ts';
 
 export function nodeHandlers(
@@ -20,6 +20,10 @@ export function nodeHandlers(
         query,
       );
     },
+    'nodes.counts': () => ({
+      byGroup: tallyOf(nodes.all().flatMap(({ groups }) => groups)),
+      byTemplate: tallyOf(nodes.all().flatMap(({ template }) => template || [])),
+    }),
     'nodes.get': ({ name }) => {
       const node = nodes.get(name);
       return { ...nodeRow(node), gpus: node.hardware.gpus };

@@ -1,5 +1,5 @@
 import type { CoreRow, NodeRow } from '../../contract/api/nodes.ts';
-import type { ListQuery, Page } from '../../contract/list-query.ts';
+import type { ListQuery, Page, Tally } from '../../contract/list-query.ts';
 import { sweepIndex, withIndex } from '../../model/sweep.ts';
 import type { Job } from '../jobs/job.ts';
 import { readRowsPage } from '../store/list.ts';
@@ -37,6 +37,12 @@ export function nodeRow(node: ClusterNode): NodeRow {
 
 export function listNodes(reader: Reader, nodes: ClusterNode[], query: ListQuery): Promise<Page<NodeRow>> {
   return readRowsPage(reader, nodes.map(nodeRow), 'name', query);
+}
+
+export function tallyOf(names: string[]): Tally {
+  return [...Map.groupBy(names, (name) => name)]
+    .map(([name, { length }]) => ({ name, count: length }))
+    .sort((a, b) => a.name.localeCompare(b.name));
 }
 
 export function coreRows(node: ClusterNode, holders: Iterable<Job>): CoreRow[] {
