@@ -1,0 +1,116 @@
+import { use, useState, type ComponentProps, type ReactNode } from 'react';
+import type { JobDefinition, JobDetail } from '../../../../core/contract/api/jobs.ts';
+import { changeableWhileRunning, jobProperties, type JobSettings } from '../../../../core/model/job-properties.ts';
+import { Refusal } from '../../../../core/model/refusal.ts';
+import { Fields } from '../../../ui/form/fields.tsx';
+import { FormDialog } from '../../../ui/form/form-dialog.tsx';
+import { InSubmission } from '../../../ui/form/submission.tsx';
+import { Sheet } from '../../../ui/layout.tsx';
+import { Tabs } from '../../../ui/tabs.tsx';
+import { TaskRefusal, useJobDraft } from './job-draft.ts';
+import { TaskEditor } from './task-editor.tsx';
+
+type Name = keyof JobSettings;
+
+const grouped = {
+  'Job Details': [
+    'name',
+    'template',
+    'project',
+    'priority',
+    'size',
+    'exclusive',
+    'runTime',
+    'runUntilCanceled',
+    'failOnTaskFailure',
+  ],
+  'Resource Selection': [
+    'nodeGroups',
+    'nodeGroupOp',
+    'requestedNodes',
+    'excludedNodes',
+    'singleNode',
+    'coresPerNode',
+    'memoryPerNode',
+    'estimatedProcessMemory',
+    'orderBy',
+    'licenses',
+  ],
+  'Environment Variables': ['environment'],
+} satisfies Record<string, Name[]>;
+
+/** A newly declared property shows under Advanced. */
+const pages: Record<string, Name[]> = {
+  ...grouped,
+  Advanced: (Object.keys(jobProperties) as Name[]).filter(
+    (name) => !Object.values<Name[]>(grouped).flat().includes(name),
+  ),
+};
+
+/** Jobs and tasks have fields of the same name, so a refusal does not follow the user to another tab. */
+function EditorTabs({ onOpen, ...rest }: ComponentProps<typeof Tabs>): ReactNode {
+  const { forget } = use(InSubmission);
+  return (
+    <Tabs
+      {...rest}
+      onOpen={(name) => {
+        forget();
+        onOpen?.(name);
+      }}
+    />
+  );
+}
+
+interface JobEditorProps {
+  title: string;
+  definition: JobDefinition;
+  /** The job to change. Unset, a new one is made. */
+  job?: JobDetail;
+}
+
+export default function JobEditor({ title, definition, job }: JobEditorProps): ReactNode {
+  const { form, tasks, setTasks, save } = useJobDraft(definition, job);
+  const [open, setOpen] = useState('Job Details');
+  const [current, setCurrent] = useState(0);
+  const submitted = job?.state === 'Queued' || job?.state === 'Running';
+
+  function showFault(error: unknown): never {
+    if (error instanceof TaskRefusal) {
+      setOpen('Edit Tasks');
+      setCurrent(error.index);
+    } else if (error instanceof Refusal) {
+      setOpen(Object.keys(pages).find((page) => pages[page]?.includes(error.field as Name)) ?? open);
+    }
+    throw error;
+  }
+
+  const { 'Job Details': details, ...others } = Object.fromEntries(
+    Object.entries(pages).map(([page, names]) => [
+      page,
+      <Sheet key={page}>
+        <Fields
+          form={form}
+          names={names}
+          isLocked={(name) => submitted && job.startTime !== null && !changeableWhileRunning.includes(name)}
+        />
+      </Sheet>,
+    ]),
+  );
+  const taskEditor = <TaskEditor {...{ tasks, setTasks, current }} onCurrent={setCurrent} locked={submitted} />;
+  return (
+    <FormDialog
+      title={title}
+      size="large"
+      submitLabel={submitted ? 'Apply' : 'Submit'}
+      onSubmit={() => save(!submitted).catch(showFault)}
+      alternative={submitted ? undefined : { label: 'Save for Later', run: () => save(false).catch(showFault) }}
+    >
+      <EditorTabs
+        label="Job"
+        open={open}
+        onOpen={setOpen}
+        tabs={{ 'Job Details': details, 'Edit Tasks': taskEditor, ...others }}
+      />
+    </FormDialog>
+  );
+}

@@ -1,0 +1,65 @@
+import Typography from '@mui/material/Typography';
+import { useState, type ReactNode } from 'react';
+import { jobProperties } from '../../../../core/model/job-properties.ts';
+import { Refusal } from '../../../../core/model/refusal.ts';
+import { sweepIndex, sweepLength, withIndex } from '../../../../core/model/sweep.ts';
+import { taskProperties } from '../../../../core/model/task-properties.ts';
+import { counted } from '../../../../core/model/wording.ts';
+import { Code } from '../../../ui/facts.tsx';
+import { Fields } from '../../../ui/form/fields.tsx';
+import { FormDialog } from '../../../ui/form/form-dialog.tsx';
+import { settingsOf, Unreadable, useForm, valueIn, type Form } from '../../../ui/form/form.ts';
+import { Section, Sheet } from '../../../ui/layout.tsx';
+import { createJob } from './create-job.ts';
+
+function SweepPreview({ task }: { task: Form<typeof taskProperties> }): ReactNode {
+  const [sweep, commandLine] = [valueIn(task, 'sweep'), valueIn(task, 'commandLine')];
+  if (sweep instanceof Unreadable || !sweep || typeof commandLine !== 'string' || !commandLine) return null;
+  const length = sweepLength(sweep);
+  if (sweep.step < 1 || length < 1) return null;
+  const line = (subtask: number): string => withIndex(commandLine, sweepIndex(sweep, subtask));
+  const lines = length <= 3 ? [1, 2, 3].slice(0, length).map(line) : [line(1), line(2), '…', line(length)];
+  return (
+    <Section title={counted(length, 'sub-task')}>
+      <Typography sx={{ color: 'text.secondary', whiteSpace: 'pre-wrap', overflowWrap: 'anywhere' }}>
+        <Code>{lines.join('\n')}</Code>
+      </Typography>
+    </Section>
+  );
+}
+
+/** A job of one task, or of one sweep, on one page. */
+export default function QuickJob({ sweep }: { sweep: boolean }): ReactNode {
+  const [requestId] = useState(() => crypto.randomUUID());
+  const job = useForm(jobProperties);
+  const task = useForm(taskProperties, {
+    initial: sweep ? { type: 'ParametricSweep', sweep: { start: 1, end: 100, step: 1 } } : {},
+  });
+
+  function create(submit: boolean): Promise<void> {
+    const [settings, only] = [settingsOf(job), settingsOf(task)];
+    if (!only.commandLine?.trim()) throw new Refusal('invalid', 'Type the command to run.', 'commandLine');
+    // What a job of one task asks for is meant for that task.
+    const size = !sweep && settings.size && { size: settings.size };
+    return createJob({ requestId, settings, tasks: [{ ...only, ...size }], submit });
+  }
+
+  return (
+    <FormDialog
+      title={sweep ? 'New Parametric Sweep' : 'New Single-Task Job'}
+      size="medium"
+      submitLabel="Submit"
+      onSubmit={() => create(true)}
+      alternative={{ label: 'Save for Later', run: () => create(false) }}
+    >
+      <Sheet>
+        <Fields form={job} names={['name', 'size']} />
+        <Fields
+          form={task}
+          names={[...(sweep ? (['sweep'] as const) : []), 'commandLine', 'workDirectory', 'stdin', 'stdout', 'stderr']}
+        />
+        <SweepPreview task={task} />
+      </Sheet>
+    </FormDialog>
+  );
+}

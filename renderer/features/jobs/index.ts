@@ -1,0 +1,79 @@
+import OpenInNew from '@mui/icons-material/OpenInNew';
+import ScienceOutlined from '@mui/icons-material/ScienceOutlined';
+import WorkOutlineOutlined from '@mui/icons-material/WorkOutlineOutlined';
+import { lazy } from 'react';
+import type { Filter } from '../../../core/contract/list-query.ts';
+import { api } from '../../api/call.ts';
+import { actionsOn } from '../../app/actions.ts';
+import { desktop } from '../../app/desktop.ts';
+import type { Feature, SearchHit } from '../../app/feature.ts';
+import { goTo } from '../../app/navigation.ts';
+import { editActions, newJobActions } from './editor/actions.ts';
+import { jobActions } from './job-actions.ts';
+import { JobNotices } from './job-notices.ts';
+import { jobTree } from './job-tree.ts';
+import { announceJob, openJob } from './open.ts';
+import { jobSubject, jobTitle } from './subject.ts';
+
+async function search(text: string): Promise<SearchHit[]> {
+  const id = /^(?:job *)?(\d{1,15})$/i.exec(text)?.[1];
+  const filters: Filter[] = [{ column: 'name', operator: 'contains', value: text }];
+  if (id) filters.unshift({ column: 'id', operator: '=', value: Number(id) });
+  const pages = await Promise.all(
+    filters.map((filter) =>
+      api('jobs.list', { filters: [filter], sort: { column: 'id', descending: true }, limit: 8 }),
+    ),
+  );
+  const found = new Map(pages.flatMap(({ rows }) => rows).map((job) => [job.id, job]));
+  return [...found.values()].map((job) => ({
+    label: jobTitle(job),
+    note: job.state,
+    icon: WorkOutlineOutlined,
+    open: () => openJob(job.id),
+  }));
+}
+
+async function runLab(): Promise<void> {
+  const { jobId, folder } = await api('cluster.runLab', {});
+  goTo({ view: 'jobs' });
+  announceJob(jobId, `The lab runs as job ${jobId}. Its files are in ${folder}.`);
+}
+
+export const jobs: Feature = {
+  views: [
+    {
+      id: 'jobs',
+      area: 'Job Management',
+      title: 'Jobs',
+      icon: WorkOutlineOutlined,
+      component: lazy(() => import('./jobs-view.tsx')),
+      tree: jobTree,
+    },
+  ],
+  search,
+  background: desktop && JobNotices,
+  actions: [
+    ...newJobActions,
+    {
+      id: 'jobs.runLab',
+      label: 'Run the Lab',
+      icon: ScienceOutlined,
+      menu: 'Help',
+      section: 'lab',
+      permission: 'administer',
+      run: runLab,
+    },
+    ...actionsOn(jobSubject, [
+      {
+        id: 'job.view',
+        label: 'View Job',
+        icon: OpenInNew,
+        opens: true,
+        single: true,
+        run: ([job]) => openJob(job.id),
+      },
+      ...editActions,
+      ...jobActions,
+    ]),
+  ],
+};

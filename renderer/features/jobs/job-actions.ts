@@ -1,0 +1,95 @@
+import Block from '@mui/icons-material/Block';
+import DnsOutlined from '@mui/icons-material/DnsOutlined';
+import DoneAll from '@mui/icons-material/DoneAll';
+import PlayArrowOutlined from '@mui/icons-material/PlayArrowOutlined';
+import Replay from '@mui/icons-material/Replay';
+import type { JobRow } from '../../../core/contract/api/jobs.ts';
+import { nextJobState, type JobStep } from '../../../core/model/job-state.ts';
+import { limits } from '../../../core/model/limits.ts';
+import { counted } from '../../../core/model/wording.ts';
+import { api } from '../../api/call.ts';
+import type { RowAction } from '../../app/actions.ts';
+import { goTo } from '../../app/navigation.ts';
+import { titleOf } from '../../app/offers.ts';
+import { forEachRow } from '../../app/toasts.ts';
+import { confirm } from '../../ui/confirm.tsx';
+import { jobSubject } from './subject.ts';
+
+const can =
+  (step: JobStep) =>
+  (job: JobRow): boolean =>
+    nextJobState(job.state, step) !== null;
+
+function unfinished(jobs: JobRow[]): string {
+  const total = (state: 'running' | 'queued'): number => jobs.reduce((sum, job) => sum + job[state], 0);
+  return `${counted(total('running'), 'task')} running and ${total('queued').toLocaleString('en-US')} waiting`;
+}
+
+const stopWays = {
+  stop: 'Stop the running tasks. Their work so far is lost.',
+  graceful: 'Let the running tasks complete.',
+};
+
+function cancel(jobs: JobRow[]): void {
+  confirm({
+    title: `Cancel ${titleOf(jobSubject, jobs).toLowerCase()}?`,
+    consequence: `With ${unfinished(jobs)}. Waiting tasks will not run unless you requeue the job.`,
+    confirmLabel: jobs.length === 1 ? 'Cancel Job' : 'Cancel Jobs',
+    ways: { ...stopWays, force: 'Kill them at once, with no grace period and no node release task.' },
+    reasonLength: limits.stopMessageLength,
+    run: ({ way, reason }) =>
+      forEachRow(jobs, ({ id }) =>
+        api('jobs.cancel', { jobId: id, message: reason, graceful: way === 'graceful', force: way === 'force' }),
+      ),
+  });
+}
+
+function finish(jobs: JobRow[]): void {
+  confirm({
+    title: `Finish ${titleOf(jobSubject, jobs).toLowerCase()}?`,
+    consequence: `With ${unfinished(jobs)}. Waiting tasks will never run: a finished job cannot be requeued.`,
+    confirmLabel: jobs.length === 1 ? 'Finish Job' : 'Finish Jobs',
+    ways: stopWays,
+    reasonLength: limits.stopMessageLength,
+    run: ({ way, reason }) =>
+      forEachRow(jobs, ({ id }) => api('jobs.finish', { jobId: id, message: reason, graceful: way === 'graceful' })),
+  });
+}
+
+async function goToNodes(jobs: JobRow[]): Promise<void> {
+  const details = await Promise.all(jobs.map(({ id }) => api('jobs.get', { jobId: id })));
+  const names = new Set(details.flatMap((job) => job.allocatedNodes));
+  if (names.size === 0) throw new Error(`No node has been given to ${titleOf(jobSubject, jobs).toLowerCase()} yet.`);
+  goTo({ view: 'nodes', params: { nodes: [...names].join(',') } });
+}
+
+const section = 'control';
+
+export const jobActions: RowAction<JobRow>[] = [
+  {
+    id: 'job.submit',
+    label: 'Submit Job',
+    icon: PlayArrowOutlined,
+    section,
+    appliesTo: can('submit'),
+    run: (jobs) => forEachRow(jobs, ({ id }) => api('jobs.submit', { jobId: id })),
+  },
+  {
+    id: 'job.requeue',
+    label: 'Requeue Job',
+    icon: Replay,
+    section,
+    appliesTo: can('requeue'),
+    run: (jobs) => forEachRow(jobs, ({ id }) => api('jobs.requeue', { jobId: id })),
+  },
+  { id: 'job.cancel', label: 'Cancel Job…', icon: Block, section, appliesTo: can('cancel'), run: cancel },
+  { id: 'job.finish', label: 'Finish Job…', icon: DoneAll, section, appliesTo: can('finish'), run: finish },
+  {
+    id: 'job.nodes',
+    label: 'Go to Nodes',
+    icon: DnsOutlined,
+    section: 'pivot',
+    appliesTo: (job) => job.startTime !== null,
+    run: goToNodes,
+  },
+];

@@ -1,0 +1,54 @@
+import Typography from '@mui/material/Typography';
+import { useState, type ReactNode } from 'react';
+import { jobProperties } from '../../../core/model/job-properties.ts';
+import { useApi } from '../../api/queries.ts';
+import { SettingsFacts } from '../../ui/form/settings-facts.tsx';
+import { Sheet } from '../../ui/layout.tsx';
+import { LogView } from '../../ui/log/log-view.tsx';
+import { Loaded } from '../../ui/states.tsx';
+import { Tabs } from '../../ui/tabs.tsx';
+import { TaskList } from '../tasks/task-list.tsx';
+import { JobProgress } from './job-progress.tsx';
+import { Timeline } from './timeline.tsx';
+
+/** All about one job, in the detail pane and in its dialog. */
+export function JobTabs({ jobId, first }: { jobId: number; first: 'Progress' | 'Tasks' }): ReactNode {
+  const [open, setOpen] = useState<string>(first);
+  const query = useApi('jobs.get', { jobId });
+  const job = query.data;
+  const news = open === 'Progress' ? '' : job?.errorMessage || (job?.state === 'Queued' && job.pendingReason);
+  return (
+    <Tabs
+      label={`Job ${jobId}`}
+      open={open}
+      onOpen={setOpen}
+      aside={
+        news && (
+          <Typography
+            variant="caption"
+            noWrap
+            title={news}
+            sx={{ flex: '100 1 0', textAlign: 'right', color: 'text.secondary' }}
+          >
+            {news}
+          </Typography>
+        )
+      }
+      tabs={{
+        Progress: <Loaded query={query}>{(loaded) => <JobProgress job={loaded} />}</Loaded>,
+        Tasks: <TaskList key={jobId} jobId={jobId} />,
+        Timeline: <Timeline jobId={jobId} />,
+        Details: (
+          <Loaded query={query}>
+            {({ settings }) => (
+              <Sheet>
+                <SettingsFacts declared={jobProperties} values={settings} />
+              </Sheet>
+            )}
+          </Loaded>
+        ),
+        'Activity Log': <LogView label={`Activity Log of Job ${jobId}`} method="logs.activity" input={{ jobId }} />,
+      }}
+    />
+  );
+}

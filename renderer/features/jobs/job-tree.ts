@@ -1,0 +1,41 @@
+import type { ClusterSummary } from '../../../core/contract/api/cluster.ts';
+import { hasEnded, jobStates, type JobState } from '../../../core/model/job-state.ts';
+import { api } from '../../api/call.ts';
+import type { TreeEntry } from '../../app/feature.ts';
+import type { Params } from '../../app/navigation.ts';
+
+/** The states behind each item of the tree. */
+export const stages: Record<string, JobState[]> = {
+  Configuring: ['Configuring'],
+  Active: jobStates.filter((state) => state !== 'Configuring' && !hasEnded(state)),
+  Finished: ['Finished'],
+  Failed: ['Failed'],
+  Canceled: ['Canceled'],
+};
+
+export function countOf(counts: ClusterSummary['jobs'], states: readonly JobState[] = jobStates): number {
+  return states.reduce((sum, state) => sum + (counts[state] ?? 0), 0);
+}
+
+function branch(label: string, params: Params, counts: ClusterSummary['jobs']): TreeEntry {
+  const children = Object.entries(stages).map(([stage, states]) => ({
+    label: stage,
+    params: { ...params, stage },
+    count: countOf(counts, states),
+  }));
+  return { label, params, count: countOf(counts), children };
+}
+
+export async function jobTree(): Promise<TreeEntry[]> {
+  const [{ jobs, myJobs }, { byTemplate, commands }] = await Promise.all([
+    api('cluster.summary', {}),
+    api('jobs.counts', {}),
+  ]);
+  const templates = byTemplate.map(({ name, count }) => ({ label: name, params: { template: name }, count }));
+  return [
+    branch('All Jobs', {}, jobs),
+    { ...branch('My Jobs', { owner: 'me' }, myJobs), collapsed: true },
+    ...(templates.length > 0 ? [{ label: 'By Job Template', children: templates }] : []),
+    { label: 'Clusrun Commands', params: { type: 'Admin' }, count: commands },
+  ];
+}

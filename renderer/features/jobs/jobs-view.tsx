@@ -1,0 +1,76 @@
+import ScienceOutlined from '@mui/icons-material/ScienceOutlined';
+import type { ReactNode } from 'react';
+import { listed } from '../../../core/model/wording.ts';
+import { useConsole } from '../../app/console-context.ts';
+import type { ViewProps } from '../../app/feature.ts';
+import type { Params } from '../../app/navigation.ts';
+import { useSelection } from '../../app/selection.ts';
+import { CommandButton } from '../../ui/action-buttons.tsx';
+import { ListGrid } from '../../ui/grid/list-grid.tsx';
+import { matching } from '../../ui/grid/list-source.ts';
+import { ViewFrame } from '../../ui/layout.tsx';
+import { ListAndDetail } from '../../ui/split.tsx';
+import { Empty } from '../../ui/states.tsx';
+import { nodesIn } from '../nodes/subject.ts';
+import { jobColumns } from './job-columns.tsx';
+import { JobTabs } from './job-tabs.tsx';
+import { countOf, stages } from './job-tree.ts';
+import { jobSubject } from './subject.ts';
+
+function titleFor(params: Params): string {
+  const nodes = nodesIn(params);
+  if (nodes) return `Jobs Running on ${listed(nodes, 3)}`;
+  if (params['type']) return 'Clusrun Commands';
+  return [params['owner'] ? 'My Jobs' : 'All Jobs', params['stage'], params['template']].filter(Boolean).join(' › ');
+}
+
+function FirstSteps(): ReactNode {
+  return (
+    <Empty
+      icon={ScienceOutlined}
+      title="No jobs yet"
+      text="See the cluster work: the log-analysis lab writes example web server logs, and counts the hits in each with one task per file."
+    >
+      <CommandButton id="jobs.runLab" variant="contained" />
+      <CommandButton id="jobs.new" />
+    </Empty>
+  );
+}
+
+export default function JobsView({ params }: ViewProps): ReactNode {
+  const { summary } = useConsole();
+  const selection = useSelection(jobSubject);
+  const { stage = '', template, owner, type = 'Batch' } = params;
+  const input = {
+    filters: matching({ type, template, state: stages[stage], owner: owner && summary.caller.name }),
+    nodes: nodesIn(params),
+    sort: { column: 'id', descending: true },
+  };
+  return (
+    <ViewFrame title={titleFor(params)}>
+      {type === 'Batch' && countOf(summary.jobs) === 0 ? (
+        <FirstSteps />
+      ) : (
+        <ListAndDetail
+          list={
+            <ListGrid
+              label="Jobs"
+              method="jobs.list"
+              input={input}
+              columns={jobColumns}
+              selection={selection}
+              searchIn="name"
+            />
+          }
+          detail={
+            selection.only ? (
+              <JobTabs jobId={selection.only.id} first="Tasks" />
+            ) : (
+              <Empty text="Select one job to see its tasks." />
+            )
+          }
+        />
+      )}
+    </ViewFrame>
+  );
+}

@@ -1,0 +1,14 @@
+import { lazy } from 'react';
+import { openDialog } from '../../app/dialogs.ts';
+import { showToast } from '../../app/toasts.ts';
+
+const JobDialog = lazy(() => import('./job-dialog.tsx'));
+
+export function openJob(jobId: number): void {
+  openDialog(JobDialog, { jobId });
+}
+
+/** Says what was done to a job, with a way to it. */
+export function announceJob(jobId: number, message: string): void {
+  showToast({ message, action: { label: 'View Job', run: () => openJob(jobId) } });
+}

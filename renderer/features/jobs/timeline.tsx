@@ -1,0 +1,118 @@
+import { styled } from '@mui/material/styles';
+import type { MouseEvent, ReactNode } from 'react';
+import type { JobTimeline, TimelineSpan } from '../../../core/contract/api/jobs.ts';
+import { taskIdText } from '../../../core/model/task-state.ts';
+import { counted } from '../../../core/model/wording.ts';
+import { useApi } from '../../api/queries.ts';
+import { durationText, timeText } from '../../ui/format.ts';
+import { useNow } from '../../ui/hooks.ts';
+import { Row, Sheet } from '../../ui/layout.tsx';
+import { Empty, Loaded } from '../../ui/states.tsx';
+import { colorOf, Status, toneOf } from '../../ui/status.tsx';
+import { openTask } from '../tasks/open.ts';
+
+const spanStates = ['Running', 'Finished', 'Failed', 'Requeued'];
+
+const Chart = styled('div')(({ theme: { palette } }) => ({
+  display: 'grid',
+  gridTemplateColumns: 'max-content minmax(0, 1fr)',
+  gap: '3px 12px',
+  alignItems: 'center',
+  fontSize: 12,
+  color: palette.text.secondary,
+  svg: { width: '100%', height: 20, background: palette.action.hover, borderRadius: 3 },
+  rect: { height: '100%', fill: palette.divider },
+  'rect[data-task]': { cursor: 'pointer', '&:hover': { fill: palette.text.primary } },
+  // Every other span is lighter, so that neighbours can be told apart however narrow they are.
+  'rect:nth-of-type(even)': { opacity: 0.7 },
+  ...Object.fromEntries(spanStates.map((state) => [`.${state}`, { fill: colorOf(palette, toneOf(state)) }])),
+}));
+
+function Lanes({ jobId, timeline: { spans, complete } }: { jobId: number; timeline: JobTimeline }): ReactNode {
+  const now = useNow();
+  const from = Math.min(...spans.map((span) => span.startTime));
+  const to = Math.max(from + 1, ...spans.map((span) => span.endTime ?? Math.max(now, span.startTime)));
+  const percent = (ms: number): string => `${(100 * ms) / (to - from)}%`;
+  const lanes = new Map<string, TimelineSpan[]>();
+  for (const span of spans) {
+    const name = `${span.node}, core ${span.core}`;
+    lanes
+      .set(name, lanes.get(name) ?? [])
+      .get(name)
+      ?.push(span);
+  }
+
+  function bar({ task, subtask, state, startTime, endTime }: TimelineSpan, index: number): ReactNode {
+    const ms = (endTime ?? to) - startTime;
+    const what =
+      task === null
+        ? 'Held with no task'
+        : `Task ${taskIdText({ jobId, task, subtask: subtask ?? undefined })}, ${state}`;
+    return (
+      <rect
+        key={index}
+        className={state ?? undefined}
+        x={percent(startTime - from)}
+        width={percent(Math.max(ms, (to - from) / 1500))}
+        data-task={task}
+        data-subtask={subtask}
+      >
+        <title>{`${what}, ${durationText(ms)}`}</title>
+      </rect>
+    );
+  }
+
+  function open({ target }: MouseEvent): void {
+    const { task, subtask } = (target as SVGElement).dataset;
+    if (task) openTask({ jobId, task: Number(task), subtask: subtask ? Number(subtask) : undefined });
+  }
+
+  return (
+    <Sheet>
+      <Row sx={{ gap: 2.5, flexWrap: 'wrap' }}>
+        {spanStates.map((state) => (
+          <Status key={state} state={state} />
+        ))}
+        <Status state="Held with no task" />
+        {!complete && (
+          <span style={{ marginLeft: 'auto' }}>Only the last {counted(spans.length, 'run')} are shown.</span>
+        )}
+      </Row>
+      <Chart onClick={open}>
+        <span>{timeText(from)}</span>
+        <Row sx={{ justifyContent: 'space-between' }}>
+          {[0, 0.25, 0.5, 0.75, 1].map((share) => (
+            <span key={share}>{share === 0 ? 0 : durationText(share * (to - from))}</span>
+          ))}
+        </Row>
+        {[...lanes]
+          .sort(([a], [b]) => a.localeCompare(b, 'en', { numeric: true }))
+          .flatMap(([name, lane]) => [
+            <span key={name}>{name}</span>,
+            <svg
+              key={`${name} runs`}
+              role="img"
+              aria-label={`${name}: ${counted(lane.filter(({ task }) => task !== null).length, 'task')}`}
+            >
+              {lane.map(bar)}
+            </svg>,
+          ])}
+      </Chart>
+    </Sheet>
+  );
+}
+
+/** Which core ran what, and when. */
+export function Timeline({ jobId }: { jobId: number }): ReactNode {
+  return (
+    <Loaded query={useApi('jobs.timeline', { jobId })}>
+      {(timeline) =>
+        timeline.spans.length > 0 ? (
+          <Lanes jobId={jobId} timeline={timeline} />
+        ) : (
+          <Empty text="No core is on record for this job." />
+        )
+      }
+    </Loaded>
+  );
+}

@@ -1,0 +1,38 @@
+import type { ReactNode } from 'react';
+import type { OperationRow } from '../../../core/contract/api/logs.ts';
+import { operationStates } from '../../../core/model/log-entry.ts';
+import type { Selection } from '../../app/selection.ts';
+import type { Column } from '../../ui/grid/column.ts';
+import { ListGrid } from '../../ui/grid/list-grid.tsx';
+import { matching } from '../../ui/grid/list-source.ts';
+import { Status } from '../../ui/status.tsx';
+
+const columns: Column<OperationRow>[] = [
+  { field: 'id', label: 'ID', type: 'id', width: 70, hidden: true },
+  { field: 'name', label: 'Name', width: 240, grow: true },
+  { field: 'state', label: 'State', type: operationStates, width: 130, cell: ({ state }) => <Status state={state} /> },
+  { field: 'node', label: 'Node' },
+  { field: 'jobId', label: 'Job ID', type: 'id', width: 80, hidden: true },
+  { field: 'operator', label: 'Operator' },
+  { field: 'startTime', label: 'Start Time', type: 'time', hidden: true },
+  { field: 'updateTime', label: 'Last Updated', type: 'time' },
+];
+
+interface OperationListProps {
+  nodes?: string[] | undefined;
+  state?: string | undefined;
+  selection: Selection<OperationRow>;
+}
+
+export function OperationList({ nodes, state, selection }: OperationListProps): ReactNode {
+  return (
+    <ListGrid
+      label="Operations"
+      method="logs.operations"
+      input={{ filters: matching({ node: nodes, state }) }}
+      columns={columns}
+      selection={selection}
+      searchIn="name"
+    />
+  );
+}

@@ -1,0 +1,13 @@
+import type { TaskRow } from '../../../core/contract/api/tasks.ts';
+import { taskIdText, type TaskAddress } from '../../../core/model/task-state.ts';
+import type { Subject } from '../../app/actions.ts';
+
+export function addressOfTask({ jobId, task, subtask }: TaskRow): TaskAddress {
+  return { jobId, task, subtask: subtask ?? undefined };
+}
+
+export function idOfTask(task: TaskRow): string {
+  return taskIdText(addressOfTask(task));
+}
+
+export const taskSubject: Subject<TaskRow> = { noun: 'task', key: idOfTask, title: (task) => `Task ${idOfTask(task)}` };

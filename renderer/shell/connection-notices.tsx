@@ -1,0 +1,47 @@
+import LockOutlined from '@mui/icons-material/LockOutlined';
+import Alert from '@mui/material/Alert';
+import Button from '@mui/material/Button';
+import type { ReactNode } from 'react';
+import { useConnection } from '../api/connection.ts';
+import { desktop } from '../app/desktop.ts';
+import { Code } from '../ui/facts.tsx';
+import { Empty } from '../ui/states.tsx';
+
+const reopen = (): void => desktop?.request('reopen');
+
+export function ConnectionBanner(): ReactNode {
+  if (useConnection() !== 'lost') return null;
+  return (
+    <Alert
+      severity="warning"
+      square
+      action={
+        desktop && (
+          <Button color="inherit" onClick={reopen}>
+            Start the Head Node
+          </Button>
+        )
+      }
+      sx={{ '.MuiAlert-action': { p: 0 } }}
+    >
+      The head node does not answer, so what you see may be out of date. Reconnecting…
+    </Alert>
+  );
+}
+
+export function SignedOut(): ReactNode {
+  const inBrowser = (
+    <>
+      A console address works once, in one tab. Run <Code>drover console</Code> on the head node for a new one.
+    </>
+  );
+  return (
+    <Empty icon={LockOutlined} title="You are not signed in" text={desktop ? 'The session has ended.' : inBrowser}>
+      {desktop && (
+        <Button variant="contained" onClick={reopen}>
+          Sign In Again
+        </Button>
+      )}
+    </Empty>
+  );
+}

@@ -1,0 +1,46 @@
+import Button from '@mui/material/Button';
+import type { ReactNode } from 'react';
+import { Dialog, useCloseDialog, type DialogProps } from '../dialog.tsx';
+import { FormFrame, useSubmission } from './submission.tsx';
+
+export interface FormDialogProps extends Pick<DialogProps, 'title' | 'size' | 'children'> {
+  submitLabel: string;
+  /** The dialog closes when this resolves. A Refusal shows beside its field, or else above the buttons. */
+  onSubmit: () => unknown;
+  /** A second way to finish. */
+  alternative?: { label: string; run: () => unknown } | undefined;
+  cancelLabel?: string;
+  destructive?: boolean;
+}
+
+export function FormDialog(props: FormDialogProps): ReactNode {
+  const { title, size, submitLabel, onSubmit, alternative, cancelLabel = 'Cancel', destructive, children } = props;
+  const close = useCloseDialog();
+  const submission = useSubmission();
+  const thenClose = (work: () => unknown) => async (): Promise<void> => {
+    await work();
+    close();
+  };
+  const buttons = (
+    <>
+      <Button color="inherit" onClick={close}>
+        {cancelLabel}
+      </Button>
+      {alternative && (
+        <Button variant="outlined" onClick={() => submission.run(thenClose(alternative.run))}>
+          {alternative.label}
+        </Button>
+      )}
+      <Button type="submit" variant="contained" color={destructive ? 'error' : 'primary'} loading={submission.busy}>
+        {submitLabel}
+      </Button>
+    </>
+  );
+  return (
+    <Dialog title={title} size={size} holdsInput>
+      <FormFrame submission={submission} onSubmit={thenClose(onSubmit)} buttons={buttons}>
+        {children}
+      </FormFrame>
+    </Dialog>
+  );
+}

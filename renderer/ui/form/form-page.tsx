@@ -1,0 +1,54 @@
+import Button from '@mui/material/Button';
+import { Fragment, useState, type ReactNode } from 'react';
+import type { Properties, ValuesOf } from '../../../core/model/property.ts';
+import { queryClient } from '../../api/queries.ts';
+import { showToast } from '../../app/toasts.ts';
+import { Sheet } from '../layout.tsx';
+import { settingsOf, type Form } from './form.ts';
+import { FormFrame, useSubmission } from './submission.tsx';
+
+interface FormPageProps<Declared extends Properties> {
+  /** Its `base` is what the head holds now. */
+  form: Form<Declared>;
+  /** Is given only what the user changed. */
+  save: (changes: Partial<ValuesOf<Declared>>) => Promise<unknown>;
+  children: ReactNode;
+}
+
+/** Settings that are edited in the views pane, with Revert and Apply. */
+export function FormPage<Declared extends Properties>({ form, save, children }: FormPageProps<Declared>): ReactNode {
+  const submission = useSubmission();
+  const [edition, setEdition] = useState(0);
+  const untouched = Object.keys(form.draft).length === 0;
+
+  function startAfresh(): void {
+    form.setDraft({});
+    submission.forget();
+    setEdition(edition + 1);
+  }
+
+  async function apply(): Promise<void> {
+    await save(settingsOf(form));
+    await queryClient.invalidateQueries();
+    startAfresh();
+    showToast({ message: 'The changes are in effect.' });
+  }
+
+  const buttons = (
+    <>
+      <Button color="inherit" disabled={untouched} onClick={startAfresh}>
+        Revert
+      </Button>
+      <Button type="submit" variant="contained" disabled={untouched} loading={submission.busy}>
+        Apply
+      </Button>
+    </>
+  );
+  return (
+    <FormFrame submission={submission} onSubmit={apply} buttons={buttons}>
+      <Sheet>
+        <Fragment key={edition}>{children}</Fragment>
+      </Sheet>
+    </FormFrame>
+  );
+}

@@ -1,0 +1,78 @@
+import Alert from '@mui/material/Alert';
+import { styled } from '@mui/material/styles';
+import { createContext, useEffect, useRef, useState, type ReactNode } from 'react';
+import { messageOf, Refusal } from '../../../core/model/refusal.ts';
+import { Row } from '../layout.tsx';
+
+export interface Submission {
+  busy: boolean;
+  refusal: Refusal | null;
+  /** Does the work, and keeps what it throws for the form to show. */
+  run: (work: () => unknown) => void;
+  forget: () => void;
+}
+
+export function useSubmission(): Submission {
+  const [busy, setBusy] = useState(false);
+  const [refusal, setRefusal] = useState<Refusal | null>(null);
+
+  async function run(work: () => unknown): Promise<void> {
+    setBusy(true);
+    setRefusal(null);
+    try {
+      await work();
+    } catch (error) {
+      setRefusal(error instanceof Refusal ? error : new Refusal('internal', messageOf(error)));
+    }
+    setBusy(false);
+  }
+
+  return { busy, refusal, run: (work) => void (busy || run(work)), forget: () => setRefusal(null) };
+}
+
+/** How a field learns that it is the one at fault. */
+export const InSubmission = createContext<Pick<Submission, 'refusal' | 'forget'>>({ refusal: null, forget() {} });
+
+const FormElement = styled('form')({
+  display: 'flex',
+  flexDirection: 'column',
+  flex: '1 1 auto',
+  minHeight: 0,
+  // A refusal that shows beside its field is not repeated below.
+  '&:has([data-refused]) > [role=alert]': { display: 'none' },
+});
+
+interface FormFrameProps {
+  submission: Submission;
+  /** What Enter, or a button of type `submit`, does. */
+  onSubmit: () => unknown;
+  buttons: ReactNode;
+  children: ReactNode;
+}
+
+export function FormFrame({ submission, onSubmit, buttons, children }: FormFrameProps): ReactNode {
+  const { refusal } = submission;
+  const form = useRef<HTMLFormElement>(null);
+  const focusIn = (part: string): void =>
+    form.current?.querySelector<HTMLElement>(`${part} :is(input, textarea):enabled:not([aria-hidden])`)?.focus();
+  useEffect(() => focusIn('[data-refused]'), [refusal]);
+  useEffect(() => focusIn('[role=dialog] [data-field]'), []);
+  return (
+    <FormElement
+      ref={form}
+      noValidate
+      onSubmit={(event) => {
+        event.preventDefault();
+        submission.run(onSubmit);
+      }}
+    >
+      <InSubmission value={submission}>{children}</InSubmission>
+      {refusal && (
+        <Alert severity="error" sx={{ mx: 2, mb: 1 }}>
+          {refusal.message}
+        </Alert>
+      )}
+      <Row sx={{ justifyContent: 'end', px: 2, py: 1.25, borderTop: 1, borderColor: 'divider' }}>{buttons}</Row>
+    </FormElement>
+  );
+}

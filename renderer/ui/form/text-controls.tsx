@@ -1,0 +1,157 @@
+import OutlinedInput, { type OutlinedInputProps } from '@mui/material/OutlinedInput';
+import type { ReactNode } from 'react';
+import { formatValue, parseValue, syntaxOf } from '../../../core/formats/values.ts';
+import { priorityNames } from '../../../core/model/job-properties.ts';
+import { unitTypes, type Size, type Sweep, type UnitType } from '../../../core/model/property.ts';
+import { Choice } from '../controls.tsx';
+import { Row } from '../layout.tsx';
+import { monospace } from '../theme.ts';
+import { useTyped, type ControlProps } from './control.ts';
+
+interface InputProps extends Omit<OutlinedInputProps, 'onChange'> {
+  of: ControlProps;
+  /** Unset, the property's label. */
+  name?: string;
+  list?: string;
+  onChange: (text: string) => void;
+}
+
+export function Input({ of, name = of.property.label, list, onChange, ...rest }: InputProps): ReactNode {
+  return (
+    <OutlinedInput
+      size="small"
+      fullWidth
+      autoComplete="off"
+      disabled={of.disabled}
+      error={of.invalid}
+      inputProps={{ 'aria-label': name, 'aria-describedby': of.describedBy, spellCheck: false, list }}
+      onChange={(event) => onChange(event.target.value)}
+      {...rest}
+    />
+  );
+}
+
+/** Any value, written as on the command line. */
+export function SyntaxControl(props: ControlProps): ReactNode {
+  const { kind, default: initial } = props.property;
+  const [text, type] = useTyped(
+    props,
+    (value) => formatValue(kind, value),
+    (typed) => parseValue(kind, typed),
+  );
+  const suggestions = kind.type === 'priority' ? `${props.describedBy}-suggestions` : undefined;
+  const isCode = kind.type === 'text' && kind.maxLength > 1000;
+  return (
+    <>
+      <Input
+        of={props}
+        value={text}
+        onChange={type}
+        list={suggestions}
+        placeholder={
+          kind.type === 'text' || kind.type === 'integer'
+            ? String((initial as string | number | null) ?? '')
+            : syntaxOf(kind)
+        }
+        // An input would drop the line breaks of a script that came from a file.
+        multiline={text.includes('\n')}
+        sx={{
+          maxWidth: kind.type === 'integer' ? 140 : undefined,
+          ...(isCode && { fontFamily: monospace, fontSize: 12, minHeight: 30 }),
+        }}
+      />
+      {suggestions && (
+        <datalist id={suggestions}>
+          {priorityNames.map((name) => (
+            <option key={name}>{name}</option>
+          ))}
+        </datalist>
+      )}
+    </>
+  );
+}
+
+function readInteger(text: string): number | null {
+  return parseValue({ type: 'integer', min: -Infinity, max: Infinity }, text) as number | null;
+}
+
+const unitNames: Record<UnitType | '', string> = {
+  '': 'Not set',
+  Core: 'Cores',
+  Socket: 'Sockets',
+  Node: 'Nodes',
+  Gpu: 'GPUs',
+};
+const narrow = { width: 84 };
+
+export function SizeControl(props: ControlProps): ReactNode {
+  const [typed, type] = useTyped(
+    props,
+    (size: Size | null) => ({
+      unit: size?.unit ?? ('' as const),
+      min: String(size?.min ?? '*'),
+      max: String(size?.max ?? '*'),
+    }),
+    ({ unit, min, max }) =>
+      unit === ''
+        ? null
+        : { unit, min: readInteger(min.replace(/^\*$/, '')), max: readInteger(max.replace(/^\*$/, '')) },
+  );
+  const units = props.property.default === null ? (['', ...unitTypes] as const) : unitTypes;
+  return (
+    <Row>
+      <Choice
+        label="Unit"
+        options={units}
+        textOf={(unit) => unitNames[unit]}
+        value={typed.unit}
+        disabled={props.disabled}
+        onChange={(unit) => type({ ...typed, unit })}
+        sx={{ width: 110 }}
+      />
+      {typed.unit !== '' && (
+        <>
+          from{' '}
+          <Input of={props} name="Minimum" value={typed.min} onChange={(min) => type({ ...typed, min })} sx={narrow} />
+          to{' '}
+          <Input of={props} name="Maximum" value={typed.max} onChange={(max) => type({ ...typed, max })} sx={narrow} />
+        </>
+      )}
+    </Row>
+  );
+}
+
+function readSweep(typed: Record<keyof Sweep, string>): Sweep | null {
+  const [start, end] = [readInteger(typed.start), readInteger(typed.end)];
+  if (start === null && end === null) return null;
+  if (start === null || end === null) throw new Error('A sweep needs a start and an end.');
+  return { start, end, step: readInteger(typed.step) ?? 1 };
+}
+
+export function SweepControl(props: ControlProps): ReactNode {
+  const [typed, type] = useTyped(
+    props,
+    (sweep: Sweep | null) => ({
+      start: String(sweep?.start ?? ''),
+      end: String(sweep?.end ?? ''),
+      step: String(sweep?.step ?? ''),
+    }),
+    readSweep,
+  );
+  return (
+    <Row>
+      from{' '}
+      <Input of={props} name="Start" value={typed.start} onChange={(start) => type({ ...typed, start })} sx={narrow} />
+      to <Input of={props} name="End" value={typed.end} onChange={(end) => type({ ...typed, end })} sx={narrow} />
+      step{' '}
+      <Input
+        of={props}
+        name="Step"
+        placeholder="1"
+        value={typed.step}
+        onChange={(step) => type({ ...typed, step })}
+        sx={narrow}
+      />
+    </Row>
+  );
+}

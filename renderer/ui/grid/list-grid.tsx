@@ -1,0 +1,121 @@
+import Box from '@mui/material/Box';
+import type { UseQueryResult } from '@tanstack/react-query';
+import { useEffect, useState, type ReactNode } from 'react';
+import type { Filter, ListQuery, Page } from '../../../core/contract/list-query.ts';
+import { api } from '../../api/call.ts';
+import { useApi } from '../../api/queries.ts';
+import type { Selection } from '../../app/selection.ts';
+import { SearchField } from '../controls.tsx';
+import { ExportButton } from '../export-button.tsx';
+import { useSettled } from '../hooks.ts';
+import { Fill, Spacer, Toolbar } from '../layout.tsx';
+import { Empty, failureOf, Loaded } from '../states.tsx';
+import { ColumnChooser, useColumnLayout } from './column-layout.tsx';
+import type { Column } from './column.ts';
+import { Filters } from './filters.tsx';
+import type { ListMethod, ListSource, RowOf } from './list-source.ts';
+import { lastPageOf, Pager, pageSize } from './pager.tsx';
+import { RowTable } from './row-table.tsx';
+
+const exportPageSize = 20_000;
+const noRows: never[] = [];
+
+interface ListGridProps<Name extends ListMethod> extends ListSource<Name> {
+  /** Also names its CSV file and its remembered columns. */
+  label: string;
+  /** A constant: new columns make the grid lay itself out again. */
+  columns: Column<RowOf<Name>>[];
+  /** From `useSelection`. Its subject brings the context menu and the double-click. */
+  selection: Selection<RowOf<Name>>;
+  /** The column that the search field looks in. */
+  searchIn?: keyof RowOf<Name> & string;
+  /** Shown when there are no rows, unless the user's own filters are the cause. */
+  empty?: ReactNode;
+  /** More for the toolbar. */
+  controls?: ReactNode;
+}
+
+/** The one grid: any list of the API, live, with paging, sorting, filters, columns and export. */
+export function ListGrid<Name extends ListMethod>(props: ListGridProps<Name>): ReactNode {
+  type Row = RowOf<Name>;
+  const { method, input, label, columns, selection, searchIn, empty, controls } = props;
+  const { subject, keepListed } = selection;
+  const layout = useColumnLayout(label, columns);
+  const [filters, setFilters] = useState<Filter[]>([]);
+  const [sort, setSort] = useState<ListQuery['sort']>();
+  const [search, setSearch] = useState('');
+  const sought = useSettled(search.trim());
+
+  const own: Filter[] =
+    searchIn && sought ? [...filters, { column: searchIn, operator: 'contains', value: sought }] : filters;
+  const asked = { ...input, filters: [...(input.filters ?? []), ...own], sort: sort ?? input.sort };
+
+  // A page number belongs to one question: another starts at the top.
+  const question = JSON.stringify(asked);
+  const [paging, setPaging] = useState({ question, page: 0 });
+  const page = paging.question === question ? paging.page : 0;
+  const query = useApi(
+    method,
+    { ...asked, offset: page * pageSize, limit: pageSize },
+    { keepPrevious: true },
+  ) as UseQueryResult<Page<Row>>;
+  const { rows = noRows, total = 0 } = query.data ?? {};
+  if (query.data && page > lastPageOf(total)) setPaging({ question, page: lastPageOf(total) });
+
+  const loaded = query.data?.rows;
+  useEffect(() => loaded && keepListed(loaded), [loaded, keepListed]);
+
+  async function* csv(): AsyncIterable<string> {
+    const { csvHeader, csvRows } = await import('./csv.ts');
+    yield csvHeader(layout.shown);
+    // Rows that arrive meanwhile push others into the next page.
+    const written = new Set<string | number>();
+    for (let offset = 0, more = true; more; offset += exportPageSize) {
+      const part = (await api(method, { ...asked, offset, limit: exportPageSize })) as Page<Row>;
+      yield csvRows(
+        layout.shown,
+        part.rows.filter((row) => !written.has(subject.key(row))),
+      );
+      for (const row of part.rows) written.add(subject.key(row));
+      more = part.rows.length === exportPageSize;
+    }
+  }
+
+  const searched = columns.find((column) => column.field === searchIn);
+  return (
+    <Fill>
+      <Toolbar>
+        {searched && (
+          <SearchField label={`Search ${searched.label.toLowerCase()}`} value={search} onChange={setSearch} />
+        )}
+        <Filters columns={columns} filters={filters} onChange={setFilters} />
+        {controls}
+        <Spacer />
+        {query.data && (
+          <Pager noun={subject.noun} total={total} page={page} onChange={(to) => setPaging({ question, page: to })} />
+        )}
+        <ColumnChooser layout={layout} />
+        <ExportButton label="Export to CSV" fileName={`${label}.csv`} parts={csv} />
+      </Toolbar>
+      <Fill sx={{ position: 'relative' }}>
+        <RowTable
+          key={page}
+          {...{ label, layout, selection, sort }}
+          rows={failureOf(query) ? noRows : rows}
+          onSort={setSort}
+        />
+        {(rows.length === 0 || failureOf(query)) && (
+          <Box sx={{ position: 'absolute', inset: '30px 0 12px', overflow: 'hidden' }}>
+            <Loaded query={query}>
+              {() =>
+                (own.length === 0 && empty) || (
+                  <Empty text={`No ${subject.noun}s ${own.length > 0 ? 'match' : 'here'}.`} />
+                )
+              }
+            </Loaded>
+          </Box>
+        )}
+      </Fill>
+    </Fill>
+  );
+}
