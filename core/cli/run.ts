@@ -39,11 +39,10 @@ async function showHelp({ path, target }: Route, context: Context): Promise<void
   await printLines(context, await helpLines(path, target, context.columns() ?? 100));
 }
 
-/** The head names the property at fault; the user knows it by its option. */
+/** The head names the property at fault; the user knows it by the option that they typed. */
 function inTermsOfOptions(error: unknown, command: Command, given: object): unknown {
   if (!(error instanceof Refusal) || error.field === undefined) return error;
-  const setters = Object.keys(command.options ?? {}).filter((name) => command.options?.[name]?.field === error.field);
-  const name = setters.find((setter) => setter in given) ?? setters[0];
+  const name = Object.keys(given).find((typed) => command.options?.[typed]?.field === error.field);
   return name === undefined ? error : new Refusal(error.code, `/${name}: ${error.message}`);
 }
 

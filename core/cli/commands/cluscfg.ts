@@ -1,6 +1,7 @@
 import { formatValue, matchingName, parseValue } from '../../formats/values.ts';
 import { clusterParameters, type ClusterParameters } from '../../model/cluster-parameters.ts';
 import { jobStates } from '../../model/job-state.ts';
+import { Refusal } from '../../model/refusal.ts';
 import { command, type Family } from '../command.ts';
 import { viewLines, type Field } from '../layout.ts';
 import { from, mistake, UnknownName } from '../mistakes.ts';
@@ -64,8 +65,12 @@ const setparams = command({
   notes: ['`cluscfg listparams` shows their names, which may be typed in any case.'],
   operands: ['NAME=VALUE...'],
   examples: ['cluscfg setparams SchedulingMode=Balanced TtlCompletedJobs=30'],
-  run: ({ operands }, { api }) =>
-    api('cluster.setParameters', Object.fromEntries(operands.map(pairFrom).map(parameterFrom))),
+  async run({ operands }, { api }) {
+    const values = Object.fromEntries(operands.map(pairFrom).map(parameterFrom));
+    await api('cluster.setParameters', values).catch((error: unknown) => {
+      throw error instanceof Refusal && error.field ? mistake(`${error.field}: ${error.message}`) : error;
+    });
+  },
 });
 
 const listenvs = command({

@@ -1,0 +1,87 @@
+import { expect, test } from 'vitest';
+import { aCluster, aStoppedCluster } from '../support/fixtures.ts';
+import { complaint, printed } from '../support/shell-checks.ts';
+
+test('help needs no cluster, and other commands say how to start one', async () => {
+  const cluster = aStoppedCluster();
+  expect(await printed(cluster, 'drover --help; job "/?"; drover help job add')).toMatch(
+    /Usage: drover[^]*listtasks[^]*\/foreach[^]*Examples:/,
+  );
+  for (const script of ['job list', 'job new', 'job wait 1'])
+    expect(await complaint(cluster, script)).toContain('drover start');
+});
+
+test('the services start, report, refuse to stop under a task, and stop', async () => {
+  const cluster = aStoppedCluster();
+  expect(await printed(cluster, 'drover start --name Lab --cores 3')).toContain('3 cores');
+  expect(JSON.parse(await printed(cluster, 'drover status --json'))).toMatchObject({
+    headPid: expect.any(Number),
+    nodeManagerPid: expect.any(Number),
+    consoleUrl: expect.stringMatching(/^http/),
+    reportingDatabase: cluster.folder.database,
+    logFolder: cluster.folder.logs,
+  });
+  await printed(cluster, 'job submit sleep 600');
+  await expect.poll(() => printed(cluster, 'task view 1.1')).toMatch(/State +: Running/);
+  await complaint(cluster, 'drover stop');
+  await printed(cluster, 'drover stop --force');
+  expect(await cluster.shell('drover status')).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(/^Head +: Stopped/),
+  });
+});
+
+test('where no window opens, console says why and prints the address', async () => {
+  const cluster = await aCluster();
+  expect(await printed(cluster, 'drover console')).toMatch(/^.*there is no display.*\nhttp\S+\n$/);
+  const dying = 'ln -s /bin/false electron; DISPLAY=:unused ELECTRON_OVERRIDE_DIST_PATH=$PWD drover console';
+  expect(await printed(cluster, dying)).toMatch(/^.*Electron did not start \(exit code 1\).*\nhttp\S+\n$/);
+});
+
+test('wait and follow outlive the head', async () => {
+  const cluster = await aCluster();
+  await cluster.submit([{ commandLine: 'echo before; until [ -e go ]; do sleep 0.05; done; echo after' }]);
+  const watching = printed(cluster, 'job wait 1 & task output 1.1 --follow > seen; wait $!; cat seen');
+  await expect.poll(async () => (await cluster.shell('job view 1 > /dev/null; cat seen')).stdout).toBe('before\n');
+  await cluster.kill('head');
+  await printed(cluster, 'touch go; drover start');
+  expect(await watching).toBe('before\nafter\n');
+});
+
+test('parameters and variables are set in any case, all or none', async () => {
+  const cluster = await aCluster();
+  await printed(
+    cluster,
+    'cluscfg setparams ttlcompletedjobs=9 SchedulingMode=balanced; cluscfg setenvs "A=x y" B=1; cluscfg setenvs B=',
+  );
+  expect(await complaint(cluster, 'cluscfg setparams TtlCompletedJobs=1 HeartbeatIntervl=5')).toContain(
+    'HeartbeatInterval?',
+  );
+  expect(await complaint(cluster, 'cluscfg setparams ttlcompletedjobs=0')).toContain('TtlCompletedJobs: ');
+  expect(await printed(cluster, 'cluscfg listparams')).toMatch(
+    /SchedulingMode +: Balanced\n[^]*TtlCompletedJobs +: 9\n/,
+  );
+  expect(await printed(cluster, 'cluscfg listenvs')).toMatch(/^A=x y\n(?!B)/m);
+});
+
+test('a node goes offline and back, and the logs tell of it', async () => {
+  const cluster = await aCluster();
+  await printed(cluster, 'drover node pause head');
+  await expect
+    .poll(() => printed(cluster, 'drover node view HEAD /detailed'))
+    .toMatch(/State +: Offline\nReachable +: True\nNumCores +: 4\n/);
+  expect(await complaint(cluster, 'drover node offline HEAD')).toContain('Offline');
+  await printed(cluster, 'drover node online /all; job submit true; job wait 1');
+  for (const script of [
+    'logs operations --search offline',
+    'node view HEAD /history',
+    'node list /history /lastdays:1',
+  ]) {
+    expect(await printed(cluster, `drover ${script}`)).toMatch(/offline/i);
+  }
+  expect(JSON.parse(await printed(cluster, 'drover logs provisioning --lines 2 --json'))).toHaveLength(2);
+  expect(await printed(cluster, 'drover logs events --level Error')).toBe('');
+  const follow =
+    'drover logs events --follow | grep -m1 -i "job 2" & while kill -0 $! 2> /dev/null; do job submit true > /dev/null; done';
+  expect(await printed(cluster, follow)).toMatch(/job 2/i);
+});
