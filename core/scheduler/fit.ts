@@ -87,9 +87,11 @@ export function fit({ shape, need }: Ask, want: number, view: View, job: Job): S
     for (const node of shares.keys()) fill(node);
     for (const node of job.nodes ?? []) if (left > 0) fill(node);
     if (left > 0 && !(singleNode && shares.size > 0)) {
-      const others = choices(domain, shape, view, singleNode ? need : 1, left, shares);
+      // A job that must keep to one node picks it for all that it may grow to.
+      const aim = singleNode ? Math.max(left, job.max) : 0;
+      const others = choices(domain, shape, view, singleNode ? need : 1, aim || left, shares);
       while (left > 0 && others.length > 0) {
-        fill(takeBest(others, shape, left));
+        fill(takeBest(others, shape, aim || left));
         if (singleNode) break;
       }
     }
