@@ -11,6 +11,9 @@ import type { Decision } from './types.ts';
 /** How many blocked jobs, each of another shape, may reserve nodes and may contest held ones. The rest wait their turn. */
 const mostReservers = 16;
 const mostClaimants = 32;
+/** A fruitless search for victims on a cluster of more nodes than this is too dear to repeat at every event. */
+const cheapSearchNodes = 32;
+const searchRestMs = 10_000;
 
 type Grant = Extract<Decision, { type: 'grant' }>;
 
@@ -23,6 +26,8 @@ export class Pass {
   /** Licences kept for blocked jobs, and the first of those jobs by licence. */
   readonly setAside: LicenseCounts = new LicenseCounts();
   readonly awaitingLicenses: Job[] = [];
+  /** When time alone may change the outcome. */
+  staleAt: number = Infinity;
   readonly #books: Books;
   readonly #now: number;
   readonly #number: number;
@@ -30,6 +35,7 @@ export class Pass {
   readonly #grants: Map<Job, Grant> = new Map();
   readonly #reservers: Set<Family> = new Set();
   readonly #claimants: Set<Family> = new Set();
+  readonly #spentPools: Set<string> = new Set();
   #lookAhead: number;
   #mayClaim: boolean;
 
@@ -46,7 +52,7 @@ export class Pass {
     const books = this.#books;
     for (const reservation of this.#earlier) this.#unreserve(reservation.nodes);
     this.#honourEarmarks();
-    if (books.policy.EnablePools) this.#walk(true);
+    if ([...books.pools.values()].some((pool) => books.guarantee(pool) > 0 && books.owed(pool) > 0)) this.#walk(true);
     this.#walk(false);
     for (const job of this.#grants.keys()) {
       if (job.hadFirstGrant) continue;
@@ -163,15 +169,24 @@ export class Pass {
   /** True if work is being stopped for the job, which then leaves the queue. */
   #claim(job: Job, lane: Lane): boolean {
     const books = this.#books;
-    if (this.#claimants.has(lane.family)) return false;
+    if (this.#spentPools.has(job.request.pool) || this.#claimants.has(lane.family)) return false;
     const rights = new Takings(books, job);
     if (!rights.outranksAnyone()) {
-      // Without pools, the jobs further down have no better right.
+      // The jobs further down have no better right, unless they are of another pool.
       this.#mayClaim = books.policy.EnablePools;
+      this.#spentPools.add(job.request.pool);
       return false;
     }
     if (!books.nodes.isViable(lane, this.#now)) return false;
-    if (books.policy.PreemptionType === 'Immediate') {
+    if (books.policy.PreemptionType === 'Graceful') this.claims.push({ job, ask: lane });
+    else if (this.#preempt(job, lane, rights)) return true;
+    this.#mayClaim = this.#claimants.add(lane.family).size < mostClaimants;
+    return false;
+  }
+
+  #preempt(job: Job, lane: Lane, rights: Takings): boolean {
+    const books = this.#books;
+    if (this.#now >= lane.restsUntil) {
       const want = Math.min(this.#spoils(job, lane, rights), books.licenses.allowance(job, this.setAside));
       const stops = preempt(books, job, lane, Math.max(want, lane.need), this.#now);
       this.decisions.push(...stops);
@@ -179,8 +194,10 @@ export class Pass {
         this.#keepLicenses(job, lane.need);
         return true;
       }
-    } else this.claims.push({ job, ask: lane });
-    this.#mayClaim = this.#claimants.add(lane.family).size < mostClaimants;
+      if (books.nodes.named.size <= cheapSearchNodes) return false;
+      lane.restsUntil = this.#now + searchRestMs;
+    }
+    this.staleAt = Math.min(this.staleAt, lane.restsUntil);
     return false;
   }
 
@@ -222,6 +239,7 @@ export class Pass {
     const reservation = earlier && isSame ? earlier : new Reservation(books.nodes, job, lane);
     reservation.renew(isEligible, now);
     this.reservations.push(reservation);
+    this.staleAt = Math.min(this.staleAt, reservation.lapsesAt);
     if (job.starting) this.#keepLicenses(job, lane.need);
   }
 

@@ -104,8 +104,8 @@ function checkNoIdleCore(rig: Rig) {
   }
 }
 
-test('the books hold, no core idles while allowed work waits, and no job starves', () => {
-  fc.assert(
+test('the books hold, no core idles while allowed work waits, and no job starves', async () => {
+  await fc.assert(
     fc.property(nodes, policy, fc.array(step, { maxLength: 50, size: 'max' }), (offers, chosen, events) => {
       const rig = new Rig(offers, chosen);
       for (const [index, event] of events.entries()) {
@@ -131,9 +131,9 @@ test('the books hold, no core idles while allowed work waits, and no job starves
   );
 });
 
-test('once preemption settles, no pool with work is under its guarantee', () => {
+test('once preemption settles, no pool with work is under its guarantee', async () => {
   const preempting = policy.filter(({ PreemptionType }) => PreemptionType !== 'None');
-  fc.assert(
+  await fc.assert(
     fc.property(
       nodes,
       preempting,
@@ -154,7 +154,7 @@ test('once preemption settles, no pool with work is under its guarantee', () => 
   );
 });
 
-test('backfill never delays the first job', () => {
+test('backfill never delays the first job', async () => {
   const timed = fc.record({
     size: between(1, 8),
     runTime: between(1, 40),
@@ -162,7 +162,7 @@ test('backfill never delays the first job', () => {
     singleNode: seldom(false, fc.constant(true)),
     estimatedProcessMemory: seldom(0, fc.constant(5000)),
   });
-  fc.assert(
+  await fc.assert(
     fc.property(nodes, fc.array(timed, { maxLength: 20, size: 'max' }), (offers, jobs) => {
       const rig = new Rig(offers);
       const ends = new Map<number, number>();

@@ -29,6 +29,8 @@ export interface Lane extends Ask {
   viable: boolean;
   viableAsOf: number;
   blockedInPass: number;
+  /** No search for victims is made before this time. */
+  restsUntil: number;
 }
 
 export function firstOf(lane: Lane): Job {
@@ -85,7 +87,17 @@ export class Queue {
     let lane = family.lanes.get(key);
     if (!lane) {
       const jobs = new Heap<'placeInLane', Job>('placeInLane', byRank);
-      lane = { key, family, shape: family.shape, need, jobs, viable: false, viableAsOf: -1, blockedInPass: -1 };
+      lane = {
+        key,
+        family,
+        shape: family.shape,
+        need,
+        jobs,
+        viable: false,
+        viableAsOf: -1,
+        blockedInPass: -1,
+        restsUntil: -Infinity,
+      };
       family.lanes.set(key, lane);
     }
     return lane;

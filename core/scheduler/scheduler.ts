@@ -17,8 +17,6 @@ export class Scheduler {
   readonly #books: Books;
   #last: Pass | null = null;
   #lastTime: number = 0;
-  /** When time alone may change the outcome of a pass. */
-  #staleAt: number = Infinity;
   #contestVersion: number = 0;
   /** Whether something that bears on `mustYield` has changed, other than the claims themselves. */
   #rightsChanged: boolean = false;
@@ -100,17 +98,16 @@ export class Scheduler {
     if (job) this.#books.release(job, units);
   }
 
-  /** The decisions are already in the scheduler's own books. */
+  /** The decisions are already in the scheduler's own books. Call it every few seconds too: it costs nothing when idle. */
   pass(now: number): Decision[] {
     const books = this.#books;
-    if (!books.dirty && now < this.#staleAt) return [];
+    if (!books.dirty && now < (this.#last?.staleAt ?? Infinity)) return [];
     const pass = new Pass(books, now, this.#last);
     pass.run();
     if (this.#mayContestMore(pass)) this.#contestVersion++;
     books.dirty = this.#rightsChanged = false;
     this.#last = pass;
     this.#lastTime = now;
-    this.#staleAt = Math.min(...pass.reservations.map((reservation) => reservation.lapsesAt));
     return pass.decisions;
   }
 
