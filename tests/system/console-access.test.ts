@@ -11,7 +11,7 @@ test('being on loopback gives no access: the console needs its one-use code and 
     callOver(
       {
         token,
-        request: (options) => request(address.origin, { ...options, headers: { ...options.headers, ...headers } }),
+        request: (options) => request(address.origin, { ...options, headers: Object.assign(headers, options.headers) }),
       },
       name,
       input,
