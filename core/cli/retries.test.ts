@@ -1,0 +1,24 @@
+import { expect, test, vi } from 'vitest';
+import { DataFolder } from '../host/data-folder.ts';
+import { Interrupted, NotRunning } from '../host/local-api.ts';
+import { callOnce } from './retries.ts';
+
+const folder = new DataFolder('cluster');
+const pause = async () => {};
+
+test('a call that the head dies in is repeated with the same request id', async () => {
+  const api = vi
+    .fn()
+    .mockRejectedValueOnce(new Interrupted(folder, 'head'))
+    .mockRejectedValueOnce(new NotRunning(folder, 'head'))
+    .mockResolvedValue({ jobId: 7 });
+  expect(await callOnce({ api, pause }, 'jobs.create', {})).toEqual({ jobId: 7 });
+  const ids = api.mock.calls.map(([, input]) => input.requestId);
+  expect(ids).toEqual([expect.any(String), ids[0], ids[0]]);
+});
+
+test('a head that was never there is not waited for', async () => {
+  const api = vi.fn().mockRejectedValue(new NotRunning(folder, 'head'));
+  await expect(callOnce({ api, pause }, 'jobs.create', {})).rejects.toThrow('drover start');
+  expect(api).toHaveBeenCalledOnce();
+});
