@@ -47,7 +47,12 @@ export function measureScheduler(
         if (type === 'preempt') {
           release(jobId, units);
           again = true;
-        } else for (const unit of units) running.push({ jobId, unit }) && own.add(unit);
+          continue;
+        }
+        for (const unit of units) {
+          running.push({ jobId, unit });
+          own.add(unit);
+        }
       }
     }
   }
