@@ -114,9 +114,9 @@ export class Books {
   }
 
   change(job: Job, edit: () => void = () => {}): void {
-    this.#unfile(job);
+    if (this.jobs.get(job.id) === job) this.#unfile(job);
     edit();
-    if (this.jobs.has(job.id)) this.#file(job);
+    if (this.jobs.get(job.id) === job) this.#file(job);
     this.dirty = true;
   }
 

@@ -56,11 +56,11 @@ function whyUnlicensed(books: Books, pass: Pass | null, job: Job): WaitReason | 
   const { need } = books.askOf(job);
   const shortage = books.licenses.shortage(job, need);
   if (shortage) return { type: 'license', keptFor: null, ...shortage };
-  const kept = books.licenses.shortage(job, need, pass?.setAside);
+  const kept = books.licenses.shortage(job, need, pass?.plan.setAside);
   if (!kept) return null;
   const uses = (other: Job): boolean =>
     Object.keys(other.request.licenses).some((name) => name.toLowerCase() === kept.license.toLowerCase());
-  const keeper = pass?.awaitingLicenses.find(uses);
+  const keeper = pass?.plan.awaitingLicenses.find(uses);
   return keeper && keeper !== job ? { type: 'license', keptFor: keeper.id, ...kept } : null;
 }
 

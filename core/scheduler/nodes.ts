@@ -58,6 +58,13 @@ export class Nodes {
     this.#journal = this.#journal.slice(journalLength / 2);
   }
 
+  unreserve(nodes: Iterable<Node>): void {
+    for (const node of nodes) {
+      node.reservedFor = null;
+      if (this.open.has(node)) this.freed(node);
+    }
+  }
+
   recount(node: Node): void {
     if (node.heldCores < onlineCores(node.offer)) this.open.add(node);
     else this.open.delete(node);

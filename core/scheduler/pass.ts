@@ -1,12 +1,13 @@
 import type { Books } from './books.ts';
-import { fit, most, mostIn, together, type Ask, type Share, type View } from './fit.ts';
-import { LicenseCounts } from './licenses.ts';
+import { honourEarmarks } from './earmarks.ts';
+import { mostIn, together, type Ask } from './fit.ts';
+import { Plan } from './plan.ts';
+import { portion, spoils } from './portions.ts';
 import { preempt } from './preemption.ts';
 import { firstOf, type Family, type Lane } from './queue.ts';
 import { Reservation } from './reservation.ts';
 import type { Job, Node } from './state.ts';
 import { Takings } from './takings.ts';
-import type { Decision } from './types.ts';
 
 /** How many blocked jobs, each of another shape, may reserve nodes and may contest held ones. The rest wait their turn. */
 const mostReservers = 16;
@@ -15,24 +16,18 @@ const mostClaimants = 32;
 const cheapSearchNodes = 32;
 const searchRestMs = 10_000;
 
-type Grant = Extract<Decision, { type: 'grant' }>;
-
 /** One walk along the queue. It hands out what is free, and leaves reservations and claims for the jobs that it cannot serve. */
 export class Pass {
-  readonly decisions: Decision[] = [];
+  readonly plan: Plan;
   readonly reservations: Reservation[] = [];
   /** Blocked jobs that outrank some running one. */
   readonly claims: { job: Job; ask: Ask }[] = [];
-  /** Licences kept for blocked jobs, and the first of those jobs by licence. */
-  readonly setAside: LicenseCounts = new LicenseCounts();
-  readonly awaitingLicenses: Job[] = [];
   /** When time alone may change the outcome. */
   staleAt: number = Infinity;
   readonly #books: Books;
   readonly #now: number;
   readonly #number: number;
   #earlier: readonly Reservation[];
-  readonly #grants: Map<Job, Grant> = new Map();
   readonly #reservers: Set<Family> = new Set();
   readonly #claimants: Set<Family> = new Set();
   readonly #spentPools: Set<string> = new Set();
@@ -44,87 +39,58 @@ export class Pass {
     this.#now = now;
     this.#number = previous ? previous.#number + 1 : 0;
     this.#earlier = previous?.reservations ?? [];
+    this.plan = new Plan(books, now, this.#earlier);
     this.#lookAhead = books.policy.BackfillLookAhead < 0 ? Infinity : books.policy.BackfillLookAhead;
     this.#mayClaim = books.policy.PreemptionType !== 'None';
   }
 
   run(): void {
     const books = this.#books;
-    for (const reservation of this.#earlier) this.#unreserve(reservation.nodes);
-    this.#honourEarmarks();
-    if ([...books.pools.values()].some((pool) => books.guarantee(pool) > 0 && books.owed(pool) > 0)) this.#walk(true);
+    for (const reservation of this.#earlier) books.nodes.unreserve(reservation.nodes);
+    honourEarmarks(books, this.plan, this.#now);
+    if (books.policy.EnablePools) this.#walk(true);
     this.#walk(false);
-    for (const job of this.#grants.keys()) {
-      if (job.hadFirstGrant) continue;
-      if (books.policy.AutomaticGrowthEnabled) job.hadFirstGrant = true;
-      else books.change(job, () => (job.hadFirstGrant = true));
-    }
+    this.plan.close();
     this.#earlier = [];
-  }
-
-  #unreserve(nodes: Iterable<Node>): void {
-    for (const node of nodes) {
-      node.reservedFor = null;
-      if (this.#books.nodes.open.has(node)) this.#books.nodes.freed(node);
-    }
-  }
-
-  /** Gives jobs the units that were stopped for them, and keeps the nodes of those that still wait. */
-  #honourEarmarks(): void {
-    const books = this.#books;
-    for (const [job, { shares, victims }] of books.earmarks) {
-      this.#unreserve(shares.keys());
-      const ask = books.askOf(job);
-      const free = books.nodes.freeView(ask.shape, this.#now, (node) => shares.has(node));
-      const view = {
-        ...free,
-        nodes: [...shares.keys()],
-        room: (node: Node) => Math.min(free.room(node), shares.get(node) ?? 0),
-      };
-      const isWanted = (): boolean => books.jobs.get(job.id) === job && books.appetite(job) > 0;
-      if (isWanted() && !books.licenses.shortage(job, ask.need)) {
-        for (const { node, units } of this.#grant(job, ask, books.appetite(job), view, false) ?? []) {
-          shares.set(node, shares.get(node)! - units);
-        }
-      }
-      const isPending = [...victims].some((unit) => books.leaving.has(unit));
-      if (!isPending || !isWanted() || [...shares.keys()].some((node) => !ask.shape.mayUse(node, this.#now))) {
-        books.change(job, () => books.earmarks.delete(job));
-      }
-    }
-    for (const [job, { shares }] of books.earmarks) {
-      for (const node of shares.keys()) node.reservedFor ??= job;
-      this.#keepLicenses(job, books.askOf(job).need);
-    }
   }
 
   /** A job that is served moves down the queue or leaves it, so the walk stays at its place. */
   #walk(owedOnly: boolean): void {
     const books = this.#books;
     const { lanes } = books.queue;
-    for (let at = 0; at < lanes.length && (books.nodes.open.size > 0 || this.#mayClaim);) {
+    const owedPools = (): string[] =>
+      [...books.pools.values()].filter((pool) => books.owed(pool) > 0).map(({ name }) => name);
+    let pools = owedOnly ? owedPools() : null;
+    for (let at = 0; at < lanes.length && pools?.length !== 0 && (books.nodes.open.size > 0 || this.#mayClaim);) {
       const lane = lanes[at]!;
-      const isDue = lane.blockedInPass !== this.#number && (!owedOnly || books.owed(books.poolOf(firstOf(lane))) > 0);
-      if (isDue && this.#serve(lane, owedOnly)) continue;
-      if (isDue) lane.blockedInPass = this.#number;
-      at++;
+      if (pools?.includes(lane.pool) === false || lane.blockedInPass === this.#number || this.#isHopeless(lane)) at++;
+      else if (this.#serve(lane, owedOnly)) pools &&= owedPools();
+      else lane.blockedInPass = this.#number;
     }
+  }
+
+  /** The quick way past most of a long queue: no room, and nothing left to borrow, claim or reserve. */
+  #isHopeless(lane: Lane): boolean {
+    if (this.#lookAhead > 0 && this.reservations.length > 0) return false;
+    if (lane.licensed || this.#reservers.size < mostReservers) return false;
+    if (this.#mayClaim && !this.#spentPools.has(lane.pool)) return false;
+    return this.#books.nodes.ceiling(lane.family, lane.need, this.#now) < lane.need;
   }
 
   #serve(lane: Lane, owedOnly: boolean): boolean {
     const { nodes, licenses } = this.#books;
     const job = firstOf(lane);
-    if (licenses.shortage(job, lane.need, this.setAside)) {
+    if (licenses.shortage(job, lane.need, this.plan.setAside)) {
       const keeps =
-        job.starting && this.awaitingLicenses.length < mostReservers && !licenses.beyondTotal(job, lane.need);
-      if (keeps && nodes.isViable(lane, this.#now)) this.#keepLicenses(job, lane.need);
+        job.starting && this.plan.awaitingLicenses.length < mostReservers && !licenses.beyondTotal(job, lane.need);
+      if (keeps && nodes.isViable(lane, this.#now)) this.plan.keepLicenses(job, lane.need);
       return false;
     }
     if (nodes.open.size > 0) {
       const ceiling = nodes.ceiling(lane.family, lane.need, this.#now);
       if (ceiling >= lane.need) {
         const view = nodes.freeView(lane.shape, this.#now);
-        if (this.#grant(job, lane, this.#portion(job, lane, view, owedOnly), view, false)) return true;
+        if (this.plan.grant(job, lane, portion(this.#books, job, lane, view, owedOnly), view, false)) return true;
       }
       if (this.#lookAhead > 0 && this.reservations.length > 0 && this.#backfill(job, lane, ceiling, owedOnly))
         return true;
@@ -132,20 +98,6 @@ export class Pass {
     if (this.#mayClaim && this.#claim(job, lane)) return true;
     if (nodes.open.size > 0 && this.#reservers.size < mostReservers) this.#reserve(job, lane);
     return false;
-  }
-
-  /** How many units to give before the job's place in the queue is looked at again. */
-  #portion(job: Job, { shape, need }: Ask, view: View, owedOnly: boolean): number {
-    const books = this.#books;
-    let units = books.appetite(job);
-    if (owedOnly) {
-      const isOneCore = shape.terms.unit === 'Core' || shape.terms.unit === 'Gpu';
-      units = Math.min(units, isOneCore && !shape.terms.exclusive ? books.owed(books.poolOf(job)) : need);
-    }
-    if (!books.balanced || units <= need) return units;
-    if (job.starting) return need;
-    const fraction = books.weight(job) / books.growthWeight;
-    return Math.min(units, Math.floor(most(shape, view, units / fraction) * fraction));
   }
 
   #backfill(job: Job, lane: Lane, ceiling: number, owedOnly: boolean): boolean {
@@ -161,7 +113,7 @@ export class Pass {
     if (lenders.length === 0) return false;
     const isLent = ({ reservedFor }: Node): boolean => !reservedFor || lenders.some((kept) => kept.job === reservedFor);
     const view = this.#books.nodes.freeView(shape, now, isLent);
-    if (!this.#grant(job, lane, this.#portion(job, lane, view, owedOnly), view, true)) return false;
+    if (!this.plan.grant(job, lane, portion(this.#books, job, lane, view, owedOnly), view, true)) return false;
     this.#lookAhead++;
     return true;
   }
@@ -187,11 +139,11 @@ export class Pass {
   #preempt(job: Job, lane: Lane, rights: Takings): boolean {
     const books = this.#books;
     if (this.#now >= lane.restsUntil) {
-      const want = Math.min(this.#spoils(job, lane, rights), books.licenses.allowance(job, this.setAside));
+      const want = Math.min(spoils(books, job, lane, rights), books.licenses.allowance(job, this.plan.setAside));
       const stops = preempt(books, job, lane, Math.max(want, lane.need), this.#now);
-      this.decisions.push(...stops);
+      this.plan.decisions.push(...stops);
       if (stops.length > 0) {
-        this.#keepLicenses(job, lane.need);
+        this.plan.keepLicenses(job, lane.need);
         return true;
       }
       if (books.nodes.named.size <= cheapSearchNodes) return false;
@@ -199,21 +151,6 @@ export class Pass {
     }
     this.staleAt = Math.min(this.staleAt, lane.restsUntil);
     return false;
-  }
-
-  /** The most to take at once. In Balanced mode that leaves the other growing jobs their part of the surplus. */
-  #spoils(job: Job, { need }: Ask, rights: Takings): number {
-    const books = this.#books;
-    if (!books.balanced) return books.appetite(job);
-    if (job.starting) return need;
-    const weight = books.weight(job);
-    let surplus = 0;
-    let weights = books.growthWeight;
-    for (const holder of rights.outranked()) {
-      surplus += holder.cores - holder.leavingCores - (job.cores / weight) * books.weight(holder);
-      if (holder.placeInLane < 0) weights += books.weight(holder);
-    }
-    return Math.min(books.appetite(job), Math.floor((surplus * weight * job.units) / weights / job.cores));
   }
 
   /** A starting job reserves among the nodes that it is first in line for; a growing one, those that are yielding to it. */
@@ -240,39 +177,7 @@ export class Pass {
     reservation.renew(isEligible, now);
     this.reservations.push(reservation);
     this.staleAt = Math.min(this.staleAt, reservation.lapsesAt);
-    if (job.starting) this.#keepLicenses(job, lane.need);
-  }
-
-  #keepLicenses(job: Job, need: number): void {
-    if (Object.keys(job.request.licenses).length === 0) return;
-    this.setAside.move(job.request.licenses, job.units, job.units + need);
-    this.awaitingLicenses.push(job);
-  }
-
-  #grant(job: Job, ask: Ask, want: number, view: View, backfill: boolean): Share[] | null {
-    const books = this.#books;
-    const allowance = books.licenses.allowance(job, this.setAside);
-    const shares = fit(ask, Math.min(want, allowance), view, job);
-    if (!shares) return null;
-    // Whole nodes may have more units than an exclusive job has licences for.
-    let excess = shares.reduce((sum, { units }) => sum + units, 0) - allowance;
-    const units = shares.flatMap(({ node, units: room }) => {
-      const cut = Math.max(0, Math.min(excess, room - 1));
-      excess -= cut;
-      return node.carve(job.request.unit, room - cut);
-    });
-    books.hold(job, units, this.#now);
-    for (const kept of backfill ? [] : this.#earlier) {
-      if (shares.some(({ node }) => kept.nodes.includes(node))) kept.reconsider();
-    }
-
-    const earlier = this.#grants.get(job);
-    const grant: Grant = earlier ?? { type: 'grant', jobId: job.id, units: [], backfill };
-    if (!earlier) this.decisions.push(grant);
-    for (const unit of units) grant.units.push(unit);
-    grant.backfill ||= backfill;
-    this.#grants.set(job, grant);
-    return shares;
+    if (job.starting) this.plan.keepLicenses(job, lane.need);
   }
 }
 

@@ -24,6 +24,9 @@ export interface Family {
 export interface Lane extends Ask {
   readonly key: string;
   readonly family: Family;
+  /** Copied from its jobs, so that a pass can skip the lane without fetching one. */
+  readonly pool: string;
+  readonly licensed: boolean;
   readonly jobs: Heap<'placeInLane', Job>;
   /** Whether it would fit on the available nodes were they empty, as of a version of the nodes. */
   viable: boolean;
@@ -86,10 +89,13 @@ export class Queue {
     const key = JSON.stringify([need, job.starting, job.units > 0, pool, runTime, licenses]);
     let lane = family.lanes.get(key);
     if (!lane) {
+      const licensed = Object.keys(licenses).length > 0;
       const jobs = new Heap<'placeInLane', Job>('placeInLane', byRank);
       lane = {
         key,
         family,
+        pool,
+        licensed,
         shape: family.shape,
         need,
         jobs,

@@ -81,8 +81,8 @@ export class Scheduler {
   removeJob(jobId: number): void {
     const job = this.#books.jobs.get(jobId);
     if (!job) return;
-    this.#books.jobs.delete(jobId);
-    this.#books.release(job, unitsOf(job));
+    if (job.nodes) this.#books.release(job, unitsOf(job));
+    this.#books.change(job, () => this.#books.jobs.delete(jobId));
   }
 
   /** After a restart: the job has held these units since that time. Its nodes must have been set. */
@@ -108,7 +108,7 @@ export class Scheduler {
     books.dirty = this.#rightsChanged = false;
     this.#last = pass;
     this.#lastTime = now;
-    return pass.decisions;
+    return pass.plan.decisions;
   }
 
   /** Whether the job should release its unit on that node when the task on it ends, for a job with a better right. */
@@ -149,10 +149,10 @@ export class Scheduler {
       .map((pool) => ({ pool: pool.name, guaranteedCores: books.guarantee(pool), heldCores: pool.heldCores }));
   }
 
-  #mayContestMore({ claims, decisions }: Pass): boolean {
+  #mayContestMore({ claims, plan }: Pass): boolean {
     if (claims.length === 0) return false;
     const { balanced, policy } = this.#books;
-    if (this.#rightsChanged || balanced || policy.EnablePools || decisions.length > 0) return true;
+    if (this.#rightsChanged || balanced || policy.EnablePools || plan.decisions.length > 0) return true;
     return claims.some(({ job, ask }) => !this.#last?.claims.some((old) => old.job === job && old.ask === ask));
   }
 }

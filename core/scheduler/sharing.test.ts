@@ -138,3 +138,15 @@ test('Balanced mode shares free cores in one pass, and leaves to others what a j
   expect(rig.submit(3, [1, 99])).toHaveLength(3);
   expect(rig.running).toEqual({ 1: 'A:15', 2: 'A:2', 3: 'A:15' });
 });
+
+test('a job that is canceled while others are stopped for it leaves no mark on its pool', () => {
+  const rig = new Rig([aNode('A')], { EnablePools: true, poolWeights: { p: 1, q: 1 }, PreemptionType: 'Immediate' });
+  rig.submit(1, [1, 4], { pool: 'p' });
+  rig.submit(2, 2, { pool: 'q' });
+  rig.end(2);
+  rig.settle();
+  rig.submit(3, [1, 4], { pool: 'q' });
+  rig.submit(4, [1, 4], { ...high, pool: 'p' });
+  rig.settle();
+  expect(rig.running).toEqual({ 3: 'A:2', 4: 'A:2' });
+});

@@ -80,9 +80,11 @@ export function measureScheduler(
     pass();
   }
 
+  // Only the second half is weighed: by then the heap has let go of any earlier run.
+  while (lastId < jobs / 2) submit();
   const before = heapUsed();
   while (lastId < jobs) submit();
-  const bytesPerJob = Math.round((heapUsed() - before) / jobs);
+  const bytesPerJob = Math.round((heapUsed() - before) / (jobs / 2));
   const fillMs = timed(pass);
   // The jobs that started are replaced, so that the stated number wait.
   while (lastId < jobs + held.size) submit();
