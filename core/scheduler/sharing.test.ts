@@ -145,6 +145,7 @@ test('a job that is canceled while others are stopped for it leaves no mark on i
   rig.submit(2, 2, { pool: 'q' });
   rig.end(2);
   rig.settle();
+  rig.end(1);
   rig.submit(3, [1, 4], { pool: 'q' });
   rig.submit(4, [1, 4], { ...high, pool: 'p' });
   rig.settle();
