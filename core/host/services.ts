@@ -6,6 +6,7 @@ import { nodeNamePattern } from '../model/node.ts';
 import { Refusal } from '../model/refusal.ts';
 import type { DataFolder } from './data-folder.ts';
 import { readSettings, writeSettings, type FolderSettings } from './folder-settings.ts';
+import { withoutInheritedFiles } from './inherited-files.ts';
 import { installed, pinnedNode } from './installation.ts';
 import { callManager, localApi, NotRunning } from './local-api.ts';
 import type { StartReport } from './run-service.ts';
@@ -25,12 +26,14 @@ export async function servicePid(folder: DataFolder, service: ServiceName): Prom
 }
 
 function launch(folder: DataFolder, service: ServiceName): Promise<StartReport> {
-  const child = spawn(pinnedNode(), [installed(programs[service]), folder.path], {
-    cwd: folder.path,
-    detached: true,
-    windowsHide: true,
-    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
-  });
+  const child = withoutInheritedFiles((covers) =>
+    spawn(pinnedNode(), [installed(programs[service]), folder.path], {
+      cwd: folder.path,
+      detached: true,
+      windowsHide: true,
+      stdio: ['ignore', 'ignore', 'ignore', 'ipc', ...covers],
+    }),
+  );
   return new Promise((resolve, reject) => {
     child.on('error', reject);
     child.once('message', (report: StartReport) => {
