@@ -4,7 +4,8 @@ import { Group, Panel, Separator, useDefaultLayout, type PanelProps } from 'reac
 import { showDetailPane, usePreference } from '../app/preferences.ts';
 
 const Divider = styled(Separator)(({ theme }) => ({
-  flexBasis: 1,
+  minWidth: 1,
+  minHeight: 1,
   background: theme.palette.divider,
   '&[data-separator=hover], &[data-separator=active], &:focus-visible': {
     outline: `1px solid ${theme.palette.primary.main}`,

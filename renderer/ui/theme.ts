@@ -94,7 +94,10 @@ export function themeFor(mode: 'light' | 'dark'): Theme {
       },
       MuiDialog: {
         defaultProps: { transitionDuration: 0 },
-        styleOverrides: { paper: { ...floating, borderRadius: 10, outline: 0 } },
+        styleOverrides: {
+          backdrop: { background: `rgb(8 12 20 / ${mode === 'dark' ? 0.55 : 0.3})` },
+          paper: { ...floating, borderRadius: 10, outline: 0 },
+        },
       },
       MuiTabs: { styleOverrides: { root: { minHeight: 34 } } },
       MuiTab: { styleOverrides: { root: { minHeight: 34, minWidth: 0, padding: '6px 12px' } } },

@@ -22,7 +22,7 @@ const can =
 
 function unfinished(jobs: JobRow[]): string {
   const total = (state: 'running' | 'queued'): number => jobs.reduce((sum, job) => sum + job[state], 0);
-  return `${counted(total('running'), 'task')} running and ${total('queued').toLocaleString('en-US')} waiting`;
+  return `${jobs.length === 1 ? 'It has' : 'They have'} ${counted(total('running'), 'running task')} and ${counted(total('queued'), 'waiting task')}`;
 }
 
 const stopWays = {
@@ -33,7 +33,7 @@ const stopWays = {
 function cancel(jobs: JobRow[]): void {
   confirm({
     title: `Cancel ${titleOf(jobSubject, jobs).toLowerCase()}?`,
-    consequence: `With ${unfinished(jobs)}. Waiting tasks will not run unless you requeue the job.`,
+    consequence: `${unfinished(jobs)}. Waiting tasks will not run unless you requeue the job.`,
     confirmLabel: jobs.length === 1 ? 'Cancel Job' : 'Cancel Jobs',
     ways: { ...stopWays, force: 'Kill them at once, with no grace period and no node release task.' },
     reasonLength: limits.stopMessageLength,
@@ -47,7 +47,7 @@ function cancel(jobs: JobRow[]): void {
 function finish(jobs: JobRow[]): void {
   confirm({
     title: `Finish ${titleOf(jobSubject, jobs).toLowerCase()}?`,
-    consequence: `With ${unfinished(jobs)}. Waiting tasks will never run: a finished job cannot be requeued.`,
+    consequence: `${unfinished(jobs)}. Waiting tasks will never run: a finished job cannot be requeued.`,
     confirmLabel: jobs.length === 1 ? 'Finish Job' : 'Finish Jobs',
     ways: stopWays,
     reasonLength: limits.stopMessageLength,
@@ -79,7 +79,7 @@ export const jobActions: RowAction<JobRow>[] = [
     label: 'Requeue Job',
     icon: Replay,
     section,
-    appliesTo: can('requeue'),
+    appliesTo: (job) => can('requeue')(job) || (job.state === 'Running' && job.failed + job.canceled > 0),
     run: (jobs) => forEachRow(jobs, ({ id }) => api('jobs.requeue', { jobId: id })),
   },
   { id: 'job.cancel', label: 'Cancel Job…', icon: Block, section, appliesTo: can('cancel'), run: cancel },

@@ -19,7 +19,7 @@ const columns: Column<TaskRow>[] = [
   { field: 'state', label: 'State', type: taskStates, width: 108, cell: ({ state }) => <Status state={state} /> },
   {
     field: 'commandLine',
-    label: 'Command Line',
+    label: 'Command',
     width: 160,
     grow: true,
     cell: ({ commandLine }) => <Code title={commandLine}>{commandLine}</Code>,

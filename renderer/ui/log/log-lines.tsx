@@ -21,6 +21,8 @@ const Table = styled('table')(({ theme: { palette } }) => ({
     overflowWrap: 'anywhere',
     color: palette.text.primary,
   },
+  // In a narrow pane the message needs the source's room.
+  '@container (width < 700px)': { 'td:nth-of-type(3)': { display: 'none' } },
   'tr:hover': { background: palette.action.hover },
   '.Error td:nth-of-type(2)': { color: palette.error.main, fontWeight: 600 },
   '.Warning td:nth-of-type(2)': { color: palette.warning.main, fontWeight: 600 },

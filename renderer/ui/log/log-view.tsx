@@ -103,7 +103,7 @@ function OneLog<Name extends LogMethod>({ label, method, input, empty, controls 
         aria-live="off"
         aria-label={label}
         tabIndex={0}
-        sx={{ flex: 1, minHeight: 0, overflow: 'auto' }}
+        sx={{ flex: 1, minHeight: 0, overflow: 'auto', containerType: 'inline-size' }}
       >
         {shown.hasEarlier && (
           <Button sx={{ m: 0.5, overflowAnchor: 'none' }} onClick={() => void attempt(showEarlier)}>
