@@ -39,3 +39,8 @@ export function textFilter(column: string, pattern: string | undefined): Filter[
 export function lastDaysFilter(column: string, days: number | undefined): Filter[] {
   return days === undefined ? [] : [{ column, operator: '>=', value: Date.now() - days * 86_400_000 }];
 }
+
+/** Names may be typed as separate words, or with commas between. */
+export function namesIn(words: string[]): string[] {
+  return words.flatMap((word) => word.split(',')).filter((name) => name !== '');
+}

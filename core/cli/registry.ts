@@ -11,6 +11,7 @@ export const drover: Family = {
     job: async () => (await import('./commands/job/index.ts')).job,
     task: async () => (await import('./commands/task/index.ts')).task,
     node: async () => (await import('./commands/node/index.ts')).node,
+    group: async () => (await import('./commands/group.ts')).group,
     cluscfg: async () => (await import('./commands/cluscfg.ts')).cluscfg,
     logs: async () => (await import('./commands/logs.ts')).logs,
     version: async () => (await import('./commands/version.ts')).version,

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { clusterMethods } from './api/cluster.ts';
+import { groupMethods } from './api/groups.ts';
 import { jobMethods } from './api/jobs.ts';
 import { logMethods } from './api/logs.ts';
 import { nodeMethods } from './api/nodes.ts';
@@ -9,6 +10,7 @@ import type { ResultOfMethod } from './method.ts';
 /** Everything that the head can be asked. Clients import only its type. */
 export const methods = {
   ...clusterMethods,
+  ...groupMethods,
   ...jobMethods,
   ...logMethods,
   ...nodeMethods,

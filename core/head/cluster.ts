@@ -10,6 +10,7 @@ import { logHandlers } from './logs/handlers.ts';
 import { openLogs } from './logs/logs.ts';
 import { Connections } from './nodes/connections.ts';
 import { Errands } from './nodes/errands.ts';
+import { groupHandlers } from './nodes/group-handlers.ts';
 import { nodeHandlers } from './nodes/handlers.ts';
 import { NodeLife } from './nodes/node-life.ts';
 import { Nodes } from './nodes/nodes.ts';
@@ -51,6 +52,7 @@ export function openCluster(host: ServiceContext, store: Store, head: HeadProces
 
   const handlers: Cluster['handlers'] = {
     ...clusterHandlers(services, head, nodes, jobs),
+    ...groupHandlers(services, nodes, logs.operations, jobs.book),
     ...jobHandlers(services, jobs),
     ...logHandlers(services, nodes, jobs.queries),
     ...nodeHandlers(services, nodes, life, jobs.grants),

@@ -51,6 +51,7 @@ export interface Events {
   nodeEvicted: { node: ClusterNode; message: string };
   /** Its tasks are known to be over, with no report. */
   nodeLost: { node: ClusterNode; message: string };
+  groupRenamed: { from: string; to: string };
 
   parametersChanged: { changed: Partial<ClusterParameters>; by: string };
   environmentChanged: { names: string[]; by: string };

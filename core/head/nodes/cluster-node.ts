@@ -24,10 +24,10 @@ export interface NodeRecord {
   epoch: string;
   /** By kind, so that whoever found one can clear it. */
   problems: Record<string, Problem>;
+  /** Its groups, apart from the built-in ones. */
+  addedGroups: string[];
   operationId: number | null;
 }
-
-export const builtInGroups = ['ComputeNodes', 'HeadNodes', 'LinuxNodes', 'WindowsNodes'] as const;
 
 export class ClusterNode implements NodeRecord {
   declare readonly id: number;
@@ -42,6 +42,7 @@ export class ClusterNode implements NodeRecord {
   declare version: string;
   declare epoch: string;
   declare problems: Record<string, Problem>;
+  declare addedGroups: string[];
   declare operationId: number | null;
 
   /** Set once the node's hello is taken in, so that no order can reach it before its discovery. */
@@ -70,6 +71,7 @@ export class ClusterNode implements NodeRecord {
       'ComputeNodes',
       ...(this.isHead ? ['HeadNodes'] : []),
       this.hardware.platform === 'windows' ? 'WindowsNodes' : 'LinuxNodes',
+      ...this.addedGroups,
     ];
   }
 

@@ -1,50 +1,27 @@
-import type { Statement } from 'better-sqlite3';
 import { nameKey, nextNodeState, type NodeStep } from '../../model/node.ts';
 import { Refusal } from '../../model/refusal.ts';
-import { listed } from '../../model/wording.ts';
 import { coresOf } from '../jobs/holding.ts';
 import type { Services } from '../services.ts';
 import { counter } from '../store/counter.ts';
-import { builtInGroups, ClusterNode, type NodeRecord, type Problem } from './cluster-node.ts';
-
-type StoredNode = Omit<NodeRecord, 'isHead' | 'reachable' | 'switchesAccounts' | 'hardware' | 'problems'> &
-  Record<'isHead' | 'reachable' | 'switchesAccounts', number> &
-  Record<'hardware' | 'problems', string>;
+import { ClusterNode, type NodeRecord, type Problem } from './cluster-node.ts';
+import { Groups } from './groups.ts';
+import { NodeTable } from './node-table.ts';
 
 /** The cluster's nodes. Every change of one goes through here, to be stored and told. */
 export class Nodes {
+  readonly groups: Groups;
   readonly #services: Services;
   readonly #byName = new Map<string, ClusterNode>();
-  readonly #save: Statement<[StoredNode]>;
+  readonly #table: NodeTable;
   readonly #nextId: () => number;
 
   constructor(services: Services) {
-    const {
-      store: { cluster },
-      journal,
-    } = services;
+    const { store, journal } = services;
     this.#services = services;
     this.#nextId = counter(services, 'node');
-    this.#save = cluster.prepare(`INSERT OR REPLACE INTO nodes
-      (id, name, is_head, state, reachable, template, hardware, discovery_time, switches_accounts, version, epoch, problems, operation_id) VALUES
-      (@id, @name, @isHead, @state, @reachable, @template, @hardware, @discoveryTime, @switchesAccounts, @version, @epoch, @problems, @operationId)`);
-    const stored = cluster.prepare<
-      [],
-      StoredNode
-    >(`SELECT id, name, is_head AS isHead, state, reachable, template, hardware, discovery_time AS discoveryTime,
-      switches_accounts AS switchesAccounts, version, epoch, problems, operation_id AS operationId FROM nodes ORDER BY id`);
-    for (const row of stored.all()) {
-      const flags = {
-        isHead: row.isHead === 1,
-        reachable: row.reachable === 1,
-        switchesAccounts: row.switchesAccounts === 1,
-      };
-      const hardware = JSON.parse(row.hardware) as NodeRecord['hardware'];
-      this.#byName.set(
-        nameKey(row.name),
-        new ClusterNode({ ...row, ...flags, hardware, problems: JSON.parse(row.problems) as NodeRecord['problems'] }),
-      );
-    }
+    this.#table = new NodeTable(store.cluster);
+    this.groups = new Groups(services, this);
+    for (const record of this.#table.load()) this.#byName.set(nameKey(record.name), new ClusterNode(record));
     journal.on('unitsGranted', ({ node, units }) => (this.get(node).coresInUse += coresOf(units)));
     journal.on('unitsReleased', ({ node, units }) => (this.get(node).coresInUse -= coresOf(units)));
   }
@@ -69,20 +46,18 @@ export class Nodes {
     return node;
   }
 
+  /** Each once, however often it is named. */
+  getAll(names: string[]): ClusterNode[] {
+    return [...new Set(names.map((name) => this.get(name)))];
+  }
+
   /** The group's name as it is spelled. */
   findGroup(name: string): string | undefined {
-    return builtInGroups.find((group) => nameKey(group) === nameKey(name));
+    return this.groups.find(name)?.name;
   }
 
   groupNamed(name: string, field?: string): string {
-    const group = this.findGroup(name);
-    if (!group)
-      throw new Refusal(
-        field ? 'invalid' : 'not-found',
-        `There is no node group named ${name}. The groups are ${listed(builtInGroups)}.`,
-        field,
-      );
-    return group;
+    return this.groups.get(name, field).name;
   }
 
   add(
@@ -96,6 +71,7 @@ export class Nodes {
       reachable: false,
       discoveryTime: journal.now,
       problems: {},
+      addedGroups: [],
       operationId: null,
     });
     this.#byName.set(nameKey(node.name), node);
@@ -131,14 +107,7 @@ export class Nodes {
 
   /** Call after setting any of its fields. */
   changed(node: ClusterNode): void {
-    const { id, name, state, template, discoveryTime, version, epoch, operationId } = node;
-    const flags = {
-      isHead: Number(node.isHead),
-      reachable: Number(node.reachable),
-      switchesAccounts: Number(node.switchesAccounts),
-    };
-    const json = { hardware: JSON.stringify(node.hardware), problems: JSON.stringify(node.problems) };
-    this.#save.run({ id, name, state, template, discoveryTime, version, epoch, operationId, ...flags, ...json });
+    this.#table.save(node);
     this.#services.changes.announce('nodes', 'cluster', 'jobs');
     this.#services.journal.emit('nodeChanged', { node });
   }

@@ -1,13 +1,13 @@
 import type { Api } from '../../../contract/api.ts';
 import type { NodeState } from '../../../model/node.ts';
 import { command } from '../../command.ts';
-import { allRows, stateFilter } from '../../lists.ts';
+import { allRows, namesIn, stateFilter } from '../../lists.ts';
 import { mistake } from '../../mistakes.ts';
 import { flag } from '../../options.ts';
 
 /** The nodes that are named, or with `/all` every one that is in a state to take the step. */
 async function chosenNodes(api: Api, typed: string[], all: boolean | undefined, state: NodeState): Promise<string[]> {
-  const names = typed.flatMap((word) => word.split(',')).filter((name) => name !== '');
+  const names = namesIn(typed);
   if (names.length > 0 === Boolean(all)) throw mistake('Either name the nodes or give /all.');
   if (!all) return names;
   const nodes = await allRows((page) => api('nodes.list', { ...page, filters: stateFilter([state]) }));

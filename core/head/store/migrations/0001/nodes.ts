@@ -12,7 +12,14 @@ CREATE TABLE nodes (
   version TEXT NOT NULL,
   epoch TEXT NOT NULL,
   problems TEXT NOT NULL,
+  added_groups TEXT NOT NULL,
   -- The operation that waits for the node to drain.
   operation_id INTEGER
 ) STRICT;
+
+CREATE TABLE node_groups (
+  name TEXT PRIMARY KEY COLLATE NOCASE,
+  description TEXT NOT NULL,
+  owner TEXT
+) STRICT, WITHOUT ROWID;
 `;

@@ -1,0 +1,124 @@
+import type { Statement } from 'better-sqlite3';
+import type { NodeGroup } from '../../contract/api/groups.ts';
+import { nameKey, nodeNamePattern } from '../../model/node.ts';
+import { Refusal } from '../../model/refusal.ts';
+import { listed } from '../../model/wording.ts';
+import type { Services } from '../services.ts';
+import type { ClusterNode } from './cluster-node.ts';
+import type { Nodes } from './nodes.ts';
+
+const builtIn: NodeGroup[] = Object.entries({
+  ComputeNodes: 'Every node that can run jobs.',
+  HeadNodes: 'The head node.',
+  LinuxNodes: 'The nodes that run Linux.',
+  WindowsNodes: 'The nodes that run Windows.',
+}).map(([name, description]) => ({ name, description, owner: 'Drover' }));
+
+/** The node groups. Each node records which it is in, and whoever changes a group checks its owner. */
+export class Groups {
+  readonly #services: Services;
+  readonly #nodes: Nodes;
+  readonly #byName = new Map<string, NodeGroup>();
+  readonly #userFinders: ((group: string) => string[])[] = [];
+  readonly #save: Statement<[NodeGroup]>;
+  readonly #delete: Statement<[string]>;
+
+  constructor(services: Services, nodes: Nodes) {
+    const { cluster } = services.store;
+    this.#services = services;
+    this.#nodes = nodes;
+    this.#save = cluster.prepare('INSERT OR REPLACE INTO node_groups VALUES (@name, @description, @owner)');
+    this.#delete = cluster.prepare('DELETE FROM node_groups WHERE name = ?');
+    const stored = cluster.prepare<[], NodeGroup>('SELECT name, description, owner FROM node_groups').all();
+    for (const group of [...builtIn, ...stored]) this.#byName.set(nameKey(group.name), group);
+    services.journal.on('nodeChanged', () => services.changes.announce('groups'));
+  }
+
+  all(): NodeGroup[] {
+    return [...this.#byName.values()].sort((a, b) => a.name.localeCompare(b.name));
+  }
+
+  find(name: string): NodeGroup | undefined {
+    return this.#byName.get(nameKey(name));
+  }
+
+  /** `field` is the property that named the group. */
+  get(name: string, field?: string): NodeGroup {
+    const group = this.find(name);
+    if (group) return group;
+    const known = listed(this.all().map((each) => each.name));
+    const message = `There is no node group named ${name}. The groups are ${known}.`;
+    throw new Refusal(field ? 'invalid' : 'not-found', message, field);
+  }
+
+  /** A group that administrators may change. */
+  editable(name: string, field?: string): NodeGroup {
+    const group = this.get(name, field);
+    if (group.owner === null) return group;
+    throw new Refusal('conflict', `The group ${group.name} is managed by ${group.owner}. Make one of your own.`, field);
+  }
+
+  /** `usersOf` names what would break without the group, such as `job 7`. While any does, it is not deleted. */
+  protect(usersOf: (group: string) => string[]): void {
+    this.#userFinders.push(usersOf);
+  }
+
+  create(group: NodeGroup): NodeGroup {
+    this.#checkName(group.name, 'name');
+    this.#put(group);
+    return group;
+  }
+
+  modify(group: NodeGroup, { name, description }: Pick<NodeGroup, 'name' | 'description'>): void {
+    if (nameKey(name) !== nameKey(group.name)) this.#checkName(name, 'newName');
+    this.#forget(group);
+    this.#put({ ...group, name, description });
+    if (name === group.name) return;
+    this.#replaceInNodes(group.name, [name]);
+    this.#services.journal.emit('groupRenamed', { from: group.name, to: name });
+  }
+
+  delete(group: NodeGroup): void {
+    const users = this.#userFinders.flatMap((usersOf) => usersOf(group.name));
+    if (users.length > 0) throw new Refusal('conflict', `The group ${group.name} is in use by ${listed(users)}.`);
+    this.#forget(group);
+    this.#replaceInNodes(group.name, []);
+  }
+
+  /** False if that changes nothing. */
+  setMember({ name }: NodeGroup, node: ClusterNode, isMember: boolean): boolean {
+    if (node.addedGroups.includes(name) === isMember) return false;
+    node.addedGroups = isMember ? [...node.addedGroups, name] : node.addedGroups.filter((other) => other !== name);
+    this.#nodes.changed(node);
+    return true;
+  }
+
+  #checkName(name: string, field: string): void {
+    if (!nodeNamePattern.test(name)) {
+      const message = `"${name}" cannot name a group. Use up to 64 letters, digits, dots, dashes and underscores.`;
+      throw new Refusal('invalid', message, field);
+    }
+    const taken = this.find(name);
+    if (taken) throw new Refusal('conflict', `There is already a group named ${taken.name}.`, field);
+  }
+
+  #put(group: NodeGroup): void {
+    this.#byName.set(nameKey(group.name), group);
+    this.#save.run(group);
+    this.#services.changes.announce('groups', 'nodes');
+  }
+
+  #forget({ name }: NodeGroup): void {
+    this.#byName.delete(nameKey(name));
+    this.#delete.run(name);
+    this.#services.changes.announce('groups', 'nodes');
+  }
+
+  #replaceInNodes(name: string, replacement: string[]): void {
+    for (const node of this.#nodes.all()) {
+      if (!node.addedGroups.includes(name)) continue;
+      node.addedGroups = node.addedGroups.flatMap((group) => (group === name ? replacement : group));
+      this.#nodes.changed(node);
+    }
+  }
+}

@@ -1,0 +1,52 @@
+import type { Database, Statement } from 'better-sqlite3';
+import type { NodeRecord } from './cluster-node.ts';
+
+interface Coding {
+  write(value: unknown): unknown;
+  read(cell: unknown): unknown;
+}
+
+const plain: Coding = { write: (value) => value, read: (cell) => cell };
+const flag: Coding = { write: Number, read: Boolean };
+const json: Coding = { write: (value) => JSON.stringify(value), read: (cell): unknown => JSON.parse(cell as string) };
+
+/** A field's column has its name in snake case. */
+const codings: Record<keyof NodeRecord, Coding> = {
+  id: plain,
+  name: plain,
+  isHead: flag,
+  state: plain,
+  reachable: flag,
+  template: plain,
+  hardware: json,
+  discoveryTime: plain,
+  switchesAccounts: flag,
+  version: plain,
+  epoch: plain,
+  problems: json,
+  addedGroups: json,
+  operationId: plain,
+};
+const fields = Object.keys(codings) as (keyof NodeRecord)[];
+const columns = fields.map((field) => field.replaceAll(/[A-Z]/g, '_$&').toLowerCase()).join(', ');
+
+export class NodeTable {
+  readonly #select: Statement<[], unknown[]>;
+  readonly #save: Statement;
+
+  constructor(database: Database) {
+    this.#select = database.prepare<[], unknown[]>(`SELECT ${columns} FROM nodes ORDER BY id`).raw();
+    this.#save = database.prepare(`INSERT OR REPLACE INTO nodes (${columns}) VALUES (${fields.map(() => '?').join()})`);
+  }
+
+  load(): NodeRecord[] {
+    return this.#select.all().map((cells) => {
+      const values = fields.map((field, place) => [field, codings[field].read(cells[place])]);
+      return Object.fromEntries(values) as NodeRecord;
+    });
+  }
+
+  save(node: NodeRecord): void {
+    this.#save.run(fields.map((field) => codings[field].write(node[field])));
+  }
+}
