@@ -21,6 +21,8 @@ async function run(): Promise<void> {
   const [firstAddress] = await Promise.all([consoleAddress(), app.whenReady()]);
   const window = createWindow(folder.file('window.json'));
   let origin = '';
+  // A notification that is garbage collected no longer reports its click.
+  let notices: Notification[] = [];
 
   async function load(address: string): Promise<void> {
     // Loading an address that differs only after its # would not start the console again.
@@ -47,6 +49,7 @@ async function run(): Promise<void> {
         tell(window, 'noticeClicked', tag);
       });
       notice.show();
+      notices = [notice, ...notices.slice(0, 20)];
     },
     reopen: () => void consoleAddress().then(load).catch(showFailure),
   });

@@ -7,7 +7,7 @@ const checkEveryMs = 1000;
 const longestPauseMs = 60_000;
 
 /** A clean stop removes a service's card, so a card with no service behind it means a crash. */
-async function hasCrashed(folder: DataFolder): Promise<boolean> {
+export async function hasCrashed(folder: DataFolder): Promise<boolean> {
   const pids = await Promise.all([servicePid(folder, 'head'), servicePid(folder, 'manager')]);
   return pids.includes(null) && readCard(folder, 'head') !== undefined && readCard(folder, 'manager') !== undefined;
 }

@@ -57,8 +57,8 @@ export function Meter({
         aria-label={label}
         variant="determinate"
         value={Math.min(100, percent)}
-        color={tone === 'neutral' ? 'inherit' : tone}
-        sx={{ flex: 1, color: 'text.secondary' }}
+
+        sx={{ flex: 1, '& > *': { bgcolor: ({ palette }) => colorOf(palette, tone) } }}
       />
       <Box sx={{ width: 36, textAlign: 'right', fontVariantNumeric: 'tabular-nums' }}>{Math.floor(percent)}%</Box>
     </Row>

@@ -28,6 +28,8 @@ test('drain a node, pivot to its jobs and operations, and bring it back', async 
   expect(await ui.accessibilityFaults()).toEqual([]);
   await ui.act('Bring Online');
   await ui.detail.getByText('Online').waitFor();
+  await ui.openTab('All Logs');
+  await ui.detail.getByText('Node HEAD went from Draining to Offline.').waitFor();
   await ui.act('Go to Operations');
   await ui.row('Operations', /offline.*Committed/i).waitFor();
   await ui.detail.getByLabel('Search the log').fill('no such words');

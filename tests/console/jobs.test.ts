@@ -39,6 +39,10 @@ test('submit a sweep, find why a sub-task failed, and requeue the job', async (c
   await ui.openTab('Timeline');
   await expect.poll(() => ui.detail.locator('rect.Finished').count()).toBe(3);
   expect(await ui.detail.locator('rect.Failed').count()).toBe(1);
+  await ui.openTab('All Logs');
+  await expect
+    .poll(() => ui.detail.getByRole('log').innerText())
+    .toMatch(/Activity\s+Submitted.*Scheduler\/Operational\s+Job 1 went from Failed to Queued/s);
 });
 
 test('write a job, modify it, submit it, follow its output and cancel it', async (context) => {
@@ -143,4 +147,28 @@ test('a job goes out to XML and comes back, and a bad file is named with its fau
   expect(await cluster.api('jobs.definition', { jobId: 2 })).toEqual(
     await cluster.api('jobs.definition', { jobId: 1 }),
   );
+});
+
+test('a refusal leads to the task at fault, and a failed job can be mended and sent again', async (context) => {
+  const cluster = await aCluster();
+  await cluster.ended(
+    await cluster.submit([{ commandLine: 'true' }, { commandLine: 'test -z "$GONE"', environment: { GONE: '1' } }]),
+  );
+  const ui = await aBrowserConsole(context, cluster);
+
+  await ui.row('Jobs', 'Failed').click();
+  await ui.act('Modify Job');
+  await ui.openTab('Edit Tasks');
+  await ui.dialog.getByRole('menuitem', { name: 'GONE' }).click();
+  await ui.press('Remove GONE');
+  await ui.press('Add Task');
+  await ui.dialog.getByLabel('Command Line').fill('echo added');
+  await ui.dialog.getByLabel('Depends On').fill('nobody');
+  await ui.openTab('Job Details');
+  await ui.press('Submit');
+  await ui.dialog.locator('[data-field=dependsOn]').getByText('Task 3 depends on "nobody"').waitFor();
+
+  await ui.dialog.getByLabel('Depends On').fill('');
+  await ui.press('Submit');
+  await expect.poll(() => ui.column('Tasks', 'state')).toEqual(['Finished', 'Finished', 'Finished']);
 });

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { hasCrashed } from '../../electron/watch-services.ts';
 import { writeSettings } from '../../core/host/folder-settings.ts';
 import { servicePid, stopServices } from '../../core/host/services.ts';
 import { aConsoleWindow } from '../support/console-window.ts';
@@ -13,10 +14,17 @@ test('the window starts the cluster, runs the lab and shows its logs', async (co
   writeSettings(cluster.folder, { name: 'HEAD', cores: 4 });
   const ui = await aConsoleWindow(context, cluster);
 
+  await ui.app.evaluate(({ Notification }) => {
+    globalThis.notices = [];
+    Notification.prototype.show = function () {
+      globalThis.notices.push(this.title);
+    };
+  });
   await ui.page.getByRole('button', { name: 'Run the Lab' }).click();
   await ui.row('Jobs', 'Finished').click();
   await ui.detail.getByText('1–100 of 500').waitFor();
   expect(await cluster.api('jobs.get', { jobId: 1 })).toMatchObject({ state: 'Finished', finished: 500 });
+  await expect.poll(() => ui.app.evaluate(() => globalThis.notices)).toEqual(['Job 1: BasicParallelJob – Finished']);
 
   await ui.row('Jobs', 'Finished').dblclick();
   await ui.dialog.getByRole('tab', { name: 'Activity Log' }).click();
@@ -55,6 +63,7 @@ test('the window is confined, looks after the services, and stops no job when it
   expect(await ui.page.evaluate('window.open("/icon.svg")')).toBeNull();
 
   await stopServices(cluster.folder, false);
+  await expect.poll(() => hasCrashed(cluster.folder)).toBe(false);
   await ui.page.getByRole('button', { name: 'Start the Head Node' }).click();
   await ui.page.getByText('Connected to HEAD').waitFor();
 
@@ -62,6 +71,16 @@ test('the window is confined, looks after the services, and stops no job when it
   await ui.row('Jobs', 'Running').waitFor();
   await cluster.kill('head');
   await expect.poll(() => servicePid(cluster.folder, 'head')).not.toBeNull();
+
+  const prevented = await ui.app.evaluate(
+    ({ BrowserWindow }) =>
+      new Promise((resolve) => {
+        const { webContents } = BrowserWindow.getAllWindows()[0];
+        webContents.once('will-navigate', (event) => resolve(event.defaultPrevented));
+        void webContents.executeJavaScript('location.href = "/icon.svg"');
+      }),
+  );
+  expect(prevented).toBe(true);
 
   const exited = once(ui.app.process(), 'exit');
   await ui.app.evaluate(({ BrowserWindow }) => void setTimeout(() => BrowserWindow.getAllWindows()[0].close()));

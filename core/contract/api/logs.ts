@@ -21,6 +21,9 @@ const logName = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('operation'), id: z.int() }),
   z.object({ kind: z.literal('operations'), nodes: nodeNames.optional() }),
   z.object({ kind: z.literal('events'), channel: z.enum(eventChannels) }),
+  // All that the stored logs say of one job or node, with each entry's log as its source.
+  z.object({ kind: z.literal('job'), jobId }),
+  z.object({ kind: z.literal('node'), node: nodeName }),
 ]);
 export type LogName = z.infer<typeof logName>;
 

@@ -6,7 +6,9 @@ import type { Handlers, Services } from '../services.ts';
 import { likeLiteral, readPage, type ListSource } from '../store/list.ts';
 import type { Reader } from '../store/reader.ts';
 
-type Selection = [condition: string, parameters: Record<string, unknown>];
+type Selection = [condition: string, parameters: Record<string, unknown>, source?: string];
+
+const logAsSource = 'upper(substr(log, 1, 1)) || substr(log, 2)';
 
 const operationSource: ListSource<OperationRow> = {
   columns: {
@@ -24,10 +26,14 @@ const operationSource: ListSource<OperationRow> = {
   descending: true,
 };
 
-async function readEntries(reader: Reader, [condition, parameters]: Selection, window: LogWindow): Promise<LogEntry[]> {
+async function readEntries(
+  reader: Reader,
+  [condition, parameters, source = 'source']: Selection,
+  window: LogWindow,
+): Promise<LogEntry[]> {
   const forwards = window.after !== undefined;
   const entries = await reader.all<LogEntry>(
-    `SELECT id, time, level, source, message, job_id AS jobId, node FROM log_entries
+    `SELECT id, time, level, ${source} AS source, message, job_id AS jobId, node FROM log_entries
      WHERE ${condition} AND id > @after AND id < @before AND level IN (SELECT value FROM json_each(@levels)) AND message LIKE @search ESCAPE '\\'
      ORDER BY id ${forwards ? 'ASC' : 'DESC'} LIMIT @limit`,
     {
@@ -55,6 +61,11 @@ function selectionOf(log: LogName, nodes: Nodes): Selection {
       ];
     case 'events':
       return ['log = @channel', { channel: log.channel }];
+    case 'job':
+      return ['job_id = @id', { id: log.jobId }, logAsSource];
+    case 'node':
+      // The operations log repeats the provisioning log.
+      return ["node = @node AND log != 'provisioning'", { node: nodes.get(log.node).name }, logAsSource];
   }
 }
 

@@ -2,6 +2,7 @@ import Typography from '@mui/material/Typography';
 import { useState, type ReactNode } from 'react';
 import { jobProperties } from '../../../core/model/job-properties.ts';
 import { useApi } from '../../api/queries.ts';
+import { useMay } from '../../app/console-context.ts';
 import { SettingsFacts } from '../../ui/form/settings-facts.tsx';
 import { Sheet } from '../../ui/layout.tsx';
 import { LogView } from '../../ui/log/log-view.tsx';
@@ -16,6 +17,7 @@ export function JobTabs({ jobId, first }: { jobId: number; first: 'Progress' | '
   const [open, setOpen] = useState<string>(first);
   const query = useApi('jobs.get', { jobId });
   const job = query.data;
+  const mayReadLogs = useMay('administer');
   const news = open === 'Progress' ? '' : job?.errorMessage || (job?.state === 'Queued' && job.pendingReason);
   return (
     <Tabs
@@ -48,6 +50,9 @@ export function JobTabs({ jobId, first }: { jobId: number; first: 'Progress' | '
           </Loaded>
         ),
         'Activity Log': <LogView label={`Activity Log of Job ${jobId}`} method="logs.activity" input={{ jobId }} />,
+        'All Logs': mayReadLogs && (
+          <LogView label={`All Logs of Job ${jobId}`} method="logs.read" input={{ log: { kind: 'job', jobId } }} />
+        ),
       }}
     />
   );

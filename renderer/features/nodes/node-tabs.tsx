@@ -159,6 +159,9 @@ export function NodeTabs({ name }: { name: string }): ReactNode {
             input={{ log: { kind: 'provisioning', node: name } }}
           />
         ),
+        'All Logs': mayReadLogs && (
+          <LogView label={`All Logs of ${name}`} method="logs.read" input={{ log: { kind: 'node', node: name } }} />
+        ),
       }}
     />
   );

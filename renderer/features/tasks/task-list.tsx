@@ -13,9 +13,9 @@ import { Status } from '../../ui/status.tsx';
 import { idOfTask, taskSubject } from './subject.ts';
 
 const columns: Column<TaskRow>[] = [
-  { field: 'task', label: 'ID', type: 'id', width: 84, cell: idOfTask },
+  { field: 'task', label: 'ID', type: 'id', width: 108, cell: idOfTask },
   { field: 'subtask', label: 'Sub-task', type: 'id', width: 84, hidden: true },
-  { field: 'name', label: 'Name', width: 110 },
+  { field: 'name', label: 'Name', width: 100, grow: true },
   { field: 'state', label: 'State', type: taskStates, width: 108, cell: ({ state }) => <Status state={state} /> },
   {
     field: 'commandLine',
