@@ -43,7 +43,10 @@ export class Dispatcher {
     this.#services = services;
     this.#parts = parts;
     this.#sendAhead = new SendAhead(parts.nodes, parts.grants, parts.attempts);
-    services.journal.onSettle(() => this.#settle());
+    const { journal } = services;
+    journal.onSettle(() => this.#settle());
+    // Reservations and put-off preemptions lapse with time alone.
+    journal.every(5000, () => parts.book.live.size > 0 && journal.post(() => {}));
   }
 
   #settle(): void {
@@ -99,7 +102,8 @@ export class Dispatcher {
     if (request && holding && !job.ending) {
       const { min, max } = demandOf(job, request);
       // Too few units to run anything are of no use, and two jobs that kept theirs could wait on each other for ever.
-      const stalled = holding.attempts.size === 0 && holding.units < min && job.backlog.next !== undefined;
+      const lacking = holding.units < min || request.requiredNodes.some((node) => !holding.shares.has(node));
+      const stalled = lacking && holding.attempts.size === 0 && job.backlog.next !== undefined;
       if (stalled) for (const share of Array.from(holding.withFreeUnits)) grants.giveUp(job, share, share.free.length);
       else if (this.#services.settings.parameters.AutomaticShrinkEnabled) grants.shrink(job, max);
     }
