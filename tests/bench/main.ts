@@ -1,0 +1,32 @@
+/** Runs every suite, or those named. BENCH_ROUNDS sets how many rounds each median is taken over. */
+import os from 'node:os';
+import { rounds, type Suite } from './measure.ts';
+import { schedulingCost } from './scheduling.ts';
+import { busySlots, hugeSubmit, plainSweep, shellSweep } from './sweeps.ts';
+
+const suites: Record<string, Suite> = {
+  sweep: plainSweep,
+  shell: shellSweep,
+  slots: busySlots,
+  submit: hugeSubmit,
+  scheduler: schedulingCost,
+};
+
+const wanted = process.argv.slice(2);
+const unknown = wanted.find((name) => !(name in suites));
+if (unknown !== undefined) {
+  console.error(`There is no suite named ${unknown}. The suites are ${Object.keys(suites).join(', ')}.`);
+  process.exit(1);
+}
+
+console.log(
+  `${os.availableParallelism()} cores of ${os.cpus()[0]?.model}, ${os.type()}, Node ${process.versions.node}. Medians of ${rounds}.`,
+);
+for (const [name, suite] of Object.entries(suites)) {
+  if (wanted.length > 0 && !wanted.includes(name)) continue;
+  console.log(`\n${name}`);
+  for (const { what, figure, target } of await suite()) {
+    const verdict = target ? `${target.met ? 'met' : 'MISSED'} (${target.text})` : '';
+    console.log(`  ${what.padEnd(72)} ${figure.padEnd(18)} ${verdict}`.trimEnd());
+  }
+}

@@ -1,0 +1,87 @@
+import path from 'node:path';
+import type { TestCluster } from '../support/cluster.ts';
+import { findProgram } from '../support/programs.ts';
+import { atMost, bash, interleaved, notRun, rate, timeMs, timesAsFast, withCluster, type Finding } from './measure.ts';
+
+/** From the submit until the job is Finished, which is after its last row is committed. */
+export function sweepMs(cluster: TestCluster, commandLine: string, count: number): Promise<number> {
+  return timeMs(async () => {
+    const { finished } = await cluster.ended(
+      await cluster.submit([{ commandLine, sweep: { start: 1, end: count, step: 1 } }]),
+    );
+    if (finished !== count) throw new Error(`Only ${finished} of ${count} tasks finished.`);
+  });
+}
+
+function xargsMs(count: number, slots: number, command: string): Promise<number> {
+  return timeMs(() => bash(`seq ${count} | xargs -P${slots} -I{} ${command}`));
+}
+
+export function plainSweep(): Promise<Finding[]> {
+  const count = 20_000;
+  // GNU parallel has the same rate on a tenth, and would otherwise take most of the run.
+  const fewer = count / 10;
+  const hasParallel = findProgram('parallel') !== undefined;
+  return withCluster(2, async (cluster) => {
+    const log = path.join(cluster.scratch, 'joblog');
+    const ms = await interleaved({
+      drover: () => sweepMs(cluster, '/bin/true', count),
+      shell: () => xargsMs(count, 2, 'sh -c /bin/true'),
+      plain: () => xargsMs(count, 2, '/bin/true'),
+      parallel: async () =>
+        hasParallel
+          ? (count / fewer) * (await timeMs(() => bash(`seq ${fewer} | parallel -j2 -N0 --joblog ${log} /bin/true`)))
+          : NaN,
+    });
+    return [
+      { what: 'Drover, 20,000 of /bin/true on 2 cores', figure: rate(count, ms.drover) },
+      timesAsFast(`against xargs -P2 sh -c (${rate(count, ms.shell)})`, ms.shell / ms.drover, 2),
+      timesAsFast(`against xargs -P2 (${rate(count, ms.plain)})`, ms.plain / ms.drover),
+      hasParallel
+        ? timesAsFast(`against GNU parallel --joblog (${rate(count, ms.parallel)})`, ms.parallel / ms.drover)
+        : notRun('against GNU parallel', 'parallel'),
+    ];
+  });
+}
+
+export function shellSweep(): Promise<Finding[]> {
+  const count = 5000;
+  const command = '/bin/true >/dev/null';
+  return withCluster(2, async (cluster) => {
+    const ms = await interleaved({
+      drover: () => sweepMs(cluster, command, count),
+      xargs: () => xargsMs(count, 2, `bash -c '${command}'`),
+    });
+    return [
+      { what: `Drover, 5,000 of "${command}" on 2 cores`, figure: rate(count, ms.drover) },
+      timesAsFast(`against xargs -P2 bash -c (${rate(count, ms.xargs)})`, ms.xargs / ms.drover, 1),
+    ];
+  });
+}
+
+export function busySlots(): Promise<Finding[]> {
+  const [slots, count, taskMs] = [16, 800, 100];
+  const busy = (ms: number): number => Math.round((100 * count * taskMs) / slots / ms);
+  return withCluster(slots, async (cluster) => {
+    const ms = await interleaved({
+      drover: () => sweepMs(cluster, 'sleep 0.1', count),
+      xargs: () => xargsMs(count, slots, 'sleep 0.1'),
+    });
+    const target = { text: `xargs -P16: ${busy(ms.xargs)}%`, met: busy(ms.drover) >= busy(ms.xargs) };
+    return [{ what: '16 slots of sleep 0.1', figure: `${busy(ms.drover)}% busy`, target }];
+  });
+}
+
+export function hugeSubmit(): Promise<Finding[]> {
+  return withCluster(2, async (cluster) => {
+    const submit = async (): Promise<number> => {
+      const start = performance.now();
+      const jobId = await cluster.submit([{ commandLine: '/bin/true', sweep: { start: 1, end: 1_000_000, step: 1 } }]);
+      const ms = performance.now() - start;
+      await cluster.api('jobs.cancel', { jobId, force: true });
+      await cluster.ended(jobId);
+      return ms;
+    };
+    return [atMost('Submit of a sweep of 1,000,000', (await interleaved({ submit })).submit, 'ms', 50)];
+  });
+}
