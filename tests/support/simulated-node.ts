@@ -1,0 +1,138 @@
+import {
+  protocolVersion,
+  type AttemptOrder,
+  type Launch,
+  type Order,
+  type Seat,
+} from '../../core/contract/node-protocol.ts';
+import type { Outcome, Report, ReportOf } from '../../core/contract/node-reports.ts';
+import { version } from '../../core/host/installation.ts';
+
+export interface SimulatedAttempt {
+  order: AttemptOrder;
+  launch: Launch;
+}
+
+export interface RunningAttempt extends SimulatedAttempt {
+  seat: Seat;
+  startTime: number;
+  stopping: boolean;
+}
+
+/** A node's side of the protocol with no processes behind it: whoever drives it says when tasks end, and carries its messages. */
+export class SimulatedNode {
+  readonly name: string;
+  readonly cores: number;
+  readonly running = new Map<number, RunningAttempt>();
+  /** Reports that wait to be carried to the head. */
+  outbox: Report[] = [];
+  onStart: (attempt: RunningAttempt) => void = () => {};
+  #waiting: SimulatedAttempt[] = [];
+  readonly #unstored = new Map<number, ReportOf<'ended'>>();
+  #boots = 0;
+
+  constructor(name: string, cores: number) {
+    this.name = name;
+    this.cores = cores;
+  }
+
+  /** Begins a new connection. Whatever was on its way over the last one is lost. */
+  hello(): void {
+    const hardware = {
+      platform: 'linux' as const,
+      system: 'Simulated',
+      processor: 'Simulated',
+      cpuSpeedMhz: 0,
+      sockets: 1,
+      cores: this.cores,
+      memoryMb: 4096 * this.cores,
+      gpus: [],
+    };
+    const holding = [...this.running.keys(), ...this.#unstored.keys(), ...this.#waiting.map(({ order }) => order.id)];
+    const starts = [...this.running].map(([id, { startTime }]): Report => ({ type: 'started', id, time: startTime }));
+    this.outbox = [
+      {
+        type: 'hello',
+        protocol: protocolVersion,
+        version,
+        clock: Date.now(),
+        hardware,
+        switchesAccounts: false,
+        epoch: String(this.#boots),
+        holding,
+      },
+      ...this.#unstored.values(),
+      ...starts,
+    ];
+  }
+
+  reboot(): void {
+    this.#boots++;
+    this.running.clear();
+    this.#unstored.clear();
+    this.#waiting = [];
+    this.outbox = [];
+  }
+
+  obey(order: Order): void {
+    if (order.type === 'run') {
+      const { launch } = order;
+      for (const each of order.attempts) {
+        if (each.seat) this.#start({ order: each, launch }, each.seat);
+        else this.#waiting.push({ order: each, launch });
+      }
+      this.#returnStranded(launch.lane);
+    } else if (order.type === 'recall')
+      this.#return(this.#waiting.filter(({ launch }) => launch.lane === order.lane).slice(-order.count));
+    else if (order.type === 'stored') for (const id of order.ids) this.#unstored.delete(id);
+    else if (order.type === 'stop') {
+      const attempt = this.running.get(order.id);
+      if (attempt) attempt.stopping = true;
+      else this.#return(this.#waiting.filter((waiting) => waiting.order.id === order.id));
+    }
+  }
+
+  end(id: number, exitCode: number): void {
+    const attempt = this.running.get(id);
+    if (!attempt) return;
+    const { launch, seat, startTime, stopping } = attempt;
+    const index = stopping ? -1 : this.#waiting.findIndex((waiting) => waiting.launch.lane === launch.lane);
+    const [heir] = index < 0 ? [] : this.#waiting.splice(index, 1);
+    const outcome: Outcome = stopping ? { type: 'stopped', cause: 'ordered', exitCode } : { type: 'exited', exitCode };
+    const report = {
+      type: 'ended',
+      id,
+      startTime,
+      endTime: Date.now(),
+      outcome,
+      userMs: 0,
+      kernelMs: 0,
+      peakMemoryKb: null,
+      outputCut: false,
+      next: heir?.order.id ?? null,
+    } as const;
+    this.running.delete(id);
+    this.#unstored.set(id, report);
+    this.outbox.push(report);
+    if (heir) this.#start(heir, seat);
+    else this.#returnStranded(launch.lane);
+  }
+
+  #start({ order, launch }: SimulatedAttempt, seat: Seat): void {
+    const attempt = { order, launch, seat, startTime: Date.now(), stopping: false };
+    this.running.set(order.id, attempt);
+    this.outbox.push({ type: 'started', id: order.id, time: attempt.startTime });
+    this.onStart(attempt);
+  }
+
+  #returnStranded(lane: number | null): void {
+    for (const { launch } of this.running.values()) if (launch.lane === lane) return;
+    this.#return(this.#waiting.filter(({ launch }) => launch.lane === lane));
+  }
+
+  #return(attempts: SimulatedAttempt[]): void {
+    if (attempts.length === 0) return;
+    this.#waiting = this.#waiting.filter((waiting) => !attempts.includes(waiting));
+    this.outbox.push({ type: 'returned', ids: attempts.map(({ order }) => order.id) });
+  }
+}
