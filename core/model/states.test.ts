@@ -13,7 +13,7 @@ function walk(next, start, steps) {
   return path;
 }
 
-test('a job is Canceled only by way of Canceling, and once Finished stays so', () => {
+test('a job is Canceled only by way of Canceling, and once Finished stays so', async () => {
   const step = fc.constantFrom(
     'submit',
     'start',
@@ -34,10 +34,10 @@ test('a job is Canceled only by way of Canceling, and once Finished stays so', (
     const last = path.at(-1);
     expect(hasEnded(last) || hasEnded(walk(nextJobState, last, ['cancel', { end: 'Canceled' }]).at(-1))).toBe(true);
   });
-  fc.assert(property, seeded);
+  await fc.assert(property, seeded);
 });
 
-test('a node comes Online only from Offline, and leaves it only by draining', () => {
+test('a node comes Online only from Offline, and leaves it only by draining', async () => {
   const step = fc.constantFrom('provision', 'provisioned', 'online', 'drain', 'drained', 'restart', 'restarted');
   const property = fc.property(fc.array(step, { size: 'large' }), (steps) => {
     const path = walk(nextNodeState, 'Unknown', steps);
@@ -45,10 +45,10 @@ test('a node comes Online only from Offline, and leaves it only by draining', ()
       if (state === 'Online') expect([path[index - 1], path[index + 1] ?? 'Draining']).toEqual(['Offline', 'Draining']);
     }
   });
-  fc.assert(property, seeded);
+  await fc.assert(property, seeded);
 });
 
-test('a sweep has every index from its start to its end, and asterisks never cut one', () => {
+test('a sweep has every index from its start to its end, and asterisks never cut one', async () => {
   const property = fc.property(
     fc.integer(),
     fc.nat(5000),
@@ -62,5 +62,5 @@ test('a sweep has every index from its start to its end, and asterisks never cut
       expect([Number(text), text.length >= width]).toEqual([last, true]);
     },
   );
-  fc.assert(property, seeded);
+  await fc.assert(property, seeded);
 });

@@ -30,7 +30,7 @@ const rules = fc.record({
   runTimeSeconds: fc.constant(5),
 });
 
-test('only a valid exit or a user finishes a task, and only a rerunnable one with retries left runs again', () => {
+test('only a valid exit or a user finishes a task, and only a rerunnable one with retries left runs again', async () => {
   const property = fc.property(end, stop, record, rules, (end, stop, record, rules) => {
     const { state, costs, message } = judge(end, stop, record, rules);
     const succeeded = end.type === 'exited' && end.exitCode === 0;
@@ -42,5 +42,5 @@ test('only a valid exit or a user finishes a task, and only a rerunnable one wit
       if (costs) expect(record[costs]).toBeLessThan(costs === 'faults' ? rules.faultRetries : rules.failureRetries);
     }
   });
-  fc.assert(property, { seed: 1, numRuns: 1000 });
+  await fc.assert(property, { seed: 1, numRuns: 1000 });
 });
