@@ -58,7 +58,7 @@ export function Meter({
         variant="determinate"
         value={Math.min(100, percent)}
 
-        sx={{ flex: 1, '& > *': { bgcolor: ({ palette }) => colorOf(palette, tone) } }}
+        sx={{ flex: 1, '& .MuiLinearProgress-bar': { bgcolor: ({ palette }) => colorOf(palette, tone) } }}
       />
       <Box sx={{ width: 36, textAlign: 'right', fontVariantNumeric: 'tabular-nums' }}>{Math.floor(percent)}%</Box>
     </Row>

@@ -105,7 +105,7 @@ test('a list pages, sorts, filters and exports on the head, and keeps its select
     .trimEnd()
     .split('\r\n');
   expect(lines).toHaveLength(122);
-  expect(lines[1]).toMatch(/^121,'=1\+1,Configuring,/);
+  expect(lines[1]).toMatch(/^121,'=1\+1,Configuring,0,Auto,Normal,/);
 
   await ui.page.getByRole('button', { name: 'Next Page' }).click();
   await ui.row('Jobs', 'job-21').waitFor();

@@ -13,7 +13,7 @@ import { Status } from '../../ui/status.tsx';
 import { idOfTask, taskSubject } from './subject.ts';
 
 const columns: Column<TaskRow>[] = [
-  { field: 'task', label: 'ID', type: 'id', width: 108, cell: idOfTask },
+  { field: 'task', label: 'ID', type: 'id', width: 108, text: idOfTask },
   { field: 'subtask', label: 'Sub-task', type: 'id', width: 84, hidden: true },
   { field: 'name', label: 'Name', width: 100, grow: true },
   { field: 'state', label: 'State', type: taskStates, width: 108, cell: ({ state }) => <Status state={state} /> },
@@ -29,7 +29,7 @@ const columns: Column<TaskRow>[] = [
     label: 'Requested',
     type: 'number',
     width: 92,
-    cell: (task) => formatValue({ type: 'bounds' }, { min: task.minUnits, max: task.maxUnits }),
+    text: (task) => formatValue({ type: 'bounds' }, { min: task.minUnits, max: task.maxUnits }),
   },
   { field: 'nodes', label: 'Nodes', width: 84 },
   { field: 'exitCode', label: 'Exit Code', type: 'id', width: 84 },

@@ -12,5 +12,8 @@ export interface Column<Row> {
   grow?: boolean;
   /** Until it is picked in the column chooser. */
   hidden?: boolean;
+  /** Shown and exported in place of a value that would mislead alone, such as one end of a range. */
+  text?(row: Row): string;
+  /** Only how it looks on the screen. */
   cell?(row: Row): ReactNode;
 }

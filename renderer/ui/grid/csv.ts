@@ -7,10 +7,13 @@ export function csvHeader<Row>(columns: Column<Row>[]): string {
   return stringify([columns.map((column) => column.label)], { bom: true, record_delimiter: 'windows' });
 }
 
+function valueOf<Row>(column: Column<Row>, row: Row): unknown {
+  const value = row[column.field];
+  return column.text?.(row) ?? (column.type === 'time' ? timeText(value as number | null) : value);
+}
+
 export function csvRows<Row>(columns: Column<Row>[], rows: Row[]): string {
-  const cells = rows.map((row) =>
-    columns.map(({ field, type }) => (type === 'time' ? timeText(row[field] as number | null) : row[field])),
-  );
+  const cells = rows.map((row) => columns.map((column) => valueOf(column, row)));
   return stringify(cells, {
     escape_formulas: true,
     record_delimiter: 'windows',

@@ -16,6 +16,7 @@ function definitionOf<Row>(column: Column<Row>): GridColDef {
     ...(grow ? { flex: width, minWidth: width } : { width }),
     ...(type === 'number' && { align: 'right', headerAlign: 'right', valueFormatter: numberText }),
     ...(type === 'time' && { valueFormatter: timeText }),
+    ...(column.text && { valueFormatter: (_value, row) => column.text?.(row as Row) }),
     ...(column.cell && { renderCell: ({ row }) => column.cell?.(row as Row) }),
   };
 }
