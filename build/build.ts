@@ -2,6 +2,7 @@
 import { chmodSync, rmSync } from 'node:fs';
 import { build as bundle, type BuildOptions } from 'rolldown';
 import manifest from '../package.json' with { type: 'json' };
+import { notices } from './notices.ts';
 
 async function program(folder: string, format: 'esm' | 'cjs', input: BuildOptions['input']): Promise<void> {
   const fileName = format === 'esm' ? '[name].js' : '[name].cjs';
@@ -9,6 +10,7 @@ async function program(folder: string, format: 'esm' | 'cjs', input: BuildOption
   await bundle({
     input,
     platform: 'node',
+    plugins: [notices()],
     external: ['better-sqlite3', 'koffi', 'electron', 'bufferutil', 'utf-8-validate'],
     output: { dir: `dist/${folder}`, format, entryFileNames: fileName, chunkFileNames: fileName },
   });
@@ -33,7 +35,7 @@ const parts: Record<string, () => Promise<unknown>> = {
   },
   async renderer() {
     const vite = await import('vite');
-    await vite.build({ configFile: 'renderer/vite.config.ts' });
+    await vite.build({ configFile: 'renderer/vite.config.ts', plugins: [notices()] });
   },
 };
 
