@@ -1,7 +1,9 @@
 import type { Api } from '../contract/api.ts';
+import type { Standing } from '../contract/api/joining.ts';
 import type { Environment } from '../host/data-folder.ts';
 import type { FolderSettings } from '../host/folder-settings.ts';
 import type { ConsoleOutcome } from '../host/open-console.ts';
+import type { StartOptions } from '../host/services.ts';
 
 /** All that a command knows of the world, so that any process can run one on a caller's behalf. */
 export interface Context {
@@ -32,15 +34,20 @@ export interface Files {
 export interface ServiceStatus {
   headPid: number | null;
   nodeManagerPid: number | null;
+  /** Null unless the folder is that of a joined node. */
+  joined: { cluster: string; node: string; connected: boolean; deleted: boolean } | null;
   dataFolder: string;
-  reportingDatabase: string;
+  reportingDatabase: string | null;
   logFolder: string;
 }
 
 /** The services of this machine's data folder. */
 export interface Services {
   hostName: string;
-  start(settings: Partial<FolderSettings>): Promise<void>;
+  /** Of this folder's head, whichever head the command was pointed at. */
+  api: Api;
+  start(options: StartOptions): Promise<void>;
+  join(invitation: string, settings: Partial<FolderSettings>): Promise<Standing>;
   stop(force: boolean): Promise<void>;
   status(): Promise<ServiceStatus>;
   openConsole(): Promise<ConsoleOutcome>;

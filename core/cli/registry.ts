@@ -7,6 +7,7 @@ export const drover: Family = {
     stop: async () => (await import('./commands/services.ts')).stop,
     status: async () => (await import('./commands/services.ts')).status,
     console: async () => (await import('./commands/services.ts')).openConsole,
+    join: async () => (await import('./commands/join.ts')).join,
     env: async () => (await import('./commands/env.ts')).env,
     job: async () => (await import('./commands/job/index.ts')).job,
     task: async () => (await import('./commands/task/index.ts')).task,

@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import { clusterMethods } from './api/cluster.ts';
 import { groupMethods } from './api/groups.ts';
 import { jobMethods } from './api/jobs.ts';
+import { joiningMethods } from './api/joining.ts';
 import { logMethods } from './api/logs.ts';
 import { nodeMethods } from './api/nodes.ts';
 import { taskMethods } from './api/tasks.ts';
@@ -12,6 +13,7 @@ export const methods = {
   ...clusterMethods,
   ...groupMethods,
   ...jobMethods,
+  ...joiningMethods,
   ...logMethods,
   ...nodeMethods,
   ...taskMethods,

@@ -6,6 +6,9 @@ import { clusterHandlers, type HeadProcess } from './cluster/handlers.ts';
 import type { Events } from './events.ts';
 import { jobHandlers } from './jobs/handlers.ts';
 import { openJobs, type Jobs } from './jobs/jobs.ts';
+import { joiningHandlers } from './joining/handlers.ts';
+import { Joining } from './joining/joining.ts';
+import { Removal } from './joining/removal.ts';
 import { logHandlers } from './logs/handlers.ts';
 import { openLogs } from './logs/logs.ts';
 import { Connections } from './nodes/connections.ts';
@@ -27,6 +30,8 @@ export interface Cluster {
   connections: Connections;
   errands: Errands;
   jobs: Jobs;
+  joining: Joining;
+  removal: Removal;
   handlers: Handlers<typeof methods>;
 }
 
@@ -49,13 +54,16 @@ export function openCluster(host: ServiceContext, store: Store, head: HeadProces
   const connections = new Connections(services, nodes, life, logs.operations);
   new Allocations(services, nodes);
   const jobs = openJobs(services, nodes, users);
+  const joining = new Joining(services, head.network, nodes, logs.operations);
+  const removal = new Removal(services, nodes, jobs, logs.operations);
 
   const handlers: Cluster['handlers'] = {
     ...clusterHandlers(services, head, nodes, jobs),
     ...groupHandlers(services, nodes, logs.operations, jobs.book),
     ...jobHandlers(services, jobs),
+    ...joiningHandlers(services, { network: head.network, joining, removal, nodes, operations: logs.operations }),
     ...logHandlers(services, nodes, jobs.queries),
     ...nodeHandlers(services, nodes, life, jobs.grants),
   };
-  return { services, users, nodes, connections, errands, jobs, handlers };
+  return { services, users, nodes, connections, errands, jobs, joining, removal, handlers };
 }

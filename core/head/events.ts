@@ -38,6 +38,8 @@ export interface Events {
   unitsReleased: { job: Job; node: string; units: Unit[]; last: boolean };
 
   nodeAdded: { node: ClusterNode };
+  /** No job has anything on it, and `Nodes` no longer knows it. Its name may come back, with another id. */
+  nodeRemoved: { node: ClusterNode };
   nodeStateChanged: { node: ClusterNode; from: NodeState };
   nodeReachabilityChanged: { node: ClusterNode };
   nodeProblemFound: { node: ClusterNode; problem: Problem };

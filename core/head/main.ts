@@ -3,6 +3,8 @@ import { runService } from '../host/run-service.ts';
 import { Head } from './head.ts';
 import { originOf, serveConsole } from './web/console-server.ts';
 import { serveLocally } from './web/local-server.ts';
+import { networkServer } from './web/network-server.ts';
+import { Network } from './web/network.ts';
 
 const replyTimeMs = 20;
 
@@ -12,8 +14,10 @@ await runService('head', async (host) => {
     await head.close();
     process.exit(0);
   };
-  const head = new Head(host, { consoleOrigin: () => originOf(consoleServer), exit: () => void exit() });
+  const network: Network = new Network(host, (tls) => networkServer(head, host, tls));
+  const head: Head = new Head(host, { network, consoleOrigin: () => originOf(consoleServer), exit: () => void exit() });
   const consoleServer = await serveConsole(head, host);
+  await network.resume();
   await serveLocally(head, host);
   process.once('SIGTERM', () => void exit());
 });

@@ -1,3 +1,7 @@
+import os from 'node:os';
+import { limits } from '../model/limits.ts';
+import { nodeNamePattern } from '../model/node.ts';
+import { Refusal } from '../model/refusal.ts';
 import type { DataFolder } from './data-folder.ts';
 import { readJsonFile, writeJsonFile } from './json-file.ts';
 
@@ -16,4 +20,35 @@ export function readSettings(folder: DataFolder): FolderSettings | undefined {
 
 export function writeSettings(folder: DataFolder, settings: FolderSettings): void {
   writeJsonFile(folder.file('settings.json'), settings);
+}
+
+function checked(settings: FolderSettings): FolderSettings {
+  if (!nodeNamePattern.test(settings.name)) {
+    throw new Refusal(
+      'invalid',
+      `"${settings.name}" cannot name a node. Use up to 64 letters, digits, dots, dashes and underscores.`,
+    );
+  }
+  if (settings.cores !== undefined && !(settings.cores >= 1 && settings.cores <= limits.coresPerNode)) {
+    throw new Refusal('invalid', `A node has from 1 to ${limits.coresPerNode} cores, not ${settings.cores}.`);
+  }
+  if (settings.memoryMb !== undefined && settings.memoryMb < 1)
+    throw new Refusal('invalid', 'A node needs at least 1 MB of memory.');
+  return settings;
+}
+
+/** What the folder remembers, with these options on top. */
+export function settingsWith(
+  folder: DataFolder,
+  options: Partial<FolderSettings>,
+  mayRename: boolean = false,
+): FolderSettings {
+  const remembered = readSettings(folder);
+  if (remembered && !mayRename && options.name !== undefined && options.name !== remembered.name) {
+    throw new Refusal(
+      'conflict',
+      `The node in ${folder.path} is named ${remembered.name}, and its history goes by that name. Leave the name out, or use another DROVER_HOME.`,
+    );
+  }
+  return checked({ name: os.hostname().split('.')[0] ?? '', ...remembered, ...options });
 }

@@ -4,14 +4,18 @@ import { Refusal } from '../model/refusal.ts';
 import type { DataFolder } from './data-folder.ts';
 import { callOver } from './http-call.ts';
 import { localSocket } from './local-socket.ts';
+import { readMembership } from './membership.ts';
 import { readCard, type ServiceName } from './service-card.ts';
 
 /** Nothing listens, so the request was certainly not carried out. */
 export class NotRunning extends Refusal {
   constructor(folder: DataFolder, service: ServiceName) {
+    const member = service === 'head' && readMembership(folder);
     super(
       'unavailable',
-      `No ${service === 'head' ? 'head node' : 'node manager'} is running in ${folder.path}. Start it with "drover start".`,
+      member
+        ? `${folder.path} holds a node of ${member.cluster}. Run this on the head node, or here after "drover login ${member.addresses[0]}".`
+        : `No ${service === 'head' ? 'head node' : 'node manager'} is running in ${folder.path}. Start it with "drover start".`,
     );
   }
 }

@@ -1,16 +1,16 @@
 import { spawn } from 'node:child_process';
-import os from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { limits } from '../model/limits.ts';
-import { nodeNamePattern } from '../model/node.ts';
+import type { InputOf } from '../contract/api.ts';
 import { Refusal } from '../model/refusal.ts';
 import type { DataFolder } from './data-folder.ts';
-import { readSettings, writeSettings, type FolderSettings } from './folder-settings.ts';
+import { readSettings, settingsWith, writeSettings, type FolderSettings } from './folder-settings.ts';
 import { withoutInheritedFiles } from './inherited-files.ts';
 import { installed, pinnedNode } from './installation.ts';
 import { callManager, localApi, NotRunning } from './local-api.ts';
+import { Deleted, readMembership } from './membership.ts';
 import type { StartReport } from './run-service.ts';
 import { readCard, type ServiceName } from './service-card.ts';
+import { withSetupLog } from './setup-log.ts';
 
 const programs: Record<ServiceName, string> = { head: 'dist/head/head.js', manager: 'dist/node/manager.js' };
 
@@ -60,35 +60,45 @@ async function ensureRunning(folder: DataFolder, service: ServiceName): Promise<
   }
 }
 
-function checked(settings: FolderSettings): FolderSettings {
-  if (!nodeNamePattern.test(settings.name)) {
-    throw new Refusal(
-      'invalid',
-      `"${settings.name}" cannot name a node. Use up to 64 letters, digits, dots, dashes and underscores.`,
-    );
-  }
-  if (settings.cores !== undefined && !(settings.cores >= 1 && settings.cores <= limits.coresPerNode)) {
-    throw new Refusal('invalid', `A node has from 1 to ${limits.coresPerNode} cores, not ${settings.cores}.`);
-  }
-  if (settings.memoryMb !== undefined && settings.memoryMb < 1)
-    throw new Refusal('invalid', 'A node needs at least 1 MB of memory.');
-  return settings;
+export interface StartOptions extends Partial<FolderSettings> {
+  /** Even an empty change reads the site's certificate again, and fails if the port cannot be opened. */
+  network?: InputOf<'network.listen'>;
+}
+
+async function startHead(folder: DataFolder, network: StartOptions['network']): Promise<void> {
+  await Promise.all([ensureRunning(folder, 'head'), ensureRunning(folder, 'manager')]);
+  await callManager(folder, 'connect', {});
+  if (network) await localApi(folder)('network.listen', network);
+}
+
+async function startNode(folder: DataFolder): Promise<void> {
+  const refuseIfDeleted = (): void => {
+    const member = readMembership(folder);
+    if (member?.credential === null) throw new Deleted(member.cluster);
+  };
+  refuseIfDeleted();
+  // A manager that learns of the deletion exits.
+  await ensureRunning(folder, 'manager')
+    .then(() => callManager(folder, 'connect', {}))
+    .finally(refuseIfDeleted);
 }
 
 /** Starts whatever of the folder's services is not running, and resolves when its node can take tasks. */
-export async function startServices(folder: DataFolder, options: Partial<FolderSettings> = {}): Promise<void> {
+export async function startServices(folder: DataFolder, { network, ...options }: StartOptions = {}): Promise<void> {
   const remembered = readSettings(folder);
-  if (remembered && options.name !== undefined && options.name !== remembered.name) {
-    throw new Refusal(
-      'conflict',
-      `The node in ${folder.path} is named ${remembered.name}, and its history goes by that name. Leave the name out, or use another DROVER_HOME.`,
-    );
+  const member = readMembership(folder);
+  if (member && (network?.address || network?.site)) {
+    throw new Refusal('invalid', `${folder.path} holds a node of ${member.cluster}, and only a head node listens.`);
   }
-  const settings = checked({ name: os.hostname().split('.')[0] ?? '', ...remembered, ...options });
+  const settings = settingsWith(folder, options);
   folder.create();
   if (JSON.stringify(settings) !== JSON.stringify(remembered)) writeSettings(folder, settings);
-  await Promise.all([ensureRunning(folder, 'head'), ensureRunning(folder, 'manager')]);
-  await callManager(folder, 'connect', {});
+  if (member) return startNode(folder);
+  if (remembered) return startHead(folder, network);
+  return withSetupLog(folder, 'install', (note) => {
+    note(`Starting a new cluster, with the head node ${settings.name}.`);
+    return startHead(folder, network);
+  });
 }
 
 function unlessNotRunning(error: unknown): void {
@@ -101,6 +111,9 @@ export async function stopServices(folder: DataFolder, force: boolean): Promise<
   // Runners outlive their node manager, and only a manager can say what they run, or end them.
   await ensureRunning(folder, 'manager');
   await localApi(folder)('cluster.stop', { force }).catch(unlessNotRunning);
-  await callManager(folder, 'stop', { force });
+  await callManager(folder, 'stop', { force }).catch((error: unknown) => {
+    // The manager of a deleted node stops by itself.
+    if (readMembership(folder)?.credential !== null) throw error;
+  });
   while ((await servicePid(folder, 'head')) !== null || (await servicePid(folder, 'manager')) !== null) await sleep(20);
 }

@@ -10,6 +10,8 @@ export const limits = {
   variableLength: 32_000,
   stopMessageLength: 128,
   unitsPerJob: 1_000_000,
+  invitationUses: 100_000,
+  invitationMinutes: 365 * 24 * 60,
   coresPerNode: 4096,
   rowsPerPage: 100_000,
   outputReadBytes: 1024 * 1024,

@@ -6,11 +6,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Api } from '../../core/contract/api.ts';
 import type { JobDefinition, JobDetail } from '../../core/contract/api/jobs.ts';
 import { DataFolder } from '../../core/host/data-folder.ts';
-import type { FolderSettings } from '../../core/host/folder-settings.ts';
 import { installed } from '../../core/host/installation.ts';
 import { localApi } from '../../core/host/local-api.ts';
 import type { ServiceName } from '../../core/host/service-card.ts';
-import { servicePid, startServices, stopServices } from '../../core/host/services.ts';
+import { servicePid, startServices, stopServices, type StartOptions } from '../../core/host/services.ts';
 import { hasEnded } from '../../core/model/job-state.ts';
 import type { TaskAddress } from '../../core/model/task-state.ts';
 import manifest from '../../package.json' with { type: 'json' };
@@ -42,7 +41,7 @@ export class TestCluster {
     };
   }
 
-  async start(settings: Partial<FolderSettings> = {}): Promise<this> {
+  async start(settings: StartOptions = {}): Promise<this> {
     await startServices(this.folder, settings);
     return this;
   }

@@ -7,6 +7,8 @@ import type { Order } from '../../core/contract/node-protocol.ts';
 import type { Report } from '../../core/contract/node-reports.ts';
 import { Head } from '../../core/head/head.ts';
 import type { Connection } from '../../core/head/nodes/connections.ts';
+import { networkServer } from '../../core/head/web/network-server.ts';
+import { Network } from '../../core/head/web/network.ts';
 import { DataFolder } from '../../core/host/data-folder.ts';
 import { ServiceLog } from '../../core/host/service-log.ts';
 import { SimulatedNode } from './simulated-node.ts';
@@ -103,6 +105,7 @@ export class HeadRig {
 
   #open(): Head {
     const host = { folder: this.#folder, settings: { name: 'N0' }, log: new ServiceLog(this.#folder.logs, 'head') };
-    return new Head(host, { consoleOrigin: () => '', exit: () => {} });
+    const network = new Network(host, (tls) => networkServer(this.head, host, tls));
+    return new Head(host, { network, consoleOrigin: () => '', exit: () => {} });
   }
 }

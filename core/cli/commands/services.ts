@@ -1,16 +1,26 @@
+import type { Listening } from '../../contract/api/joining.ts';
+import { parseAddress } from '../../host/address.ts';
+import type { FolderSettings } from '../../host/folder-settings.ts';
 import { outcomeLines } from '../../host/open-console.ts';
+import type { StartOptions } from '../../host/services.ts';
 import { limits } from '../../model/limits.ts';
 import { counted } from '../../model/wording.ts';
 import { command } from '../command.ts';
 import type { Context, ServiceStatus } from '../context.ts';
-import { viewLines } from '../layout.ts';
-import { count, flag, text } from '../options.ts';
+import { viewLines, type Field } from '../layout.ts';
+import { mistake } from '../mistakes.ts';
+import { count, flag, text, type Given } from '../options.ts';
 
-async function statusOf(context: Context): Promise<ServiceStatus & { consoleUrl: string | null }> {
-  const services = await (await context.services()).status();
+type Status = ServiceStatus & { consoleUrl: string | null; listening: Listening | null };
+
+async function statusOf(context: Context): Promise<Status> {
+  const services = await context.services();
+  const found = await services.status();
+  if (found.headPid === null) return { ...found, consoleUrl: null, listening: null };
   return {
-    ...services,
-    consoleUrl: services.headPid === null ? null : await context.api('session.consoleAddress', {}),
+    ...found,
+    consoleUrl: await services.api('session.consoleAddress', {}),
+    listening: await services.api('network.status', {}),
   };
 }
 
@@ -18,20 +28,69 @@ function processText(pid: number | null): string {
   return pid === null ? 'Stopped' : `Running, process ${pid}`;
 }
 
+function headFields({ joined, headPid, listening }: Status): Field[] {
+  if (!joined) {
+    return [
+      ['Head', processText(headPid)],
+      ['Listening On', listening?.address ?? null],
+      ['Certificate', listening?.fingerprint ?? null],
+    ];
+  }
+  return [
+    ['Cluster', joined.cluster],
+    ['Node', joined.node],
+    ['Head', joined.deleted ? 'Has deleted this node' : joined.connected ? 'Connected' : 'Not connected'],
+  ];
+}
+
+export const nodeOptions = {
+  name: text('NAME', "The node's name. Unset, the machine's."),
+  cores: count('N', 'The cores to offer, which may be more than the machine has.', [1, limits.coresPerNode]),
+  memory: count('MB', 'The memory to offer.'),
+};
+
+export function nodeSettings({ memory, ...settings }: Given<typeof nodeOptions>): Partial<FolderSettings> {
+  return { ...settings, ...(memory && { memoryMb: memory }) };
+}
+
+const networkOptions = {
+  listen: text('HOST:PORT|off', 'Take nodes and remote users on this address, over TLS. Port 0 picks a free one.'),
+  certificate: text('FILE|own', "The site's certificate chain in PEM, in place of the one that the head makes."),
+  key: text('FILE', 'Its private key in PEM. Unset, it is in the same file.'),
+};
+
+async function networkChange(
+  { listen, certificate, key }: Given<typeof networkOptions>,
+  context: Context,
+): Promise<StartOptions['network']> {
+  if (key !== undefined && certificate === undefined) throw mistake('--key goes with --certificate.');
+  const address = listen === 'off' ? null : listen;
+  // Checked before anything is started.
+  if (typeof address === 'string') parseAddress(address);
+  if (certificate === undefined) return { address };
+  if (certificate === 'own') return { address, site: null };
+  const files = await context.files();
+  return { address, site: { certificateFile: files.resolve(certificate), keyFile: files.resolve(key ?? certificate) } };
+}
+
 export const start = command({
   summary: "Start whatever of this machine's services is not running.",
-  notes: ['An empty data folder becomes a new head node. The options are remembered for the next start.'],
-  options: {
-    name: text('NAME', "The node's name. Unset, the machine's."),
-    cores: count('N', 'The cores to offer, which may be more than the machine has.', [1, limits.coresPerNode]),
-    memory: count('MB', 'The memory to offer.'),
-  },
-  examples: ['drover start', 'drover start --name HEAD --cores 4'],
-  async run({ options: { memory, ...settings }, show }, context) {
-    await (await context.services()).start({ ...settings, ...(memory && { memoryMb: memory }) });
-    const { name, nodes, cores } = await context.api('cluster.summary', {});
-    await show(await statusOf(context), () => [
+  notes: ['An empty data folder becomes a new head node. The options take effect at once, and are remembered.'],
+  options: { ...nodeOptions, ...networkOptions },
+  examples: ['drover start', 'drover start --name HEAD --cores 4 --listen 0.0.0.0:9443'],
+  async run({ options: { listen, certificate, key, ...node }, show }, context) {
+    const services = await context.services();
+    await services.start({
+      ...nodeSettings(node),
+      network: await networkChange({ listen, certificate, key }, context),
+    });
+    const found = await statusOf(context);
+    const { joined, listening } = found;
+    if (joined) return show(found, () => [`Node ${joined.node} is connected to the cluster ${joined.cluster}.`]);
+    const { name, nodes, cores } = await services.api('cluster.summary', {});
+    return show(found, () => [
       `The cluster ${name} is running, with ${counted(cores.total, 'core')} on ${counted(nodes.total, 'node')}.`,
+      ...(listening ? [`It listens on ${listening.address}. Add a node with "drover node invite".`] : []),
     ]);
   },
 });
@@ -45,13 +104,13 @@ export const stop = command({
 
 export const status = command({
   summary: 'Show whether the services run, and where their files are.',
-  notes: ['The exit code is 1 if the head is not running.'],
+  notes: ['The exit code is 1 if the head is not running, or on a joined node if that is not connected.'],
   examples: ['drover status --json'],
   async run({ show }, context) {
     const found = await statusOf(context);
     await show(found, () =>
       viewLines([
-        ['Head', processText(found.headPid)],
+        ...headFields(found),
         ['Node Manager', processText(found.nodeManagerPid)],
         ['Console', found.consoleUrl],
         ['Data Folder', found.dataFolder],
@@ -59,7 +118,7 @@ export const status = command({
         ['Log Folder', found.logFolder],
       ]),
     );
-    return found.headPid === null ? 1 : 0;
+    return found.headPid !== null || found.joined?.connected ? 0 : 1;
   },
 });
 

@@ -1,20 +1,35 @@
 import os from 'node:os';
 import type { DataFolder } from '../../host/data-folder.ts';
+import { readSettings } from '../../host/folder-settings.ts';
+import { joinCluster } from '../../host/join.ts';
+import { callManager, localApi } from '../../host/local-api.ts';
+import { readMembership } from '../../host/membership.ts';
 import { openConsole } from '../../host/open-console.ts';
 import { servicePid, startServices, stopServices } from '../../host/services.ts';
-import type { Services } from '../context.ts';
+import type { Services, ServiceStatus } from '../context.ts';
 import { installLaunchers } from './launchers.ts';
+
+async function joinedStatus(folder: DataFolder): Promise<ServiceStatus['joined']> {
+  const member = readMembership(folder);
+  if (!member) return null;
+  const { connected } = await callManager(folder, 'status', {}).catch(() => ({ connected: false }));
+  const node = readSettings(folder)?.name ?? '';
+  return { cluster: member.cluster, node, connected, deleted: member.credential === null };
+}
 
 export function localServices(folder: DataFolder): Services {
   return {
     hostName: os.hostname(),
+    api: localApi(folder),
     start: (settings) => startServices(folder, settings),
+    join: (invitation, settings) => joinCluster(folder, invitation, settings),
     stop: (force) => stopServices(folder, force),
     status: async () => ({
       headPid: await servicePid(folder, 'head'),
       nodeManagerPid: await servicePid(folder, 'manager'),
+      joined: await joinedStatus(folder),
       dataFolder: folder.path,
-      reportingDatabase: folder.database,
+      reportingDatabase: readMembership(folder) ? null : folder.database,
       logFolder: folder.logs,
     }),
     openConsole: () => openConsole(folder),

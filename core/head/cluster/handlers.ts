@@ -4,12 +4,14 @@ import type { Jobs } from '../jobs/jobs.ts';
 import type { Nodes } from '../nodes/nodes.ts';
 import type { Handlers, Services } from '../services.ts';
 import type { Sessions } from '../users/sessions.ts';
+import type { Network } from '../web/network.ts';
 import { summarize } from './summary.ts';
 import { windDown } from './wind-down.ts';
 
 /** What only the process around the cluster knows or can do. */
 export interface HeadProcess {
   sessions: Sessions;
+  network: Network;
   consoleOrigin(): string;
   /** Ends the process, once the reply under way is sent. */
   exit(): void;

@@ -40,6 +40,7 @@ export function openJobs(services: Services, nodes: Nodes, users: Users): Jobs {
   journal.on('parametersChanged', () => scheduler.setPolicy(policy()));
   for (const node of nodes.all()) scheduler.setNode(node.offer);
   journal.on('nodeChanged', ({ node }) => scheduler.setNode(node.offer));
+  journal.on('nodeRemoved', ({ node }) => scheduler.removeNode(node.name));
 
   const book = new JobBook(services);
   const outputs = new Outputs(services);

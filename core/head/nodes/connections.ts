@@ -14,6 +14,8 @@ import type { Nodes } from './nodes.ts';
 export interface NodeIdentity {
   name: string;
   isHead: boolean;
+  /** The one that its invitation named. */
+  template?: string;
 }
 
 export interface Connection {
@@ -23,6 +25,10 @@ export interface Connection {
 
 /** A smaller difference between clocks may be no more than the time that the hello took to arrive. */
 const leastSkewMs = 2000;
+
+export function versionMismatch(nodeVersion: string | undefined, cluster: string): string {
+  return `This node runs Drover ${nodeVersion}, which cannot work with ${version} on ${cluster}. Install the same version on both.`;
+}
 
 function onHeadClock(report: Report, skewMs: number): Report {
   if (report.type === 'started') report.time = Math.round(report.time - skewMs);
@@ -39,7 +45,7 @@ export class Connections {
   readonly #nodes: Nodes;
   readonly #life: NodeLife;
   readonly #operations: Operations;
-  readonly #links = new Set<NodeLink>();
+  readonly #links = new Map<NodeLink, string>();
   readonly #withOrders = new Set<NodeLink>();
   #hasNewMetrics = false;
 
@@ -53,7 +59,11 @@ export class Connections {
       for (const link of this.#withOrders) link.flush();
       this.#withOrders.clear();
     });
-    journal.signal.addEventListener('abort', () => this.#links.forEach((link) => link.cut()));
+    journal.signal.addEventListener('abort', () => this.#links.forEach((_, link) => link.cut()));
+    // Also those that have said no hello yet, which would add the node again.
+    journal.on('nodeRemoved', ({ node }) => {
+      for (const [link, name] of this.#links) if (name === node.name && this.#links.delete(link)) link.cut();
+    });
     journal.every(1000, () => {
       for (const node of nodes.all()) if (this.#hasFallenSilent(node)) journal.post(() => this.#giveUpOn(node));
       if (this.#hasNewMetrics) changes.announce('nodes');
@@ -70,7 +80,7 @@ export class Connections {
         if (node?.link === link) act(node);
       });
     let skewMs = 0;
-    this.#links.add(link);
+    this.#links.set(link, identity.name);
 
     const take = (reports: Report[]): void => {
       const node = this.#nodes.find(identity.name);
@@ -80,7 +90,7 @@ export class Connections {
         if (report.type === 'hello') {
           const difference = report.clock - Date.now();
           skewMs = identity.isHead || Math.abs(difference) < leastSkewMs ? 0 : difference;
-          journal.post(() => this.#welcome(link, identity, report));
+          journal.post(() => this.#links.has(link) && this.#welcome(link, identity, report));
         } else if (report.type === 'heartbeat') {
           // Not behind a commit, so that a full disk ends no lease.
           link.sendAtOnce({ type: 'renew' });
@@ -100,10 +110,7 @@ export class Connections {
           const messages: unknown = JSON.parse(frame);
           const hello = (messages as Partial<ReportOf<'hello'>>[])[0];
           if (hello?.type !== 'hello' || hello.protocol === protocolVersion) take(reportFrame.parse(messages));
-          else
-            link.refuse(
-              `This node runs Drover ${hello.version}, which cannot work with ${version} on ${settings.clusterName}. Install the same version on both.`,
-            );
+          else link.refuse(versionMismatch(hello.version, settings.clusterName));
         } catch (error) {
           host.log.write('Warning', `Node ${identity.name} sent a message that is not valid: ${messageOf(error)}`);
           link.cut();
@@ -147,7 +154,7 @@ export class Connections {
     const { hardware, switchesAccounts, epoch } = hello;
     const facts = { switchesAccounts, epoch, version: hello.version };
     const node =
-      this.#nodes.find(identity.name) ?? this.#nodes.add({ ...identity, ...facts, hardware, template: 'Default' });
+      this.#nodes.find(identity.name) ?? this.#nodes.add({ template: 'Default', ...identity, ...facts, hardware });
     const forgetful = node.epoch !== epoch;
     if (node.link !== link) node.link?.cut();
     Object.assign(node, facts, { link });

@@ -75,6 +75,7 @@ export class Errands {
     journal.on('nodeReachabilityChanged', ({ node }) => {
       if (!node.reachable) this.#abandon(node, `Node ${node.name} became unreachable.`);
     });
+    journal.on('nodeRemoved', ({ node }) => this.#abandon(node, `Node ${node.name} was deleted.`));
     journal.on('nodeLost', ({ node, message }) => this.#abandon(node, message));
   }
 

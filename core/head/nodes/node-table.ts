@@ -33,9 +33,11 @@ const columns = fields.map((field) => field.replaceAll(/[A-Z]/g, '_$&').toLowerC
 export class NodeTable {
   readonly #select: Statement<[], unknown[]>;
   readonly #save: Statement;
+  readonly #delete: Statement<[number]>;
 
   constructor(database: Database) {
     this.#select = database.prepare<[], unknown[]>(`SELECT ${columns} FROM nodes ORDER BY id`).raw();
+    this.#delete = database.prepare('DELETE FROM nodes WHERE id = ?');
     this.#save = database.prepare(`INSERT OR REPLACE INTO nodes (${columns}) VALUES (${fields.map(() => '?').join()})`);
   }
 
@@ -44,6 +46,10 @@ export class NodeTable {
       const values = fields.map((field, place) => [field, codings[field].read(cells[place])]);
       return Object.fromEntries(values) as NodeRecord;
     });
+  }
+
+  delete({ id }: NodeRecord): void {
+    this.#delete.run(id);
   }
 
   save(node: NodeRecord): void {

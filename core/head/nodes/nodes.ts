@@ -80,6 +80,15 @@ export class Nodes {
     return node;
   }
 
+  remove(node: ClusterNode): void {
+    node.link?.cut();
+    node.link = null;
+    this.#byName.delete(nameKey(node.name));
+    this.#table.delete(node);
+    this.#services.changes.announce('nodes', 'groups', 'cluster', 'jobs');
+    this.#services.journal.emit('nodeRemoved', { node });
+  }
+
   move(node: ClusterNode, step: NodeStep): void {
     const from = node.state;
     const to = nextNodeState(from, step);
@@ -107,6 +116,8 @@ export class Nodes {
 
   /** Call after setting any of its fields. */
   changed(node: ClusterNode): void {
+    // Work that was under way when the node was deleted must not bring it back.
+    if (this.find(node.name) !== node) return;
     this.#table.save(node);
     this.#services.changes.announce('nodes', 'cluster', 'jobs');
     this.#services.journal.emit('nodeChanged', { node });

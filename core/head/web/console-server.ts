@@ -21,17 +21,25 @@ export function originOf(server: FastifyInstance): string {
   return `http://${loopback}:${(server.server.address() as AddressInfo).port}`;
 }
 
-/** Serves the console and its API on loopback. Being on loopback gives no access: every call needs a session. */
-export async function serveConsole(head: Head, { folder, log }: ServiceContext): Promise<FastifyInstance> {
-  const server = apiServer(head, log, (token) => head.cluster.users.find(head.sessions.userOf(token) ?? ''));
-  server.addHook('onRequest', async ({ hostname, host, headers: { origin } }, reply) => {
-    // Any port will do, so that the console also works through an SSH tunnel.
-    const isOwnPage =
-      [loopback, 'localhost'].includes(hostname) && (origin === undefined || origin === `http://${host}`);
-    if (!isOwnPage) throw new Refusal('forbidden', 'The console answers only its own page, at a loopback address.');
+/** Serves the console's files, and turns away calls from any other site's page. */
+export async function serveConsolePages(server: FastifyInstance, scheme: 'http' | 'https'): Promise<void> {
+  server.addHook('onRequest', async ({ host, headers: { origin } }, reply) => {
+    if (origin !== undefined && origin !== `${scheme}://${host}`)
+      throw new Refusal('forbidden', 'The console answers only its own page.');
     reply.headers(headers);
   });
   await server.register(fastifyStatic, { root: installed('dist/renderer') });
+}
+
+/** Serves the console and its API on loopback. Being on loopback gives no access: every call needs a session. */
+export async function serveConsole(head: Head, { folder, log }: ServiceContext): Promise<FastifyInstance> {
+  const server = apiServer(head, log, (token) => head.cluster.users.find(head.sessions.userOf(token) ?? ''));
+  server.addHook('onRequest', async ({ hostname }) => {
+    // Any port will do, so that the console also works through an SSH tunnel.
+    if (![loopback, 'localhost'].includes(hostname))
+      throw new Refusal('forbidden', 'The console answers only at a loopback address.');
+  });
+  await serveConsolePages(server, 'http');
 
   // The last port lets an open console find the head again after a restart.
   const portFile = folder.file('console-port.json');

@@ -1,19 +1,41 @@
 import { connect } from 'node:net';
-import { WebSocket } from 'ws';
+import { WebSocket, type ClientOptions } from 'ws';
 import { nodePath } from '../../contract/node-protocol.ts';
 import type { DataFolder } from '../../host/data-folder.ts';
 import { localSocket } from '../../host/local-socket.ts';
+import { Deleted, readMembership, writeMembership, type Membership } from '../../host/membership.ts';
+import { PinnedAgent } from '../../host/pinned-tls.ts';
 import { readCard } from '../../host/service-card.ts';
 
-/** Begins a connection to the head. Its card is read each time, because every start of the head changes the token. */
-export function dialHead(folder: DataFolder): WebSocket {
-  const card = readCard(folder, 'head');
-  if (!card) throw new Error('the head has not started');
+function open(token: string, route: ClientOptions): WebSocket {
   return new WebSocket(`ws://localhost${nodePath}`, {
-    createConnection: () => connect(localSocket(folder, 'head')),
-    headers: { authorization: `Bearer ${card.token}` },
+    ...route,
+    headers: { authorization: `Bearer ${token}` },
     perMessageDeflate: false,
-    // Masks guard proxies, and none lies on this path. With zeros, ws skips a pass over every byte.
+    // Masks guard proxies, and none can read this path. With zeros, ws skips a pass over every byte.
     generateMask: (mask) => mask.fill(0),
   });
+}
+
+function dialOwnHead(folder: DataFolder): WebSocket {
+  const card = readCard(folder, 'head');
+  if (!card) throw new Error('the head has not started');
+  return open(card.token, { createConnection: () => connect(localSocket(folder, 'head')) });
+}
+
+function dialOverTls(folder: DataFolder, member: Membership, onDeleted: () => void): WebSocket {
+  if (member.credential === null) throw new Deleted(member.cluster);
+  const socket = open(member.credential, { agent: new PinnedAgent(member) });
+  return socket.on('unexpected-response', (_, { statusCode }) => {
+    socket.terminate();
+    if (statusCode !== 401) return;
+    writeMembership(folder, { ...member, credential: null });
+    onDeleted();
+  });
+}
+
+/** Begins a connection to the head. The folder is read each time: a start of the head changes its token, a join its address. */
+export function dialHead(folder: DataFolder, onDeleted: () => void): WebSocket {
+  const member = readMembership(folder);
+  return member ? dialOverTls(folder, member, onDeleted) : dialOwnHead(folder);
 }

@@ -24,7 +24,7 @@ export async function startNodeManager({ folder, settings, log }: ServiceContext
     lost: () => head.drop('a runner has ended'),
   });
   const head = new HeadLink({
-    dial: () => dialHead(folder),
+    dial: () => dialHead(folder, () => void leave()),
     runners,
     hardware: () => hardware,
     metrics: () => meter.read(),
@@ -65,6 +65,13 @@ export async function startNodeManager({ folder, settings, log }: ServiceContext
       head.redial();
       throw error;
     }
+  }
+
+  /** Nobody will take the results of its tasks, which may by now run elsewhere. */
+  async function leave(): Promise<void> {
+    log.write('Warning', 'The node was deleted from the cluster.');
+    await (stopping ??= shutDown(true));
+    process.exit(0);
   }
 
   await Promise.all([rediscover(), meter.measureDisk(), runners.open()]);

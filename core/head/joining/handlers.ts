@@ -1,0 +1,53 @@
+import type { joiningMethods } from '../../contract/api/joining.ts';
+import type { Operations } from '../logs/operations.ts';
+import type { Nodes } from '../nodes/nodes.ts';
+import type { Handlers, Services } from '../services.ts';
+import type { Network } from '../web/network.ts';
+import type { Joining } from './joining.ts';
+import type { Removal } from './removal.ts';
+
+const pollMs = 25_000;
+
+export interface JoiningParts {
+  network: Network;
+  joining: Joining;
+  removal: Removal;
+  nodes: Nodes;
+  operations: Operations;
+}
+
+export function joiningHandlers(
+  { journal, changes }: Services,
+  { network, joining, removal, nodes, operations }: JoiningParts,
+): Handlers<typeof joiningMethods> {
+  return {
+    'network.status': () => network.listening,
+    'network.listen': async (change, { caller }) => {
+      const before = network.listening;
+      const now = await network.listen(change);
+      if (now?.address === before?.address && now?.fingerprint === before?.fingerprint) return now;
+      const note = now ? `The head node listens on ${now.address} as ${now.fingerprint}.` : 'The port is closed.';
+      await journal.change(() => {
+        operations.record({ name: 'Configuring the network', operator: caller.name }, [note]);
+        changes.announce('network');
+      });
+      return now;
+    },
+    'invitations.create': (terms, { caller }) => journal.change(() => joining.invite(terms, caller.name)),
+    'invitations.list': () => joining.invitations.open(),
+    'invitations.revoke': ({ id }, { caller }) =>
+      journal.change(() => {
+        joining.invitations.revoke(id);
+        operations.record({ name: `Revoking invitation ${id}`, operator: caller.name });
+        changes.announce('invitations');
+      }),
+    'joining.join': (request) => joining.join(request),
+    'joining.standing': async ({ credential, wait }, { signal }) => {
+      const { name } = joining.standing(credential);
+      const isSettled = (): boolean => !['Unknown', 'Provisioning'].includes(nodes.find(name)?.state ?? 'Unknown');
+      await changes.until(isSettled, wait ? pollMs : 0, signal);
+      return joining.standing(credential);
+    },
+    'nodes.delete': ({ names, force }, { caller }) => removal.delete(names, force, caller.name),
+  };
+}

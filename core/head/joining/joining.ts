@@ -1,0 +1,94 @@
+import type { ParsedInputOf, ResultOf } from '../../contract/api.ts';
+import type { Standing } from '../../contract/api/joining.ts';
+import { protocolVersion } from '../../contract/node-protocol.ts';
+import { invitationText } from '../../host/invitation.ts';
+import { nameKey } from '../../model/node.ts';
+import { Refusal } from '../../model/refusal.ts';
+import { counted } from '../../model/wording.ts';
+import type { Operations } from '../logs/operations.ts';
+import { versionMismatch } from '../nodes/connections.ts';
+import type { Nodes } from '../nodes/nodes.ts';
+import type { Services } from '../services.ts';
+import type { Network } from '../web/network.ts';
+import { Invitations } from './invitations.ts';
+import { Members } from './members.ts';
+
+/** How long a name is held for a machine that has its credential and has not connected yet. */
+const nameHeldMs = 60_000;
+
+/** How a machine becomes a node: an invitation is traded for a credential, and the node's first hello adds it. */
+export class Joining {
+  readonly invitations: Invitations;
+  readonly members: Members;
+  readonly #services: Services;
+  readonly #network: Network;
+  readonly #nodes: Nodes;
+  readonly #operations: Operations;
+
+  constructor(services: Services, network: Network, nodes: Nodes, operations: Operations) {
+    this.#services = services;
+    this.#network = network;
+    this.#nodes = nodes;
+    this.#operations = operations;
+    this.invitations = new Invitations(services.store.secrets);
+    this.members = new Members(services.store.secrets);
+    // Ahead of the commit: a crash between the two leaves a node that cannot connect, never a credential with no node.
+    services.journal.on('nodeRemoved', ({ node }) => this.members.revoke(node.name));
+  }
+
+  /** Call within a change. `by` is null for the head itself. */
+  invite(terms: ParsedInputOf<'invitations.create'>, by: string | null): ResultOf<'invitations.create'> {
+    const { journal, changes } = this.#services;
+    const head = this.#network.remoteHead(terms.addresses);
+    const { secret, ...row } = this.invitations.issue({
+      template: terms.template ?? null,
+      usesLeft: terms.uses,
+      creator: by ?? 'System',
+      expiryTime: journal.now + terms.lifeSeconds * 1000,
+    });
+    this.#operations.record({ name: `Inviting ${counted(terms.uses, 'node')}`, operator: by }, [
+      `Invitation ${row.id} expires on ${new Date(row.expiryTime).toUTCString()}.`,
+    ]);
+    changes.announce('invitations');
+    return { ...row, addresses: head.addresses, invitation: invitationText({ ...head, secret }) };
+  }
+
+  /** Gives the node's credential. One that is refused uses up nothing. */
+  async join({ secret, name, protocol, version }: ParsedInputOf<'joining.join'>): Promise<string> {
+    const { journal, settings, changes } = this.#services;
+    // Asked first out here, so that a stranger costs no transaction.
+    this.invitations.valid(secret);
+    if (protocol !== protocolVersion) throw new Refusal('conflict', versionMismatch(version, settings.clusterName));
+    return journal.change(() => {
+      const { id, template } = this.invitations.valid(secret);
+      if (this.#isTaken(name)) {
+        throw new Refusal(
+          'conflict',
+          `The cluster already has a node named ${name}. Choose another with --name, or first run "drover node delete ${name}" on the head node.`,
+        );
+      }
+      this.invitations.spend(id);
+      this.#operations.record({ name: `Adding node ${name}`, node: name }, [`It showed invitation ${id}.`]);
+      changes.announce('invitations');
+      return this.members.admit(name, template);
+    });
+  }
+
+  standing(credential: string): Standing {
+    const name = this.members.identify(credential)?.name;
+    if (name === undefined) throw new Refusal('unauthenticated', 'This node is not in the cluster. Join it again.');
+    const node = this.#nodes.find(name);
+    return {
+      cluster: this.#services.settings.clusterName,
+      name,
+      state: node?.state ?? 'Unknown',
+      failure: node?.problems['provisioning']?.message ?? null,
+    };
+  }
+
+  #isTaken(name: string): boolean {
+    const { host, journal } = this.#services;
+    const isHeld = (this.members.joinTimeOf(name) ?? 0) > journal.now - nameHeldMs;
+    return isHeld || this.#nodes.find(name) !== undefined || nameKey(name) === nameKey(host.settings.name);
+  }
+}

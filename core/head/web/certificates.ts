@@ -1,0 +1,99 @@
+import { KeyObject, webcrypto, X509Certificate } from 'node:crypto';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { isIP } from 'node:net';
+import { createSecureContext, type SecureContext } from 'node:tls';
+import type { DataFolder } from '../../host/data-folder.ts';
+import { readJsonFile, writeJsonFile } from '../../host/json-file.ts';
+import { plainFingerprint, serverNameFor } from '../../host/pinned-tls.ts';
+import { messageOf, Refusal } from '../../model/refusal.ts';
+
+export interface SiteCertificate {
+  certificateFile: string;
+  keyFile: string;
+}
+
+/** In PEM. */
+export interface KeyPair {
+  cert: string;
+  key: string;
+}
+
+const dayMs = 86_400_000;
+
+export function fingerprintOf({ cert }: KeyPair): string {
+  return plainFingerprint(new X509Certificate(cert).fingerprint256);
+}
+
+async function makePair(hosts: { type: 'dns' | 'ip'; value: string }[]): Promise<KeyPair> {
+  // Loaded only here, since a head makes one certificate in its life.
+  await import('reflect-metadata');
+  const x509 = await import('@peculiar/x509');
+  const algorithm = { name: 'ECDSA', namedCurve: 'P-256', hash: 'SHA-256' };
+  const keys = await webcrypto.subtle.generateKey(algorithm, true, ['sign', 'verify']);
+  const certificate = await x509.X509CertificateGenerator.createSelfSigned({
+    name: 'CN=Drover head node',
+    keys,
+    signingAlgorithm: algorithm,
+    notBefore: new Date(Date.now() - dayMs),
+    notAfter: new Date(Date.now() + 20 * 365 * dayMs),
+    extensions: [new x509.SubjectAlternativeNameExtension(hosts)],
+  });
+  const key = KeyObject.from(keys.privateKey).export({ type: 'pkcs8', format: 'pem' }).toString();
+  return { cert: certificate.toString('pem'), key };
+}
+
+function readPair({ certificateFile, keyFile }: SiteCertificate): KeyPair {
+  try {
+    const pair = { cert: readFileSync(certificateFile, 'utf8'), key: readFileSync(keyFile, 'utf8') };
+    createSecureContext(pair);
+    fingerprintOf(pair);
+    return pair;
+  } catch (error) {
+    throw new Refusal(
+      'invalid',
+      `${certificateFile} and ${keyFile} cannot be used (${messageOf(error)}). Give a certificate and its own key, in PEM with no passphrase.`,
+    );
+  }
+}
+
+/** Every certificate that the head has shown is kept, so that renewing one cuts off nobody who pinned the last. */
+export class Certificates {
+  readonly #folder: DataFolder;
+  readonly #contexts = new Map<string, SecureContext>();
+
+  constructor(folder: DataFolder) {
+    this.#folder = folder;
+  }
+
+  /** The site's if there is one. Otherwise the head's own, which is made for `hosts` the first time. */
+  async current(site: SiteCertificate | null, hosts: string[]): Promise<KeyPair> {
+    mkdirSync(this.#folder.file('certificates'), { recursive: true });
+    const pair = site ? readPair(site) : await this.#own(hosts);
+    const kept = this.#file(serverNameFor(fingerprintOf(pair)));
+    if (!existsSync(kept)) writeJsonFile(kept, pair);
+    return pair;
+  }
+
+  /** Undefined unless the name asks for a certificate that is kept. */
+  askedFor(serverName: string): SecureContext | undefined {
+    if (!/^[\da-f]{32}\./.test(serverName) || serverName !== serverNameFor(serverName)) return undefined;
+    if (!this.#contexts.has(serverName)) {
+      const pair = readJsonFile<KeyPair>(this.#file(serverName));
+      if (pair) this.#contexts.set(serverName, createSecureContext(pair));
+    }
+    return this.#contexts.get(serverName);
+  }
+
+  async #own(hosts: string[]): Promise<KeyPair> {
+    const file = this.#file('own');
+    const pair =
+      readJsonFile<KeyPair>(file) ??
+      (await makePair(hosts.map((value) => ({ type: isIP(value) ? 'ip' : 'dns', value }))));
+    if (!existsSync(file)) writeJsonFile(file, pair);
+    return pair;
+  }
+
+  #file(name: string): string {
+    return this.#folder.file('certificates', `${name.split('.')[0]}.json`);
+  }
+}

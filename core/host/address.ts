@@ -1,0 +1,23 @@
+import { Refusal } from '../model/refusal.ts';
+
+export const defaultPort = 9443;
+
+export interface Address {
+  host: string;
+  port: number;
+}
+
+const addressPattern = /^(?:\[(?<ipv6>[\da-f:.]+)\]|(?<name>[\w.-]+))(?::(?<port>\d{1,5}))?$/i;
+
+export function parseAddress(text: string, portIfNone: number = defaultPort): Address {
+  const { ipv6, name, port = portIfNone } = addressPattern.exec(text.trim())?.groups ?? {};
+  const host = ipv6 ?? name;
+  if (host === undefined || Number(port) > 65_535) {
+    throw new Refusal('invalid', `"${text}" is not an address. Write HOST:PORT, with an IPv6 address in brackets.`);
+  }
+  return { host: host.toLowerCase(), port: Number(port) };
+}
+
+export function addressText({ host, port }: Address): string {
+  return `${host.includes(':') ? `[${host}]` : host}:${port}`;
+}

@@ -1,0 +1,32 @@
+import { appendFileSync, mkdirSync } from 'node:fs';
+import path from 'node:path';
+import type { LogLevel } from '../model/log-entry.ts';
+import { messageOf } from '../model/refusal.ts';
+import type { DataFolder } from './data-folder.ts';
+import { version } from './installation.ts';
+
+export function setupLogFolder(folder: DataFolder): string {
+  return folder.file('HPCSetupLogs');
+}
+
+/** Carries out one installation or join, and keeps its steps and its outcome in a file of their own. */
+export async function withSetupLog<Result>(
+  folder: DataFolder,
+  kind: 'install' | 'join',
+  setUp: (note: (message: string) => void) => Promise<Result>,
+): Promise<Result> {
+  folder.create();
+  mkdirSync(setupLogFolder(folder), { recursive: true });
+  const file = path.join(setupLogFolder(folder), `${kind}-${new Date().toISOString().replaceAll(/[-:.]/g, '')}.txt`);
+  const write = (level: LogLevel, message: string): void =>
+    appendFileSync(file, `${new Date().toISOString()} ${level} ${message.replaceAll('\n', '\n\t')}\n`);
+  write('Information', `Setting up Drover ${version} in ${folder.path}, on ${process.platform} ${process.arch}.`);
+  try {
+    const result = await setUp((message) => write('Information', message));
+    write('Information', 'Setup is complete.');
+    return result;
+  } catch (error) {
+    write('Error', `Setup failed. ${messageOf(error)}`);
+    throw error;
+  }
+}
