@@ -17,6 +17,8 @@ export interface Context {
   write(output: string | Uint8Array): Promise<void>;
   writeError(text: string): void;
   pause(ms: number): Promise<void>;
+  /** Has the next Ctrl+C call `stop` instead of ending the command. Absent where nobody can press it. */
+  onInterrupt?(stop: () => Promise<unknown>): void;
   files(): Promise<Files>;
   services(): Promise<Services>;
 }
@@ -26,7 +28,9 @@ export interface Files {
   resolve(path: string): string;
   read(path: string, mostBytes: number): Promise<Uint8Array>;
   /** Never replaces a file. */
-  create(path: string, text: string): Promise<void>;
+  create(path: string, content: string | Uint8Array): Promise<void>;
+  /** With its parents. It may exist already. */
+  makeFolder(path: string): Promise<void>;
   /** The absolute paths of the files that match, in no order. */
   glob(pattern: string): Promise<string[]>;
 }

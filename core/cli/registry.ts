@@ -13,6 +13,7 @@ export const drover: Family = {
     task: async () => (await import('./commands/task/index.ts')).task,
     node: async () => (await import('./commands/node/index.ts')).node,
     group: async () => (await import('./commands/group.ts')).group,
+    clusrun: async () => (await import('./commands/clusrun/index.ts')).clusrun,
     cluscfg: async () => (await import('./commands/cluscfg.ts')).cluscfg,
     logs: async () => (await import('./commands/logs.ts')).logs,
     version: async () => (await import('./commands/version.ts')).version,

@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { clusrunMethods } from './api/clusrun.ts';
 import { clusterMethods } from './api/cluster.ts';
 import { groupMethods } from './api/groups.ts';
 import { jobMethods } from './api/jobs.ts';
@@ -10,6 +11,7 @@ import type { ResultOfMethod } from './method.ts';
 
 /** Everything that the head can be asked. Clients import only its type. */
 export const methods = {
+  ...clusrunMethods,
   ...clusterMethods,
   ...groupMethods,
   ...jobMethods,

@@ -1,5 +1,6 @@
 import type { methods } from '../contract/api.ts';
 import type { ServiceContext } from '../host/run-service.ts';
+import { clusrunHandlers } from './clusrun/handlers.ts';
 import { Changes } from './cluster/changes.ts';
 import { ClusterSettings } from './cluster/cluster-settings.ts';
 import { clusterHandlers, type HeadProcess } from './cluster/handlers.ts';
@@ -58,6 +59,7 @@ export function openCluster(host: ServiceContext, store: Store, head: HeadProces
   const removal = new Removal(services, nodes, jobs, logs.operations);
 
   const handlers: Cluster['handlers'] = {
+    ...clusrunHandlers(services, nodes, jobs),
     ...clusterHandlers(services, head, nodes, jobs),
     ...groupHandlers(services, nodes, logs.operations, jobs.book),
     ...jobHandlers(services, jobs),

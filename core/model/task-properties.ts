@@ -96,3 +96,7 @@ export const taskProperties = {
 
 export type TaskSettings = ValuesOf<typeof taskProperties>;
 export const taskDefaults: TaskSettings = defaultsOf(taskProperties);
+
+const { commandLine, workDirectory, stdin, environment, runTime } = taskProperties;
+/** What may be set on a command that runs outside the queue. */
+export const clusrunProperties = { commandLine, workDirectory, stdin, environment, runTime };

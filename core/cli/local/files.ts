@@ -1,5 +1,5 @@
 import { createReadStream, existsSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
+import { mkdir, writeFile } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import { buffer } from 'node:stream/consumers';
@@ -28,8 +28,12 @@ export const localFiles: Files = {
     return bytes;
   },
 
-  create: (file, text) =>
-    writeFile(resolve(file), text, { flag: 'wx' }).catch((error: unknown) => refuse('create', file, error)),
+  create: (file, content) =>
+    writeFile(resolve(file), content, { flag: 'wx' }).catch((error: unknown) => refuse('create', file, error)),
+
+  async makeFolder(folder) {
+    await mkdir(resolve(folder), { recursive: true }).catch((error: unknown) => refuse('create', folder, error));
+  },
 
   async glob(pattern) {
     const { glob } = await import('tinyglobby');

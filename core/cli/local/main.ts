@@ -25,6 +25,7 @@ export function main(path: string[]): void {
     write,
     writeError: (text) => void process.stderr.write(text),
     pause: (ms) => new Promise((resolve) => setTimeout(resolve, ms)),
+    onInterrupt: (stop) => void process.once('SIGINT', () => void stop().catch(() => process.exit(130))),
     files: async () => (await import('./files.ts')).localFiles,
     services: async () => (await import('./services.ts')).localServices(folder),
   };

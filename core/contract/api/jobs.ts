@@ -91,7 +91,7 @@ const job = z.object({ jobId });
 const settings = settingsSchema(jobProperties);
 const tasks = z.array(settingsSchema(taskProperties)).max(limits.tasksPerJob);
 /** A repeat of a request with the same id gets the first one's result, and changes nothing. */
-const requestId = z.string().max(64).optional();
+export const requestId = z.string().max(64).optional();
 
 const operate = { permission: 'submit', forOthers: 'operateJobs' } as const;
 const change = { permission: 'submit', forOthers: 'administerJobs' } as const;

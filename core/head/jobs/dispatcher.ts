@@ -14,6 +14,7 @@ import { pendingReasonOf } from './pending-reason.ts';
 import type { Queue } from './queue.ts';
 import { findSeat } from './seating.ts';
 import { SendAhead } from './send-ahead.ts';
+import type { Subtasks } from './subtasks.ts';
 
 /** How many tasks that wait for particular nodes may be passed over for one that does not. */
 const mostPassedOver = 100;
@@ -26,6 +27,7 @@ export interface DispatchParts {
   nodes: Nodes;
   queue: Queue;
   grants: Grants;
+  subtasks: Subtasks;
   attempts: Attempts;
   endings: Endings;
 }
@@ -133,15 +135,20 @@ export class Dispatcher {
     return false;
   }
 
-  /** An Admin job bypasses the scheduler. Each of its tasks names one node, and runs there beside whatever else does. */
+  /** An Admin job bypasses the scheduler. Each of its tasks starts on the first node that it names, beside whatever runs there. */
   #runAtOnce(job: Job): void {
-    const { book, nodes, attempts } = this.#parts;
+    const { book, nodes, subtasks, attempts } = this.#parts;
     if (job.state === 'Queued') {
       job.startTime = job.runningSince = this.#services.journal.now;
       book.move(job, 'start');
     }
     for (let task = job.backlog.next; task; task = job.backlog.next) {
-      const node = nodes.find(task.settings.requiredNodes[0] ?? '') ?? nodes.get(this.#services.host.settings.name);
+      const [name = ''] = task.settings.requiredNodes;
+      const node = nodes.find(name);
+      if (!node) {
+        subtasks.closeRest(task, 'Canceled', `Node ${name} has been deleted.`);
+        continue;
+      }
       const attempt = attempts.send(job.backlog.take(task), node.name, []);
       if (!node.link) attempts.lost(attempt, `Node ${node.name} is not connected.`);
     }

@@ -12,7 +12,14 @@ import { Job } from './job.ts';
 import { planOf, type Queue } from './queue.ts';
 import type { Subtasks } from './subtasks.ts';
 import { settingsFrom, Task } from './task.ts';
-import { checkDependencies, checkHold, checkTasks, checkTasksFit, checkTaskTypes } from './validation.ts';
+import {
+  checkDependencies,
+  checkHold,
+  checkNotAdmin,
+  checkTasks,
+  checkTasksFit,
+  checkTaskTypes,
+} from './validation.ts';
 
 type Given = Partial<JobSettings>;
 
@@ -67,6 +74,7 @@ export class JobCommands {
   }
 
   addTasks(job: Job, tasks: JobDefinition['tasks']): number {
+    checkNotAdmin(job);
     if (job.state === 'Finished' || (job.ending && !hasEnded(job.state))) {
       throw new Refusal(
         'conflict',
@@ -132,6 +140,7 @@ export class JobCommands {
   }
 
   reconfigure(job: Job, by: string): void {
+    checkNotAdmin(job);
     this.#parts.book.checkStep(job, 'configure', 'Queued, Failed or Canceled', 'taken back to Configuring');
     if (job.state === 'Queued' && job.startTime !== null)
       throw new Refusal('conflict', `Job ${job.id} has started. Cancel it first.`);
@@ -167,6 +176,7 @@ export class JobCommands {
 
   /** For a job that has ended. */
   requeue(job: Job, by: string): void {
+    checkNotAdmin(job);
     this.#parts.book.checkStep(job, 'requeue', 'Running, Failed or Canceled', 'requeued');
     this.#checkRunnable(
       job,

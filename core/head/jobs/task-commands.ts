@@ -10,7 +10,7 @@ import type { Job } from './job.ts';
 import type { Queue } from './queue.ts';
 import type { Subtasks } from './subtasks.ts';
 import { settingsFrom, type Task } from './task.ts';
-import { checkTasks } from './validation.ts';
+import { checkNotAdmin, checkTasks } from './validation.ts';
 
 export interface TaskCommandParts {
   book: JobBook;
@@ -117,6 +117,7 @@ export class TaskCommands {
     const { task, number } = this.#find(address);
     const { job } = task;
     const id = task.idText(number);
+    checkNotAdmin(job);
     if (!job.isActive)
       throw new Refusal(
         'conflict',
@@ -151,6 +152,7 @@ export class TaskCommands {
 
   /** For a job that runs: whatever failed is queued again, and whatever runs and is rerunnable starts afresh. */
   requeueAll(job: Job, by: string): void {
+    checkNotAdmin(job);
     for (const task of job.tasks) this.#parts.subtasks.revive(task, false);
     const rerunnable = ({ subtask: { task } }: Attempt): boolean => task.settings.rerunnable && !task.openEnded;
     this.#restart([...(job.holding?.attempts ?? [])].filter(rerunnable), by);

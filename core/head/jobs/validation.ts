@@ -1,4 +1,5 @@
 import type { JobSettings } from '../../model/job-properties.ts';
+import type { JobType } from '../../model/job-state.ts';
 import { limits } from '../../model/limits.ts';
 import { nameKey } from '../../model/node.ts';
 import type { UnitType } from '../../model/property.ts';
@@ -14,6 +15,12 @@ function refuse(message: string, field?: string): never {
 
 function unitWord(unit: UnitType): string {
   return unit === 'Gpu' ? 'GPU' : unit.toLowerCase();
+}
+
+/** Only administrators may run anything outside the queue, and the commands that change a job are open to others too. */
+export function checkNotAdmin({ id, type }: { id: number; type: JobType }): void {
+  if (type === 'Admin')
+    throw new Refusal('conflict', `Job ${id} is an Admin job, which runs once and as it was given. Use clusrun again.`);
 }
 
 export function checkHold(holdUntil: number | null | undefined, now: number): void {

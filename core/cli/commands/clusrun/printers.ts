@@ -1,0 +1,61 @@
+import type { NodeProgress } from '../../../contract/api/clusrun.ts';
+import type { Context } from '../../context.ts';
+import { printable, printLines } from '../../print.ts';
+
+export interface NodeRun extends Pick<NodeProgress, 'node' | 'state' | 'exitCode' | 'message' | 'complete' | 'cut'> {
+  /** What has come and is not printed yet. */
+  unprinted: Buffer[];
+}
+
+const newline = '\n'.charCodeAt(0);
+
+export function banner(text: string): string {
+  return `---------- ${text} ----------`;
+}
+
+export function succeeded({ state }: NodeRun): boolean {
+  return state === 'Finished';
+}
+
+/** Scripts match this line, so a command that never gave a code shows one too. */
+function heading({ node, exitCode }: NodeRun): string {
+  return banner(`${node} returns ${exitCode ?? -1}`);
+}
+
+/** What the exit code does not tell. */
+function remarks({ exitCode, message, cut }: NodeRun): string[] {
+  return [
+    ...(message === '' || message === `The task exited with code ${exitCode}.` ? [] : [printable(message)]),
+    ...(cut ? ['The rest of the output was not kept. Raise TaskOutputLimit with "cluscfg setparams".'] : []),
+  ];
+}
+
+export async function printBlock(run: NodeRun, context: Context): Promise<void> {
+  const output = Buffer.concat(run.unprinted.splice(0));
+  await printLines(context, [heading(run)]);
+  await context.write(output);
+  await printLines(context, [...(output.length > 0 && output.at(-1) !== newline ? [''] : []), ...remarks(run)]);
+}
+
+/** Prints the whole lines that have come, each after the node's name. */
+export async function printInterleaved(run: NodeRun, context: Context): Promise<void> {
+  const output = Buffer.concat(run.unprinted.splice(0));
+  const prefix = Buffer.from(`${run.node}: `);
+  const pieces: Buffer[] = [];
+  let start = 0;
+  for (let end; (end = output.indexOf(newline, start)) >= 0; start = end + 1)
+    pieces.push(prefix, output.subarray(start, end + 1));
+  if (!run.complete) run.unprinted.push(output.subarray(start));
+  else if (start < output.length) pieces.push(prefix, output.subarray(start), Buffer.of(newline));
+  await context.write(Buffer.concat(pieces));
+  if (run.complete) await printBlock(run, context);
+}
+
+export function summaryLines(runs: NodeRun[]): string[] {
+  const failed = runs.filter((run) => !succeeded(run)).map(({ node }) => node);
+  return [
+    banner('Summary'),
+    `${runs.length - failed.length} Nodes succeeded`,
+    `${failed.length} Nodes failed${failed.length > 0 ? `: ${failed.join(',')}` : ''}`,
+  ];
+}

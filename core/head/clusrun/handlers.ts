@@ -1,0 +1,67 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { clusrunMethods, NodeProgress } from '../../contract/api/clusrun.ts';
+import type { TaskRow } from '../../contract/api/tasks.ts';
+import { hasEnded } from '../../model/job-state.ts';
+import { limits } from '../../model/limits.ts';
+import { Refusal } from '../../model/refusal.ts';
+import { Requests } from '../cluster/requests.ts';
+import type { Jobs } from '../jobs/jobs.ts';
+import type { Nodes } from '../nodes/nodes.ts';
+import type { Handlers, Services } from '../services.ts';
+import { startAdminJob } from './admin-job.ts';
+
+/** One answer carries about this much output, however many nodes share it. */
+const answerBytes = 8 * limits.outputReadBytes;
+/** A look at many nodes costs time, so the pause after it is this many times as long. */
+const restFactor = 10;
+
+export function clusrunHandlers(services: Services, nodes: Nodes, jobs: Jobs): Handlers<typeof clusrunMethods> {
+  const requests = new Requests(services);
+
+  async function progressOf(row: TaskRow, from: number, length: number, signal: AbortSignal): Promise<NodeProgress> {
+    const { jobId, task, name: node, state, exitCode, errorMessage } = row;
+    const range = await jobs.taskQueries.output({ jobId, task, offset: from, length, waitMs: 0 }, signal);
+    const offset = range.offset + Buffer.byteLength(range.base64, 'base64');
+    const cutOff = !hasEnded(state) && !nodes.find(node)?.reachable;
+    const message = cutOff ? `Node ${node} became unreachable. The command may still be running there.` : errorMessage;
+    const complete = (hasEnded(state) || cutOff) && offset >= range.size;
+    return { node, task, state, exitCode, message, base64: range.base64, offset, complete, cut: range.cut };
+  }
+
+  async function look(
+    jobId: number,
+    offsets: Map<number, number> | null,
+    signal: AbortSignal,
+  ): Promise<NodeProgress[]> {
+    const { rows } = await jobs.taskQueries.list(jobId, false, { filters: [], offset: 0, limit: limits.namesPerList });
+    const wanted = rows.filter(({ task }) => offsets?.has(task) ?? true);
+    const length = Math.min(Math.ceil(answerBytes / wanted.length), limits.outputReadBytes);
+    const all = await Promise.all(wanted.map((row) => progressOf(row, offsets?.get(row.task) ?? 0, length, signal)));
+    return all.filter(({ base64, complete }) => !offsets || complete || base64 !== '');
+  }
+
+  return {
+    'clusrun.start': ({ requestId, nodes: names, command }, { caller }) =>
+      requests.once(caller, requestId, () => {
+        const chosen = [...new Set(names.map((name) => nodes.get(name)))];
+        const tasks = chosen.map((node) => ({ ...command, nodes: [node] }));
+        const job = startAdminJob(jobs.commands, caller.name, command.commandLine ?? '', tasks);
+        return { jobId: job.id, nodes: chosen.map((node) => node.name) };
+      }),
+
+    async 'clusrun.read'({ jobId, offsets, waitMs }, { signal }) {
+      if (jobs.queries.row(jobId).type !== 'Admin')
+        throw new Refusal('invalid', `Job ${jobId} was not started by clusrun. Read it with "task output".`);
+      const followed = offsets ? new Map(offsets.map(({ task, offset }) => [task, offset])) : null;
+      const { journal, changes } = services;
+      for (const deadline = Date.now() + waitMs; ;) {
+        const { sequence } = journal;
+        const began = Date.now();
+        const news = await look(jobId, followed, signal);
+        if (news.length > 0 || Date.now() >= deadline || signal.aborted || journal.signal.aborted) return news;
+        await sleep((Date.now() - began) * restFactor);
+        await changes.until(() => journal.sequence !== sequence, Math.max(deadline - Date.now(), 0), signal);
+      }
+    },
+  };
+}

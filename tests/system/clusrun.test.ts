@@ -1,0 +1,59 @@
+import { describe, expect, test } from 'vitest';
+import { aCluster } from '../support/fixtures.ts';
+import { cores, gate, linesOf, openGate, untilJob } from '../support/tasks.ts';
+
+describe('clusrun', () => {
+  test('runs beside a job that fills the node, and on a node that is Offline', async () => {
+    const cluster = await aCluster();
+    const jobId = await cluster.submit([{ commandLine: gate('never'), size: cores(4) }]);
+    await untilJob(cluster, jobId, { running: 1 });
+    await cluster.api('nodes.takeOffline', { names: ['HEAD'] });
+
+    const { code, stdout } = await cluster.shell(`clusrun /env:A=b /workdir:/tmp 'printf "$A $PWD $CCP_JOBTYPE"'`);
+    expect(stdout).toBe(
+      '---------- HEAD returns 0 ----------\nb /tmp Admin\n---------- Summary ----------\n1 Nodes succeeded\n0 Nodes failed\n',
+    );
+    expect(code).toBe(0);
+    expect(await cluster.api('jobs.get', { jobId: jobId + 1 })).toMatchObject({ type: 'Admin', state: 'Finished' });
+  });
+
+  test('prints lines as they come, and goes on through a restart of the head', async () => {
+    const cluster = await aCluster();
+    const running = cluster.shell(`clusrun /interleaved /workdir:$PWD 'echo one; ${gate('go')}; printf two' > out`);
+    await expect.poll(() => linesOf(cluster, 'out')).toEqual(['HEAD: one']);
+    await cluster.kill('head');
+    await cluster.start();
+    openGate(cluster, 'go');
+    expect((await running).code).toBe(0);
+    expect(linesOf(cluster, 'out').slice(0, 3)).toEqual([
+      'HEAD: one',
+      'HEAD: two',
+      '---------- HEAD returns 0 ----------',
+    ]);
+  });
+
+  test('is canceled by Ctrl+C, and its job cannot be made to run anything again', async () => {
+    const cluster = await aCluster();
+    const { code, stdout } = await cluster.shell(
+      `set -m; clusrun /interleaved 'echo up; sleep 600' > out & until grep -qs up out; do sleep 0.02; done
+      kill -INT $!; wait $!; code=$?; cat out; exit $code`,
+    );
+    expect(code).toBe(1);
+    expect(stdout).toContain('Canceled by');
+    expect(await cluster.ended(1)).toMatchObject({ state: 'Canceled' });
+    await expect(cluster.api('jobs.requeue', { jobId: 1 })).rejects.toThrow('is an Admin job');
+    await expect(cluster.api('jobs.configure', { jobId: 1 })).rejects.toThrow('is an Admin job');
+    await expect(cluster.api('jobs.addTasks', { jobId: 1, tasks: [{ commandLine: 'true' }] })).rejects.toThrow(
+      'is an Admin job',
+    );
+  });
+
+  test('runs nothing when the choice of nodes is empty or misspelled', async () => {
+    const cluster = await aCluster();
+    const complaint = async (options: string) => (await cluster.shell(`clusrun ${options} true`)).stderr;
+    expect(await complaint('/nodes:')).toContain('/nodes is empty');
+    expect(await complaint('/exclude:HAED')).toContain('No node is named HAED');
+    expect(await complaint('/nodestate:Offline')).toContain('No node passes');
+    expect((await cluster.api('jobs.list', {})).total).toBe(0);
+  });
+});
