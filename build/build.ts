@@ -17,7 +17,12 @@ async function program(folder: string, format: 'esm' | 'cjs', input: BuildOption
 }
 
 const parts: Record<string, () => Promise<unknown>> = {
-  head: () => program('head', 'esm', { head: 'core/head/main.ts', reader: 'core/head/store/reader-thread.ts' }),
+  head: () =>
+    program('head', 'esm', {
+      head: 'core/head/main.ts',
+      reader: 'core/head/store/reader-thread.ts',
+      sql: 'core/head/reports/sql-process.ts',
+    }),
   node: () => program('node', 'esm', { manager: 'core/node/manager/main.ts', runner: 'core/node/runner/main.ts' }),
   // CommonJS starts sooner than a module does.
   async cli() {

@@ -16,6 +16,7 @@ export const drover: Family = {
     clusrun: async () => (await import('./commands/clusrun/index.ts')).clusrun,
     cluscfg: async () => (await import('./commands/cluscfg.ts')).cluscfg,
     logs: async () => (await import('./commands/logs.ts')).logs,
+    sql: async () => (await import('./commands/sql.ts')).sql,
     version: async () => (await import('./commands/version.ts')).version,
   },
   aliases: { '--version': 'version' },

@@ -18,7 +18,7 @@ import { groupHandlers } from './nodes/group-handlers.ts';
 import { nodeHandlers } from './nodes/handlers.ts';
 import { NodeLife } from './nodes/node-life.ts';
 import { Nodes } from './nodes/nodes.ts';
-import { Allocations } from './reports/allocations.ts';
+import { openReports } from './reports/reports.ts';
 import type { Handlers, Services } from './services.ts';
 import { JournalOf } from './store/journal.ts';
 import type { Store } from './store/store.ts';
@@ -53,7 +53,7 @@ export function openCluster(host: ServiceContext, store: Store, head: HeadProces
   const errands = new Errands(services);
   const life = new NodeLife(journal, nodes, logs.operations);
   const connections = new Connections(services, nodes, life, logs.operations);
-  new Allocations(services, nodes);
+  const reportHandlers = openReports(services, nodes);
   const jobs = openJobs(services, nodes, users);
   const joining = new Joining(services, head.network, nodes, logs.operations);
   const removal = new Removal(services, nodes, jobs, logs.operations);
@@ -66,6 +66,7 @@ export function openCluster(host: ServiceContext, store: Store, head: HeadProces
     ...joiningHandlers(services, { network: head.network, joining, removal, nodes, operations: logs.operations }),
     ...logHandlers(services, nodes, jobs.queries),
     ...nodeHandlers(services, nodes, life, jobs.grants),
+    ...reportHandlers,
   };
   return { services, users, nodes, connections, errands, jobs, joining, removal, handlers };
 }

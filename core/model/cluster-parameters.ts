@@ -77,6 +77,14 @@ export const clusterParameters = {
     label: 'Keep ended jobs',
     help: 'Days until an ended job is deleted with its tasks, output and activity log.',
   }),
+  AllocationHistoryTtl: integer([0, 36_500], 5, {
+    label: 'Keep allocation history',
+    help: 'Days until an allocation row is deleted. It is in the daily totals by then.',
+  }),
+  DataExtensibilityTtl: integer([1, 36_500], 365, {
+    label: 'Keep job and node history',
+    help: "Days until a job's or a node's history is deleted. The reports' totals stay.",
+  }),
 
   SchedulerDebugLogEnabled: plain('flag', false, {
     label: 'Debug scheduler logging',

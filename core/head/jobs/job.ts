@@ -36,14 +36,15 @@ export class Job {
   runningSince: number | null = null;
   endTime: number | null = null;
   ending: Ending | null = null;
-  /** `coreMs` is counted up to `coresCountedAt`. */
-  usage: JobUsage & { coresCountedAt: number } = {
+  /** `coreMs` is counted up to `coresCountedAt`. `summedMemoryKb` adds up the peaks of its attempts. */
+  usage: JobUsage & { coresCountedAt: number; summedMemoryKb: number } = {
     coreMs: 0,
     peakCores: 0,
     userMs: 0,
     kernelMs: 0,
     peakMemoryKb: null,
     coresCountedAt: 0,
+    summedMemoryKb: 0,
   };
   /** Filled while the job is Queued or Running. */
   backlog: Backlog = new Backlog();

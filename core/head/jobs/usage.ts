@@ -16,6 +16,7 @@ export function addUsage({ subtask: { task }, startTime }: Attempt, result: Atte
   } = task;
   usage.userMs += result.userMs ?? 0;
   usage.kernelMs += result.kernelMs ?? 0;
+  usage.summedMemoryKb += result.peakMemoryKb ?? 0;
   usage.peakMemoryKb = most(usage.peakMemoryKb, result.peakMemoryKb);
 
   if (task.settings.type === 'Basic') {

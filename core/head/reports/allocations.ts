@@ -20,6 +20,18 @@ interface Span {
   rowId: number | null;
 }
 
+/** What a job has held since it was last queued by its owner, in spans that have ended. */
+export interface Run {
+  coreMs: number;
+  nodes: Set<string>;
+}
+
+const runsUnderWay = `
+  SELECT job_id AS jobId, node, sum(a.end_time - a.start_time) AS ms
+  FROM jobs j CROSS JOIN allocations a ON job_id = j.id AND requeue_id = requeue_count
+  WHERE j.end_time IS NULL AND a.end_time IS NOT NULL GROUP BY job_id, node
+  UNION ALL SELECT job_id, node, core_ms FROM expired_core_time`;
+
 /** A shorter wait between two tasks is the instant that it takes to hand the core on. It is counted with the second. */
 const leastIdleMs = 1000;
 
@@ -34,6 +46,8 @@ export class Allocations {
   readonly #unwritten = new Set<Span>();
   /** When each core's last row ended, in case the clock is set back. */
   readonly #freeSince = new Map<number, number>();
+  readonly #runs = new Map<number, Run>();
+  readonly #forgetExpired: Statement<[number]>;
   readonly #insert: Statement;
   readonly #end: Statement<[number, number]>;
 
@@ -50,6 +64,9 @@ export class Allocations {
     >(`SELECT job_id AS jobId, requeue_id AS requeueId, node, core_id AS coreId, task, subtask,
       start_time AS since, id AS rowId FROM allocations WHERE end_time IS NULL`);
     for (const span of open.all()) this.#open.set(span.coreId, span);
+    this.#forgetExpired = cluster.prepare('DELETE FROM expired_core_time WHERE job_id = ?');
+    const held = cluster.prepare<[], { jobId: number; node: string; ms: number }>(runsUnderWay);
+    for (const { jobId, node, ms } of held.all()) this.#addToRun(jobId, node, ms);
 
     journal.on('unitsGranted', ({ job, units }) =>
       this.#eachCore(units, (coreId, node) => this.#begin(job, node, coreId, null, journal.now)),
@@ -61,6 +78,21 @@ export class Allocations {
       for (const span of this.#unwritten) span.rowId = this.#write(span, null);
       this.#unwritten.clear();
     });
+  }
+
+  /** For a job that has just ended. If it is requeued, it starts from nothing. */
+  takeRun(jobId: number): Run {
+    const run = this.#runs.get(jobId) ?? { coreMs: 0, nodes: new Set() };
+    this.#runs.delete(jobId);
+    this.#forgetExpired.run(jobId);
+    return run;
+  }
+
+  #addToRun(jobId: number, node: string, ms: number): void {
+    let run = this.#runs.get(jobId);
+    if (!run) this.#runs.set(jobId, (run = { coreMs: 0, nodes: new Set() }));
+    run.coreMs += ms;
+    run.nodes.add(node);
   }
 
   #eachCore(units: readonly Unit[], act: (coreId: number, node: string) => void): void {
@@ -110,6 +142,7 @@ export class Allocations {
     else if (span.task !== null || end - span.since >= leastIdleMs) this.#write(span, end);
     else return span.since;
     this.#freeSince.set(coreId, end);
+    this.#addToRun(span.jobId, span.node, end - span.since);
     return end;
   }
 

@@ -1,10 +1,9 @@
-import { stringify } from 'csv-stringify/browser/esm/sync';
+import { byteOrderMark, csvText } from '../../../core/formats/csv.ts';
 import { timeText } from '../format.ts';
 import type { Column } from './column.ts';
 
-// The mark makes Excel read the file as UTF-8.
 export function csvHeader<Row>(columns: Column<Row>[]): string {
-  return stringify([columns.map((column) => column.label)], { bom: true, record_delimiter: 'windows' });
+  return byteOrderMark + csvText([columns.map((column) => column.label)]);
 }
 
 function valueOf<Row>(column: Column<Row>, row: Row): unknown {
@@ -13,12 +12,5 @@ function valueOf<Row>(column: Column<Row>, row: Row): unknown {
 }
 
 export function csvRows<Row>(columns: Column<Row>[], rows: Row[]): string {
-  const cells = rows.map((row) => columns.map((column) => valueOf(column, row)));
-  return stringify(cells, {
-    escape_formulas: true,
-    record_delimiter: 'windows',
-    quoted_match: /[\r\n]/,
-    // A negative number is no formula.
-    cast: { boolean: String, number: (value) => ({ value: String(value), escape_formulas: false }) },
-  });
+  return csvText(rows.map((row) => columns.map((column) => valueOf(column, row))));
 }

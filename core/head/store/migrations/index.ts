@@ -1,13 +1,18 @@
 import type { Migrations } from '../database.ts';
 import { allocations } from './0001/allocations.ts';
 import { cluster } from './0001/cluster.ts';
+import { history } from './0001/history.ts';
 import { jobs } from './0001/jobs.ts';
 import { logs } from './0001/logs.ts';
 import { nodes } from './0001/nodes.ts';
 import { output } from './0001/output.ts';
 import { secrets } from './0001/secrets.ts';
+import { totals } from './0001/totals.ts';
+import { views } from './0001/views.ts';
 
 // A migration never changes once it is released. Times are milliseconds since 1970.
-export const clusterMigrations: Migrations = [[cluster, nodes, jobs, logs, allocations].join('')];
+export const clusterMigrations: Migrations = [
+  [cluster, nodes, jobs, logs, allocations, history, totals, views].join(''),
+];
 export const outputMigrations: Migrations = [output];
 export const secretMigrations: Migrations = [secrets];

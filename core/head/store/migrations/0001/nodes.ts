@@ -21,5 +21,5 @@ CREATE TABLE node_groups (
   name TEXT PRIMARY KEY COLLATE NOCASE,
   description TEXT NOT NULL,
   owner TEXT
-) STRICT, WITHOUT ROWID;
+) STRICT;
 `;

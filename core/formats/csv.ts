@@ -1,0 +1,15 @@
+import { stringify } from 'csv-stringify/browser/esm/sync';
+
+/** Starts a file, to make Excel read it as UTF-8. */
+export const byteOrderMark = '\ufeff';
+
+/** No cell runs as a formula when a spreadsheet opens it. */
+export function csvText(rows: unknown[][]): string {
+  return stringify(rows, {
+    escape_formulas: true,
+    record_delimiter: 'windows',
+    quoted_match: /[\r\n]/,
+    // A negative number is no formula.
+    cast: { boolean: String, number: (value) => ({ value: String(value), escape_formulas: false }) },
+  });
+}

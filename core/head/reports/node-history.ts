@@ -1,0 +1,78 @@
+import type { Statement } from 'better-sqlite3';
+import type { ClusterNode } from '../nodes/cluster-node.ts';
+import type { Journal, Services } from '../services.ts';
+import { Periods } from './periods.ts';
+import type { Price, Rates } from './rates.ts';
+
+export type NodeCondition = Price & { cores: number; online: number; reachable: number };
+
+/** A running head looks at the clock every minute. After a longer silence it was off, or its machine slept. */
+export const longestSilenceMs = 180_000;
+
+function eventsBetween(before: NodeCondition | undefined, after: NodeCondition | null): string[] {
+  if (!after) return before ? ['Removed'] : [];
+  return [
+    ...(before ? [] : ['Added']),
+    ...(after.reachable === (before?.reachable ?? 0) ? [] : [after.reachable ? 'Reachable' : 'UnReachable']),
+    ...(after.online === (before?.online ?? 0) ? [] : [after.online ? 'Online' : 'Offline']),
+  ];
+}
+
+/** What each node was, and when. */
+export class NodeHistory {
+  readonly periods: Periods<NodeCondition>;
+  readonly #journal: Journal;
+  readonly #rates: Rates;
+  readonly #recordedGroups = new WeakMap<ClusterNode, string>();
+  readonly #insertEvent: Statement<[string, number, string]>;
+  readonly #deleteGroups: Statement<[string]>;
+  readonly #insertGroups: Statement<[string, string]>;
+  #seenAt: number;
+
+  constructor({ store: { cluster }, journal }: Services, rates: Rates) {
+    this.periods = new Periods(cluster, 'node_periods', ['cores', 'online', 'reachable', 'rate_group', 'rate']);
+    this.#journal = journal;
+    this.#rates = rates;
+    this.#insertEvent = cluster.prepare('INSERT INTO node_events (node, time, event) VALUES (?, ?, ?)');
+    this.#deleteGroups = cluster.prepare('DELETE FROM reported_groups WHERE node = ?');
+    this.#insertGroups = cluster.prepare('INSERT OR IGNORE INTO reported_groups SELECT ?, value FROM json_each(?)');
+    const lastSign =
+      'SELECT max(until, (SELECT coalesce(max(coalesce(end_time, start_time)), 0) FROM node_periods)) FROM counted';
+    this.#seenAt = cluster.prepare<[], number>(lastSign).pluck().get() ?? 0;
+    journal.on('nodeChanged', ({ node }) => this.record(node));
+    journal.on('nodeRemoved', ({ node }) => this.#turn(node.name, null, this.advance()));
+  }
+
+  /**
+   * The present, on a clock that never goes back, so that what has been counted never changes.
+   * No node was reachable while the head was off.
+   */
+  advance(): number {
+    const [last, now] = [this.#seenAt, Math.max(this.#seenAt, this.#journal.now)];
+    if (now - last > longestSilenceMs) {
+      for (const period of Array.from(this.periods.present.values())) {
+        this.#turn(period.name, { ...period, reachable: 0 }, last);
+        this.#turn(period.name, period, now);
+      }
+    }
+    return (this.#seenAt = now);
+  }
+
+  record(node: ClusterNode): void {
+    const { name, groups, hardware, state, reachable } = node;
+    const flags = { online: Number(state === 'Online'), reachable: Number(reachable) };
+    this.#turn(name, { cores: hardware.cores, ...flags, ...this.#rates.priceOf(groups) }, this.advance());
+
+    const listed = JSON.stringify(groups);
+    if (this.#recordedGroups.get(node) === listed) return;
+    this.#recordedGroups.set(node, listed);
+    this.#deleteGroups.run(name);
+    this.#insertGroups.run(name, listed);
+  }
+
+  #turn(name: string, condition: NodeCondition | null, time: number): void {
+    for (const event of eventsBetween(this.periods.present.get(name), condition))
+      this.#insertEvent.run(name, time, event);
+    this.periods.set(name, condition, time);
+  }
+}
