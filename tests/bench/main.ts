@@ -1,6 +1,7 @@
 /** Runs every suite, or those named. BENCH_ROUNDS sets how many rounds each median is taken over. */
 import os from 'node:os';
 import { rounds, type Suite } from './measure.ts';
+import { footprint, manyNodes, tenTimesTheLoad } from './scale.ts';
 import { schedulingCost } from './scheduling.ts';
 import { busySlots, hugeSubmit, plainSweep, shellSweep } from './sweeps.ts';
 
@@ -10,6 +11,9 @@ const suites: Record<string, Suite> = {
   slots: busySlots,
   submit: hugeSubmit,
   scheduler: schedulingCost,
+  nodes: manyNodes,
+  memory: footprint,
+  growth: tenTimesTheLoad,
 };
 
 const wanted = process.argv.slice(2);

@@ -1,0 +1,123 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { WebSocket } from 'ws';
+import { nodePath, protocolVersion, type Order } from '../../core/contract/node-protocol.ts';
+import { version } from '../../core/host/installation.ts';
+import { parseInvitation, type Invitation } from '../../core/host/invitation.ts';
+import { PinnedAgent, remoteApi } from '../../core/host/pinned-tls.ts';
+import type { TestCluster } from '../support/cluster.ts';
+import { SimulatedNode } from '../support/simulated-node.ts';
+
+const tickMs = 20;
+const metrics = {
+  cpuPercent: 50,
+  memoryUsedMb: 1000,
+  diskFreeMb: 90_000,
+  diskTotalMb: 100_000,
+  diskBytesPerSecond: 0,
+  networkBytesPerSecond: 0,
+};
+
+interface Member {
+  node: SimulatedNode;
+  credential: string;
+  /** Set from the welcome on. */
+  socket: WebSocket | null;
+}
+
+/** Simulated nodes that join a real head and speak the real protocol to it, over TLS. */
+export class Fleet {
+  /** How long each task that starts will take. */
+  taskMs: () => number = () => Infinity;
+  readonly #members: Member[] = [];
+  readonly #endsByTick = new Map<number, [Member, number][]>();
+  readonly #ticker = setInterval(() => this.#endDueTasks(), tickMs);
+  #doneTick = Math.floor(performance.now() / tickMs);
+  #stopped = false;
+
+  get connected(): number {
+    return this.#members.filter(({ socket }) => socket).length;
+  }
+
+  async join(cluster: TestCluster, count: number, cores: number): Promise<void> {
+    await cluster.api('network.listen', { address: '127.0.0.1:0' });
+    const head = parseInvitation((await cluster.api('invitations.create', { uses: count })).invitation);
+    const api = remoteApi(head);
+    for (let index = 1; index <= count; index++) {
+      const node = new SimulatedNode(`NODE${String(index).padStart(4, '0')}`, cores);
+      const credential = await api('joining.join', {
+        secret: head.secret,
+        name: node.name,
+        protocol: protocolVersion,
+        version,
+      });
+      const member: Member = { node, credential, socket: null };
+      node.onStart = ({ order }) => this.#endLater(member, order.id);
+      this.#members.push(member);
+      this.#dial(member, head);
+    }
+    await this.untilConnected();
+  }
+
+  async untilConnected(): Promise<void> {
+    while (this.connected < this.#members.length) await sleep(tickMs);
+  }
+
+  stop(): void {
+    this.#stopped = true;
+    clearInterval(this.#ticker);
+    for (const { socket } of this.#members) socket?.terminate();
+  }
+
+  #dial(member: Member, head: Invitation): void {
+    if (this.#stopped) return;
+    const { node, credential } = member;
+    const headers = { authorization: `Bearer ${credential}` };
+    const socket = new WebSocket(`ws://localhost${nodePath}`, {
+      agent: new PinnedAgent(head),
+      headers,
+      generateMask: (mask) => mask.fill(0),
+    });
+    let heartbeat: NodeJS.Timeout | undefined;
+    socket.on('open', () => {
+      node.hello();
+      socket.send(JSON.stringify(node.outbox.splice(0, 1)));
+    });
+    socket.on('message', (frame: Buffer) => {
+      for (const order of JSON.parse(frame.toString()) as Order[]) {
+        node.obey(order);
+        if (order.type !== 'welcome') continue;
+        member.socket = socket;
+        heartbeat = setInterval(() => socket.send(JSON.stringify([{ type: 'heartbeat', metrics }])), order.heartbeatMs);
+      }
+      this.#flush(member);
+    });
+    socket.on('error', () => socket.terminate());
+    socket.on('close', () => {
+      member.socket = null;
+      clearInterval(heartbeat);
+      setTimeout(() => this.#dial(member, head), 500 + 500 * Math.random());
+    });
+  }
+
+  #endLater(member: Member, id: number): void {
+    const tick = Math.ceil((performance.now() + this.taskMs()) / tickMs);
+    const due = this.#endsByTick.get(tick) ?? [];
+    due.push([member, id]);
+    this.#endsByTick.set(tick, due);
+  }
+
+  #endDueTasks(): void {
+    const reporting = new Set<Member>();
+    for (const now = performance.now() / tickMs; this.#doneTick + 1 <= now; this.#endsByTick.delete(this.#doneTick)) {
+      for (const [member, id] of this.#endsByTick.get(++this.#doneTick) ?? []) {
+        member.node.end(id, 0);
+        reporting.add(member);
+      }
+    }
+    for (const member of reporting) this.#flush(member);
+  }
+
+  #flush({ node, socket }: Member): void {
+    if (socket && node.outbox.length > 0) socket.send(JSON.stringify(node.outbox.splice(0)));
+  }
+}
