@@ -6,6 +6,7 @@ import { jobMethods } from './api/jobs.ts';
 import { joiningMethods } from './api/joining.ts';
 import { logMethods } from './api/logs.ts';
 import { nodeMethods } from './api/nodes.ts';
+import { policyMethods } from './api/policy.ts';
 import { sqlMethods } from './api/sql.ts';
 import { taskMethods } from './api/tasks.ts';
 import type { ResultOfMethod } from './method.ts';
@@ -19,6 +20,7 @@ export const methods = {
   ...joiningMethods,
   ...logMethods,
   ...nodeMethods,
+  ...policyMethods,
   ...sqlMethods,
   ...taskMethods,
 };

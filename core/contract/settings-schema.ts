@@ -1,7 +1,15 @@
 import { z } from 'zod';
 import { priorityBand, priorityNames } from '../model/job-properties.ts';
 import { limits } from '../model/limits.ts';
-import { nodeOrders, unitTypes, type Bounds, type Kind, type Properties, type ValuesOf } from '../model/property.ts';
+import {
+  isAbsolutePath,
+  nodeOrders,
+  unitTypes,
+  type Bounds,
+  type Kind,
+  type Properties,
+  type ValuesOf,
+} from '../model/property.ts';
 import { sweepLength } from '../model/sweep.ts';
 import { counted } from '../model/wording.ts';
 
@@ -39,7 +47,8 @@ export const variablesSchema = z
 function schemaOf(kind: Kind): z.ZodType {
   switch (kind.type) {
     case 'text':
-      return textUpTo(kind.maxLength);
+      if (!kind.absolutePath) return textUpTo(kind.maxLength);
+      return textUpTo(kind.maxLength).refine((path) => path === '' || isAbsolutePath(path), 'must be an absolute path');
     case 'integer':
       return between(kind.min, kind.max);
     case 'choice':

@@ -18,6 +18,8 @@ import { groupHandlers } from './nodes/group-handlers.ts';
 import { nodeHandlers } from './nodes/handlers.ts';
 import { NodeLife } from './nodes/node-life.ts';
 import { Nodes } from './nodes/nodes.ts';
+import { policyHandlers } from './policy/handlers.ts';
+import { openPolicy } from './policy/policy.ts';
 import { openReports } from './reports/reports.ts';
 import type { Handlers, Services } from './services.ts';
 import { JournalOf } from './store/journal.ts';
@@ -54,7 +56,8 @@ export function openCluster(host: ServiceContext, store: Store, head: HeadProces
   const life = new NodeLife(journal, nodes, logs.operations);
   const connections = new Connections(services, nodes, life, logs.operations);
   const reportHandlers = openReports(services, nodes);
-  const jobs = openJobs(services, nodes, users);
+  const policy = openPolicy(services, nodes, errands, logs.operations);
+  const jobs = openJobs(services, nodes, users, policy);
   const joining = new Joining(services, head.network, nodes, logs.operations);
   const removal = new Removal(services, nodes, jobs, logs.operations);
 
@@ -66,6 +69,7 @@ export function openCluster(host: ServiceContext, store: Store, head: HeadProces
     ...joiningHandlers(services, { network: head.network, joining, removal, nodes, operations: logs.operations }),
     ...logHandlers(services, nodes, jobs.queries),
     ...nodeHandlers(services, nodes, life, jobs.grants),
+    ...policyHandlers(services, policy, jobs, users),
     ...reportHandlers,
   };
   return { services, users, nodes, connections, errands, jobs, joining, removal, handlers };

@@ -9,6 +9,12 @@ import type { Job } from './jobs/job.ts';
 import type { Task } from './jobs/task.ts';
 import type { ClusterNode, Problem } from './nodes/cluster-node.ts';
 
+interface PolicyChange {
+  name: string;
+  verb: 'Adding' | 'Updating' | 'Deleting';
+  by: string;
+}
+
 /**
  * Everything that can happen in a cluster. An event is emitted inside the transaction of its
  * change, when memory already shows it. `by` is the user who asked, or null for the head itself.
@@ -55,6 +61,8 @@ export interface Events {
   nodeLost: { node: ClusterNode; message: string };
   groupRenamed: { from: string; to: string };
 
+  templateChanged: PolicyChange;
+  poolChanged: PolicyChange;
   parametersChanged: { changed: Partial<ClusterParameters>; by: string };
   environmentChanged: { names: string[]; by: string };
 }

@@ -1,4 +1,4 @@
-import { choice, defaultsOf, integer, plain, text, type ValuesOf } from './property.ts';
+import { choice, defaultsOf, integer, plain, program, text, type ValuesOf } from './property.ts';
 
 const day = 86_400;
 
@@ -40,6 +40,31 @@ export const clusterParameters = {
       help: 'How many of each licence the cluster has. Licences not named here are not counted.',
     },
   ),
+
+  SubmissionFilterProgram: program({
+    label: 'Submission filter',
+    help: 'A program on the head node that accepts, rewrites or rejects each job.',
+  }),
+  SubmissionFilterTimeout: integer([1, 3600], 15, {
+    label: 'Submission filter timeout',
+    help: 'Seconds until a submission filter is ended, and the job refused.',
+  }),
+  ActivationFilterProgram: program({
+    label: 'Activation filter',
+    help: 'A program on the head node that is asked before a job starts or grows.',
+  }),
+  ActivationFilterTimeout: integer([1, 3600], 15, {
+    label: 'Activation filter timeout',
+    help: 'Seconds until an activation filter is ended, and the job left waiting.',
+  }),
+  ActivationFilterInterval: integer([1, 3600], 5, {
+    label: 'Activation filter interval',
+    help: 'Seconds until an activation filter is asked again about a job that it kept waiting.',
+  }),
+  DefaultHoldDuration: integer([1, 7 * day], 900, {
+    label: 'Hold duration',
+    help: 'Seconds that a job is held when an activation filter exits with 3.',
+  }),
 
   HeartbeatInterval: integer([1, 3600], 30, {
     label: 'Heartbeat interval',

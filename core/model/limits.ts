@@ -9,6 +9,7 @@ export const limits = {
   variablesPerSet: 1000,
   variableLength: 32_000,
   stopMessageLength: 128,
+  policyNameLength: 50,
   unitsPerJob: 1_000_000,
   invitationUses: 100_000,
   invitationMinutes: 365 * 24 * 60,

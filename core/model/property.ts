@@ -27,7 +27,7 @@ export type NodeOrder = (typeof nodeOrders)[number];
 
 /** What a property may hold. Text syntax, API schemas and form controls each switch on this. */
 export type Kind =
-  | { type: 'text'; maxLength: number }
+  | { type: 'text'; maxLength: number; absolutePath?: true }
   | { type: 'integer'; min: number; max: number }
   | { type: 'choice'; values: readonly string[] }
   | { type: PlainKind };
@@ -78,6 +78,15 @@ export const sizeOptions: Record<string, UnitType> = {
 
 export function text(maxLength: number, initial: string, description: Description): Property<string> {
   return { kind: { type: 'text', maxLength }, default: initial, ...description };
+}
+
+export function isAbsolutePath(path: string): boolean {
+  return /^(\/|\\\\|[a-z]:[/\\])/i.test(path);
+}
+
+/** Empty, or the absolute path of a program. */
+export function program(description: Description): Property<string> {
+  return { kind: { type: 'text', maxLength: 4096, absolutePath: true }, default: '', ...description };
 }
 
 export function integer<Initial extends number | null>(

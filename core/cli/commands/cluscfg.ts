@@ -1,4 +1,5 @@
 import { formatValue, matchingName, parseValue } from '../../formats/values.ts';
+import { absentParameters } from '../../model/absent-parameters.ts';
 import { clusterParameters, type ClusterParameters } from '../../model/cluster-parameters.ts';
 import { jobStates } from '../../model/job-state.ts';
 import { Refusal } from '../../model/refusal.ts';
@@ -17,6 +18,8 @@ function pairFrom(word: string): [string, string] {
 
 function parameterFrom([typed, text]: [string, string]): [string, unknown] {
   const name = matchingName(parameterNames, typed);
+  const absent = matchingName(Object.keys(absentParameters), typed);
+  if (!name && absent) throw mistake(`${absent} is not supported. ${absentParameters[absent]}`);
   if (!name) throw new UnknownName(`There is no parameter ${typed}.`, typed, parameterNames);
   return [name, from(name, () => parseValue(clusterParameters[name].kind, text))];
 }

@@ -68,12 +68,17 @@ function partsOf(
   return { attributes, content };
 }
 
-/** In the form of HPC Pack 2008 R2 and later, with only what was set. */
-export function writeJobXml({ settings, tasks }: JobDefinition): string {
+/** In the form of HPC Pack 2008 R2 and later, with only what was set, and any `facts` as further attributes. */
+export function writeJobXml({ settings, tasks }: JobDefinition, facts: Record<string, string> = {}): string {
   const { attributes, content } = partsOf(jobSubject, settings);
   return writeXml({
     name: 'Job',
-    attributes: { Version: '3.000', ...attributes, xmlns: 'http://schemas.microsoft.com/HPCS2008R2/scheduler/' },
+    attributes: {
+      Version: '3.000',
+      ...facts,
+      ...attributes,
+      xmlns: 'http://schemas.microsoft.com/HPCS2008R2/scheduler/',
+    },
     content: [
       ...content,
       { name: 'Tasks', content: tasks.map((task) => ({ name: 'Task', ...partsOf(taskSubject, task) })) },

@@ -4,6 +4,10 @@ import type { Journal, Services } from '../services.ts';
 
 const keptForMs = 24 * 3_600_000;
 
+function resultOf({ result }: { result: string | null }): unknown {
+  return result === null ? undefined : JSON.parse(result);
+}
+
 /** Remembers what requests answered, so that a caller who saw no answer can safely ask again. */
 export class Requests {
   readonly #journal: Journal;
@@ -18,11 +22,21 @@ export class Requests {
     journal.every(3_600_000, () => journal.post(() => forget.run(journal.now - keptForMs)));
   }
 
+  /** `prepare` does what must come before the change. It is skipped for a repeat, which it might refuse. */
+  async oncePrepared<Result>(
+    caller: Caller,
+    id: string | undefined,
+    prepare: () => Promise<() => Result>,
+  ): Promise<Result> {
+    const earlier = id === undefined ? undefined : this.#select.get(caller.name, id);
+    return earlier ? (resultOf(earlier) as Result) : this.once(caller, id, await prepare());
+  }
+
   once<Result>(caller: Caller, id: string | undefined, decide: () => Result): Promise<Result> {
     if (id === undefined) return this.#journal.change(decide);
     return this.#journal.change(() => {
       const earlier = this.#select.get(caller.name, id);
-      if (earlier) return (earlier.result === null ? undefined : JSON.parse(earlier.result)) as Result;
+      if (earlier) return resultOf(earlier) as Result;
       const result = decide();
       this.#insert.run(caller.name, id, JSON.stringify(result) ?? null, this.#journal.now);
       return result;

@@ -29,5 +29,6 @@ export function demandOf(job: Job, { requiredNodes }: JobRequest): Demand {
   const wanted =
     (holding?.busyUnits ?? 0) + (nextFits ? Math.min(room, backlog.wantedUnits + (holding?.ahead ?? 0)) : 0);
   const spread = nextFits && needsAnotherNode(job) ? (holding?.units ?? 0) + 1 : 0;
-  return { min, max: Math.max(min, wanted, spread) };
+  const most = job.detention?.barsGrants ? (holding?.units ?? 0) : Infinity;
+  return { min: Math.min(min, most), max: Math.min(Math.max(min, wanted, spread), most) };
 }

@@ -2,6 +2,7 @@ import { counted } from '../../model/wording.ts';
 import type { Scheduler } from '../../scheduler/scheduler.ts';
 import type { Decision } from '../../scheduler/types.ts';
 import type { Nodes } from '../nodes/nodes.ts';
+import type { Activation } from '../policy/activation.ts';
 import type { Services } from '../services.ts';
 import type { Attempts } from './attempts.ts';
 import { demandOf, headroom } from './demand.ts';
@@ -30,6 +31,7 @@ export interface DispatchParts {
   subtasks: Subtasks;
   attempts: Attempts;
   endings: Endings;
+  activation: Activation;
 }
 
 /** Before each commit: runs tasks on the units that changed jobs hold, tells the scheduler what they want, and acts on its answer. */
@@ -155,17 +157,19 @@ export class Dispatcher {
   }
 
   #apply(decision: Decision): void {
-    const { book, grants, attempts } = this.#parts;
+    const { book, activation, attempts } = this.#parts;
     const job = book.get(decision.jobId);
-    if (decision.type === 'grant') return grants.grant(job, decision.units, decision.backfill);
+    if (decision.type === 'grant') return activation.grant(job, decision.units, decision.backfill);
+    const taken = activation.surrender(job, decision.units);
+    if (taken.length === 0) return;
 
     const holding = job.hold();
     const message = `It was preempted by job ${decision.forJobId}.`;
     this.#services.journal.emit('jobRemarked', {
       job,
-      message: `Job ${decision.forJobId} preempted ${counted(decision.units.length, job.unit.toLowerCase())}`,
+      message: `Job ${decision.forJobId} preempted ${counted(taken.length, job.unit.toLowerCase())}`,
     });
-    for (const [node, units] of Map.groupBy(decision.units, (unit) => unit.node)) {
+    for (const [node, units] of Map.groupBy(taken, (unit) => unit.node)) {
       const share = holding.shares.get(node);
       if (!share) continue;
       for (const unit of units) share.reclaimed.add(unit);

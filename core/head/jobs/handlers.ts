@@ -1,18 +1,13 @@
-import type { jobMethods, JobDefinition } from '../../contract/api/jobs.ts';
+import type { jobMethods } from '../../contract/api/jobs.ts';
 import type { taskMethods } from '../../contract/api/tasks.ts';
 import type { Variables } from '../../model/property.ts';
 import type { Caller } from '../../model/roles.ts';
 import { Requests } from '../cluster/requests.ts';
 import type { Handlers, Services } from '../services.ts';
 import { mayActOn } from '../users/access.ts';
-import type { Job } from './job.ts';
 import type { Jobs } from './jobs.ts';
+import { definitionOf } from './submissions.ts';
 import { readTimeline } from './timeline.ts';
-
-export function definitionOf(job: Job): JobDefinition {
-  const { progress: _progress, progressMessage: _message, ...settings } = job.given;
-  return { settings, tasks: job.tasks.map((task) => task.given) };
-}
 
 /** Variables often hold secrets, so they are shown only to those who may also read the job's output. */
 function shownTo<Detail extends { settings: { environment: Variables } }>(
@@ -27,33 +22,41 @@ function shownTo<Detail extends { settings: { environment: Variables } }>(
 
 export function jobHandlers(services: Services, jobs: Jobs): Handlers<typeof jobMethods & typeof taskMethods> {
   const { journal, changes } = services;
-  const { book, commands, taskCommands, queries, taskQueries } = jobs;
+  const { book, commands, submissions, taskCommands, queries, taskQueries } = jobs;
   const requests = new Requests(services);
   return {
     'jobs.create': ({ requestId, submit, ...definition }, { caller }) =>
-      requests.once(caller, requestId, () => ({ jobId: commands.create(caller.name, definition, submit).id })),
+      requests.oncePrepared(caller, requestId, async () => {
+        const create = await submissions.create(caller.name, definition, submit);
+        return () => ({ jobId: create().id });
+      }),
     'jobs.addTasks': ({ requestId, jobId, tasks }, { caller }) =>
-      requests.once(caller, requestId, () => ({ firstTask: commands.addTasks(book.get(jobId), tasks) })),
+      requests.oncePrepared(caller, requestId, async () => {
+        const add = await submissions.addTasks(jobId, tasks);
+        return () => ({ firstTask: add() });
+      }),
     'jobs.submit': ({ requestId, jobId, settings }, { caller }) =>
-      requests.once(caller, requestId, () => commands.submit(book.get(jobId), settings, caller.name)),
+      requests.oncePrepared(caller, requestId, () => submissions.submit(jobId, settings, caller.name)),
     'jobs.clone': ({ requestId, jobId }, { caller }) =>
       requests.once(caller, requestId, () => ({
         jobId: commands.create(caller.name, definitionOf(book.get(jobId)), false).id,
       })),
-    'jobs.modify': ({ jobId, settings }, { caller }) =>
-      journal.change(() => commands.modify(book.get(jobId), settings, caller.name)),
+    'jobs.modify': async ({ jobId, settings }, { caller }) =>
+      journal.change(await submissions.modify(jobId, settings, caller.name)),
     'jobs.configure': ({ jobId }, { caller }) =>
       journal.change(() => commands.reconfigure(book.get(jobId), caller.name)),
     'jobs.cancel': ({ jobId, ...how }, { caller }) =>
       journal.change(() => commands.cancel(book.get(jobId), how, caller.name)),
     'jobs.finish': ({ jobId, ...how }, { caller }) =>
       journal.change(() => commands.finish(book.get(jobId), how, caller.name)),
-    'jobs.requeue': ({ jobId }, { caller }) =>
-      journal.change(() => {
-        const job = book.get(jobId);
-        if (job.state === 'Running') taskCommands.requeueAll(job, caller.name);
-        else commands.requeue(job, caller.name);
-      }),
+    'jobs.requeue': async ({ jobId }, { caller }) => {
+      const requeueEnded = await submissions.requeue(jobId, caller.name);
+      await journal.change(() => {
+        const job = book.live.get(jobId);
+        if (job?.state === 'Running') taskCommands.requeueAll(job, caller.name);
+        else requeueEnded();
+      });
+    },
 
     'jobs.get': ({ jobId }, { caller }) => {
       const detail = queries.detail(jobId);

@@ -1,11 +1,13 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { JobDefinition } from '../../contract/api/jobs.ts';
-import { changeableWhileRunning, jobDefaults, jobProperties, type JobSettings } from '../../model/job-properties.ts';
+import { changeableWhileRunning, jobProperties, type JobSettings } from '../../model/job-properties.ts';
 import { hasEnded, type JobType } from '../../model/job-state.ts';
 import { Refusal } from '../../model/refusal.ts';
 import type { TaskSettings } from '../../model/task-properties.ts';
 import { mergeVariables } from '../../model/variables.ts';
 import type { Journal, Services } from '../services.ts';
 import { counter } from '../store/counter.ts';
+import type { Admission, Terms } from './admission.ts';
 import type { Endings } from './endings.ts';
 import type { JobBook } from './job-book.ts';
 import { Job } from './job.ts';
@@ -16,6 +18,7 @@ import {
   checkDependencies,
   checkHold,
   checkNotAdmin,
+  checkRewrite,
   checkTasks,
   checkTasksFit,
   checkTaskTypes,
@@ -28,9 +31,14 @@ export interface CommandParts {
   queue: Queue;
   subtasks: Subtasks;
   endings: Endings;
+  admission: Admission;
 }
 
-function merged(job: Job, changes: Given): Given {
+function tasksOf(job: Job): TaskSettings[] {
+  return job.tasks.map((task) => task.settings);
+}
+
+export function merged(job: Job, changes: Given): Given {
   const given = { ...job.given, ...changes };
   for (const name of ['environment', 'customProperties'] as const) {
     if (changes[name]) given[name] = mergeVariables(job.given[name], changes[name]);
@@ -62,13 +70,14 @@ export class JobCommands {
     const taskSettings = tasks.map(settingsFrom);
     checkTasks(taskSettings, 1);
     checkHold(settings.holdUntil, this.#journal.now);
-    if (submit) this.#checkRunnable({ id: 0, owner, type, pool: 'Default' }, settings, taskSettings);
+    const terms = this.#parts.admission[submit ? 'admit' : 'draft']({ id: 0, owner, type }, settings, taskSettings);
 
     const job = new Job(this.#nextJobId(), owner, type, this.#journal.now);
-    job.configure(settings);
+    job.pool = terms.pool;
+    job.configure(terms.given, terms.inherited);
     this.#parts.book.live.set(job.id, job);
     this.#journal.emit('jobCreated', { job });
-    this.#append(job, tasks);
+    this.#append(job, [...tasks, ...terms.chores]);
     if (submit) this.#enqueue(job, 'submit', owner);
     return job;
   }
@@ -88,7 +97,8 @@ export class JobCommands {
     if (special && job.state !== 'Configuring')
       throw new Refusal('conflict', `A ${special.type} task can be added only before its job is submitted.`, 'type');
     if (job.isActive) {
-      const all = [...job.tasks.map((task) => task.settings), ...added];
+      const all = [...tasksOf(job), ...added];
+      this.#parts.admission.checkAdded(job, added);
       checkTasksFit(job.settings, job.unit, added, first);
       checkTaskTypes(job.settings, all);
       if (added.some((task) => task.dependsOn.length > 0)) checkDependencies(all);
@@ -98,16 +108,11 @@ export class JobCommands {
     return first;
   }
 
-  submit(job: Job, changes: Given, by: string): void {
+  /** `rewrite` is what a submission filter made of the job with these changes. */
+  submit(job: Job, changes: Given, by: string, rewrite: JobDefinition | null = null): void {
     this.#parts.book.checkStep(job, 'submit', 'Configuring', 'submitted');
-    const given = merged(job, changes);
     checkHold(changes.holdUntil, this.#journal.now);
-    this.#checkRunnable(
-      job,
-      given,
-      job.tasks.map((task) => task.settings),
-    );
-    this.#configure(job, given, changes, by);
+    this.#admit(job, merged(job, changes), rewrite, by);
     this.#enqueue(job, 'submit', by);
   }
 
@@ -117,9 +122,8 @@ export class JobCommands {
         'conflict',
         `Job ${job.id} is ${job.state} and cannot be changed. ${job.state === 'Finished' ? 'Clone it' : 'Requeue it, or clone it'} first.`,
       );
-    const fixed = (Object.keys(changes) as (keyof JobSettings)[]).find(
-      (name) => !changeableWhileRunning.includes(name),
-    );
+    const changed = Object.keys(changes) as (keyof JobSettings)[];
+    const fixed = changed.find((name) => !changeableWhileRunning.includes(name));
     if (fixed && job.startTime !== null) {
       throw new Refusal(
         'conflict',
@@ -129,14 +133,15 @@ export class JobCommands {
     }
     const given = merged(job, changes);
     checkHold(changes.holdUntil, this.#journal.now);
-    const placesAnew = job.startTime === null || changes.excludedNodes !== undefined;
-    if (job.isActive && placesAnew)
-      this.#checkRunnable(
-        job,
-        given,
-        job.tasks.map((task) => task.settings),
-      );
-    this.#configure(job, given, changes, by);
+    const { admission } = this.#parts;
+    const terms =
+      job.startTime === null
+        ? admission[job.isActive ? 'admit' : 'draft'](job, given, tasksOf(job))
+        : admission.amend(job, given, changed);
+    if (job.startTime !== null && job.type === 'Batch' && changes.excludedNodes)
+      admission.checkRunnable(job, terms, tasksOf(job));
+    this.#configure(job, terms, by);
+    this.#append(job, terms.chores);
   }
 
   reconfigure(job: Job, by: string): void {
@@ -175,22 +180,36 @@ export class JobCommands {
   }
 
   /** For a job that has ended. */
-  requeue(job: Job, by: string): void {
+  requeue(job: Job, by: string, rewrite: JobDefinition | null = null): void {
     checkNotAdmin(job);
     this.#parts.book.checkStep(job, 'requeue', 'Running, Failed or Canceled', 'requeued');
-    this.#checkRunnable(
-      job,
-      job.given,
-      job.tasks.map((task) => task.settings),
-    );
+    this.#admit(job, job.given, rewrite, by);
     this.#reopen(job);
     this.#enqueue(job, 'requeue', by);
   }
 
-  #configure(job: Job, given: Given, changes: Given, by: string): void {
-    const changed = Object.keys(changes) as (keyof JobSettings)[];
-    if (changed.length === 0) return;
-    job.configure(given);
+  #admit(job: Job, given: Given, rewrite: JobDefinition | null, by: string): void {
+    const tasks = rewrite?.tasks.map(settingsFrom) ?? tasksOf(job);
+    if (rewrite) checkRewrite(job, tasks);
+    const terms = this.#parts.admission.admit(job, rewrite?.settings ?? given, tasks);
+    this.#configure(job, terms, by);
+    for (const [index, old] of job.tasks.entries()) {
+      const rewritten = rewrite?.tasks[index];
+      if (!rewritten || isDeepStrictEqual(old.settings, tasks[index])) continue;
+      job.tasks[index] = old.redefined(rewritten);
+      this.#journal.emit('taskModified', { task: job.tasks[index] });
+    }
+    this.#append(job, [...(rewrite?.tasks.slice(job.tasks.length) ?? []), ...terms.chores]);
+  }
+
+  #configure(job: Job, { given, inherited, pool }: Terms, by: string): void {
+    if (isDeepStrictEqual([given, inherited, pool], [job.given, job.inherited, job.pool])) return;
+    const before = job.settings;
+    job.pool = pool;
+    job.configure(given, inherited);
+    const changed = (Object.keys(before) as (keyof JobSettings)[]).filter(
+      (name) => !isDeepStrictEqual(before[name], job.settings[name]),
+    );
     this.#journal.emit('jobModified', { job, changed, by });
   }
 
@@ -225,41 +244,5 @@ export class JobCommands {
     job.order = step === 'requeue' ? -this.#nextOrder() : this.#nextOrder();
     this.#parts.subtasks.rebuildBacklog(job);
     this.#parts.book.move(job, step, by);
-  }
-
-  #checkRunnable(job: Pick<Job, 'id' | 'owner' | 'type' | 'pool'>, given: Given, tasks: TaskSettings[]): void {
-    if (job.type === 'Admin') return;
-    const settings = { ...jobDefaults, ...given };
-    const ordinary = tasks.filter(({ type }) => type !== 'NodePrep' && type !== 'NodeRelease');
-    const unit = given.size?.unit ?? ordinary.find((task) => task.size)?.size?.unit ?? 'Core';
-    checkTasksFit(settings, unit, tasks, 1);
-    checkTaskTypes(settings, tasks);
-    checkDependencies(tasks);
-    for (const id of settings.parentJobIds) this.#checkParent(job.id, id);
-    this.#parts.queue.check({
-      id: job.id,
-      owner: job.owner,
-      pool: job.pool,
-      order: 0,
-      settings,
-      unit,
-      tasks: ordinary,
-    });
-  }
-
-  #checkParent(childId: number, id: number): void {
-    const refuse = (problem: string): never => {
-      throw new Refusal('invalid', `Parent job ${id} ${problem}`, 'parentJobIds');
-    };
-    const parent = this.#parts.book.peek(id) ?? refuse('does not exist.');
-    // A Set visits what is added to it while it is walked.
-    const ancestors = new Set([id]);
-    if (childId !== 0)
-      for (const each of ancestors)
-        this.#parts.book.live.get(each)?.settings.parentJobIds.forEach((next) => ancestors.add(next));
-    if (ancestors.has(childId)) refuse('waits for this job in turn, so neither could start.');
-    if (parent.state === 'Configuring') refuse('has not been submitted. Submit it first.');
-    if (parent.state === 'Failed' || parent.state === 'Canceled')
-      refuse(`is ${parent.state}, so this job could never start. Requeue the parent first.`);
   }
 }

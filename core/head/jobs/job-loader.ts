@@ -26,6 +26,7 @@ interface JobRecord extends Pick<
   ending: string | null;
   usage: string;
   given: string;
+  inherited: string;
 }
 
 interface TaskRecord extends Pick<Task, 'id' | 'number' | 'cursor' | 'rest'>, TaskCounts, Omit<TaskFacts, 'outputCut'> {
@@ -44,7 +45,7 @@ interface SubtaskRecord {
 
 const selectJobs = `SELECT id, owner, type, state, pool, queue_order AS "order", requeue_count AS requeueCount, error_message AS errorMessage,
   create_time AS createTime, submit_time AS submitTime, start_time AS startTime, running_since AS runningSince, end_time AS endTime,
-  ending, usage, given FROM jobs JOIN job_settings ON job_id = id`;
+  ending, usage, given, inherited FROM jobs JOIN job_settings ON job_id = id`;
 const selectSubtasks =
   'SELECT number, state, attempt_id AS attemptId, start_time AS startTime, record, live FROM subtasks WHERE task_id = ?';
 
@@ -60,11 +61,11 @@ function subtaskFrom(task: Task, { number, state, record }: SubtaskRecord): Subt
   };
 }
 
-function jobFrom({ ending, usage, given, ...fields }: JobRecord): Job {
+function jobFrom({ ending, usage, given, inherited, ...fields }: JobRecord): Job {
   const job = Object.assign(new Job(fields.id, fields.owner, fields.type, fields.createTime), fields);
   job.ending = ending === null ? null : (JSON.parse(ending) as Ending);
   job.usage = JSON.parse(usage) as Job['usage'];
-  job.configure(JSON.parse(given) as Job['given']);
+  job.configure(JSON.parse(given) as Job['given'], JSON.parse(inherited) as Job['inherited']);
   return job;
 }
 

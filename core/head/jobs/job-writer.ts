@@ -90,7 +90,9 @@ export class JobWriter {
     const savePastAttempt = cluster.prepare(
       `INSERT INTO past_attempts (${attemptColumns}) VALUES (${marks(attemptColumns)})`,
     );
-    const saveGiven = cluster.prepare('INSERT OR REPLACE INTO job_settings (job_id, given) VALUES (?, ?)');
+    const saveGiven = cluster.prepare(
+      'INSERT OR REPLACE INTO job_settings (job_id, given, inherited) VALUES (?, ?, ?)',
+    );
     const newTaskColumns = `id, job_id, number, name, type, min_units, max_units, sweep_start, sweep_step, given, ${taskColumns}`;
     const putTask = cluster.prepare(
       `INSERT OR REPLACE INTO tasks (${newTaskColumns}) VALUES (${marks(newTaskColumns)})`,
@@ -103,7 +105,7 @@ export class JobWriter {
     const deleteJobNodes = cluster.prepare('DELETE FROM job_nodes WHERE job_id = ?');
 
     const configured = ({ job }: { job: Job }): void => {
-      saveGiven.run(job.id, JSON.stringify(job.given));
+      saveGiven.run(job.id, JSON.stringify(job.given), JSON.stringify(job.inherited));
       this.#changedJobs.add(job);
     };
     const defined = (task: Task): void => {

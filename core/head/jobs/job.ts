@@ -24,6 +24,8 @@ export class Job {
   state: JobState = 'Configuring';
   /** What was set, as against what is in force. */
   given: Partial<JobSettings> = {};
+  /** What its template decided. */
+  inherited: Partial<JobSettings> = {};
   settings: JobSettings = jobDefaults;
   pool: string = 'Default';
   /** Its place among jobs of its priority. */
@@ -50,6 +52,8 @@ export class Job {
   backlog: Backlog = new Backlog();
   /** Null until the job first has a unit or an attempt. */
   holding: Holding | null = null;
+  /** Set while an activation filter keeps units from the job. */
+  detention: { reason: string; barsGrants: boolean } | null = null;
 
   constructor(id: number, owner: string, type: JobType, createTime: number) {
     this.id = id;
@@ -58,9 +62,10 @@ export class Job {
     this.createTime = createTime;
   }
 
-  configure(given: Partial<JobSettings>): void {
+  configure(given: Partial<JobSettings>, inherited: Partial<JobSettings>): void {
     this.given = given;
-    this.settings = { ...jobDefaults, ...given };
+    this.inherited = inherited;
+    this.settings = { ...jobDefaults, ...given, ...inherited };
   }
 
   hold(): Holding {
@@ -73,7 +78,7 @@ export class Job {
 
   /** A job that states no size takes the unit of its tasks. */
   get unit(): UnitType {
-    return this.given.size?.unit ?? this.backlog.unit ?? 'Core';
+    return (this.inherited.size ?? this.given.size)?.unit ?? this.backlog.unit ?? 'Core';
   }
 
   get cores(): number {

@@ -1,8 +1,11 @@
 import { Scheduler } from '../../scheduler/scheduler.ts';
 import type { Policy } from '../../scheduler/types.ts';
 import type { Nodes } from '../nodes/nodes.ts';
+import { Activation } from '../policy/activation.ts';
+import type { JobPolicy } from '../policy/policy.ts';
 import type { Services } from '../services.ts';
 import type { Users } from '../users/users.ts';
+import { Admission } from './admission.ts';
 import { Attempts } from './attempts.ts';
 import { Dispatcher } from './dispatcher.ts';
 import { Endings } from './endings.ts';
@@ -14,6 +17,7 @@ import { JobQueries } from './job-queries.ts';
 import { NodeWatch } from './node-watch.ts';
 import { Outputs } from './outputs.ts';
 import { Queue } from './queue.ts';
+import { Submissions } from './submissions.ts';
 import { Subtasks } from './subtasks.ts';
 import { TaskCommands } from './task-commands.ts';
 import { TaskQueries } from './task-queries.ts';
@@ -26,18 +30,26 @@ export interface Jobs {
   grants: Grants;
   attempts: Attempts;
   endings: Endings;
+  /** Work that users bring goes through `submissions`, which asks the filters first. */
   commands: JobCommands;
+  submissions: Submissions;
   taskCommands: TaskCommands;
   queries: JobQueries;
   taskQueries: TaskQueries;
 }
 
 /** Puts the subject together, and takes up the jobs that were under way. */
-export function openJobs(services: Services, nodes: Nodes, users: Users): Jobs {
+export function openJobs(
+  services: Services,
+  nodes: Nodes,
+  users: Users,
+  { templates, pools, filters }: JobPolicy,
+): Jobs {
   const { journal, settings } = services;
-  const policy = (): Policy => ({ ...settings.parameters, poolWeights: {} });
+  const policy = (): Policy => ({ ...settings.parameters, poolWeights: pools.weights });
   const scheduler = new Scheduler(policy());
-  journal.on('parametersChanged', () => scheduler.setPolicy(policy()));
+  for (const event of ['parametersChanged', 'poolChanged'] as const)
+    journal.on(event, () => scheduler.setPolicy(policy()));
   for (const node of nodes.all()) scheduler.setNode(node.offer);
   journal.on('nodeChanged', ({ node }) => scheduler.setNode(node.offer));
   journal.on('nodeRemoved', ({ node }) => scheduler.removeNode(node.name));
@@ -50,7 +62,7 @@ export function openJobs(services: Services, nodes: Nodes, users: Users): Jobs {
   const grants = new Grants(journal, book, scheduler, nodes, queue, attempts);
   const endings = new Endings(services, { book, scheduler, queue, subtasks, attempts });
   const parts = { book, scheduler, nodes, queue, grants, subtasks, attempts, endings, outputs };
-  new Dispatcher(services, parts);
+  new Dispatcher(services, { ...parts, activation: new Activation(services, filters, parts) });
   new NodeWatch(services, parts);
   cleanUpJobs(services);
 
@@ -64,9 +76,11 @@ export function openJobs(services: Services, nodes: Nodes, users: Users): Jobs {
   // An empty change, so that the dispatcher looks at them.
   journal.post(() => {});
 
+  const commands = new JobCommands(services, { ...parts, admission: new Admission(book, queue, templates, users) });
   return {
     ...parts,
-    commands: new JobCommands(services, parts),
+    commands,
+    submissions: new Submissions(book, commands, filters),
     taskCommands: new TaskCommands(services, parts),
     queries: new JobQueries(services, book, parts),
     taskQueries: new TaskQueries(services, book, outputs, parts),

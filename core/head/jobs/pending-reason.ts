@@ -50,7 +50,7 @@ export function pendingReasonOf(
   now: number,
 ): { text: string; expectedStart: number | null } {
   const plainly = (text: string): { text: string; expectedStart: null } => ({ text, expectedStart: null });
-  const obstacle = queue.gateOf(job) ?? cutOffReason(job, nodes);
+  const obstacle = queue.gateOf(job) ?? job.detention?.reason ?? cutOffReason(job, nodes);
   if (obstacle !== null) return plainly(obstacle);
   if (job.ending && job.endTime === null) return plainly(`It waits for ${counted(job.counts.running, 'task')} to end.`);
   if (!job.isActive) return plainly('');

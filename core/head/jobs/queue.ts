@@ -91,6 +91,20 @@ export class Queue {
     }
   }
 
+  /** Has the scheduler forget that it ever granted the job anything. For a job that holds nothing. */
+  offerAfresh(job: Job): void {
+    this.#withdraw(job);
+    this.offer(job);
+  }
+
+  /** Among the jobs that wait to start, from 1. */
+  positionOf({ settings: { priority }, order }: Job): number {
+    let position = 1;
+    for (const [{ state }, other] of this.#requests)
+      if (state === 'Queued' && (other.priority - priority || order - other.order) > 0) position++;
+    return position;
+  }
+
   /** Throws if the plan names a node or group that does not exist, or could not start even on an empty cluster. */
   check(plan: Plan): void {
     const { requestedNodes, excludedNodes, nodeGroups } = plan.settings;

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { JobSettings } from '../../model/job-properties.ts';
 import type { JobType } from '../../model/job-state.ts';
 import { limits } from '../../model/limits.ts';
@@ -6,6 +7,7 @@ import type { UnitType } from '../../model/property.ts';
 import { Refusal } from '../../model/refusal.ts';
 import type { TaskSettings } from '../../model/task-properties.ts';
 import { counted, listed } from '../../model/wording.ts';
+import type { Job } from './job.ts';
 
 const yearMs = 366 * 86_400_000;
 
@@ -50,6 +52,20 @@ export function checkTasks(tasks: readonly TaskSettings[], first: number): void 
       );
     }
   }
+}
+
+/** What must hold of the tasks that a submission filter puts in place of a job's own. */
+export function checkRewrite(job: Job, tasks: readonly TaskSettings[]): void {
+  checkTasks(tasks, 1);
+  const lost = job.tasks.find(({ settings, cursor, singledOut, rest }, index) => {
+    const { type, sweep } = tasks[index] ?? {};
+    const isFixed = cursor > 1 || singledOut || rest !== 'Queued';
+    return !type || (isFixed && !isDeepStrictEqual([type, sweep], [settings.type, settings.sweep]));
+  });
+  if (lost)
+    refuse(
+      `The submission filter removed task ${lost.idText()} or changed its range, which it can do only to a new job. Export the job and submit the file.`,
+    );
 }
 
 /** What must hold between a job and some of its tasks. */

@@ -20,6 +20,14 @@ const grouped: Record<string, Name[]> = {
     'EnablePools',
     'LicenseTotals',
   ],
+  Filters: [
+    'SubmissionFilterProgram',
+    'SubmissionFilterTimeout',
+    'ActivationFilterProgram',
+    'ActivationFilterTimeout',
+    'ActivationFilterInterval',
+    'DefaultHoldDuration',
+  ],
   'Faults and stopping': [
     'HeartbeatInterval',
     'InactivityCount',

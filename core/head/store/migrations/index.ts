@@ -6,13 +6,14 @@ import { jobs } from './0001/jobs.ts';
 import { logs } from './0001/logs.ts';
 import { nodes } from './0001/nodes.ts';
 import { output } from './0001/output.ts';
+import { policy } from './0001/policy.ts';
 import { secrets } from './0001/secrets.ts';
 import { totals } from './0001/totals.ts';
 import { views } from './0001/views.ts';
 
 // A migration never changes once it is released. Times are milliseconds since 1970.
 export const clusterMigrations: Migrations = [
-  [cluster, nodes, jobs, logs, allocations, history, totals, views].join(''),
+  [cluster, nodes, policy, jobs, logs, allocations, history, totals, views].join(''),
 ];
 export const outputMigrations: Migrations = [output];
 export const secretMigrations: Migrations = [secrets];

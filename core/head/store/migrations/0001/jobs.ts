@@ -51,8 +51,8 @@ CREATE INDEX jobs_by_state ON jobs (state);
 CREATE INDEX jobs_by_owner ON jobs (owner);
 CREATE INDEX jobs_by_end ON jobs (end_time);
 
--- What the user set, as JSON. Apart from the jobs table, so that lists scan narrow rows.
-CREATE TABLE job_settings (job_id INTEGER PRIMARY KEY, given TEXT NOT NULL) STRICT;
+-- What the user set and what the template decided, as JSON. Apart from the jobs table, so that lists scan narrow rows.
+CREATE TABLE job_settings (job_id INTEGER PRIMARY KEY, given TEXT NOT NULL, inherited TEXT NOT NULL) STRICT;
 
 CREATE TABLE job_tallies (
   type TEXT NOT NULL,

@@ -1,0 +1,76 @@
+import type { TemplateDetail } from '../../../contract/api/policy.ts';
+import { limitsOf, templateItems } from '../../../formats/template-xml/items.ts';
+import { formatValue, syntaxOf } from '../../../formats/values.ts';
+import type { TemplateItem } from '../../../model/job-template.ts';
+import type { Kind } from '../../../model/property.ts';
+import { command } from '../../command.ts';
+import { fieldsOf, formatOption, rowLines, timeText, viewLines, type Column, type Field } from '../../layout.ts';
+import { flag } from '../../options.ts';
+
+const columns: Column<TemplateDetail>[] = [
+  { title: 'Id', width: 4, grows: true, value: (template) => template.id },
+  { title: 'Name', width: 20, grows: true, value: (template) => template.name },
+  { title: 'Description', width: 36, value: (template) => template.description },
+  { title: 'Create Time', width: 19, grows: true, value: (template) => timeText(template.createTime) },
+  { title: 'Change Time', width: 19, grows: true, value: (template) => timeText(template.changeTime) },
+];
+
+function itemText(kind: Kind, item: TemplateItem): string {
+  const shown = (value: unknown): string => formatValue(kind, value);
+  const parts = [
+    item.default !== undefined && `default ${shown(item.default)}`,
+    item.min !== undefined && `at least ${shown(item.min)}`,
+    item.max !== undefined && `at most ${shown(item.max)}`,
+    item.allowed && `only ${item.allowed.join(',')}`,
+    item.required && `must include ${item.required.join(',')}`,
+  ];
+  return parts.filter(Boolean).join('; ');
+}
+
+function itemFields(template: TemplateDetail): Field[] {
+  return Object.entries(templateItems).flatMap(([name, { kind }]): Field[] => {
+    const item = template.items[name];
+    return item ? [[name, itemText(kind, item)]] : [];
+  });
+}
+
+function permissionFields({ permissions }: TemplateDetail): Field[] {
+  return permissions.map(({ who, right, granted }) => [`${granted ? 'Granted' : 'Denied'} ${right}`, who]);
+}
+
+export const list = command({
+  summary: 'List the job templates.',
+  options: { format: formatOption('table') },
+  examples: ['jobtemplate list'],
+  async run({ options, show }, { api }) {
+    const templates = await api('templates.list', {});
+    await show(templates, () => rowLines(options.format ?? 'table', columns, templates));
+  },
+});
+
+export const view = command({
+  summary: "Show a template's defaults and limits.",
+  operands: ['NAME'],
+  options: { detailed: flag('Show its permissions too.') },
+  examples: ['jobtemplate view Default /detailed'],
+  async run({ operands: [name = ''], options, show }, { api }) {
+    const template = await api('templates.get', { name });
+    const permissions = options.detailed ? permissionFields(template) : [];
+    await show(template, () => viewLines([...fieldsOf(columns, template), ...itemFields(template), ...permissions]));
+  },
+});
+
+export const items = command({
+  summary: 'List the properties that a template can set or limit.',
+  examples: ['jobtemplate items'],
+  run({ show }) {
+    const rows = Object.entries(templateItems).map(([name, declared]) => ({
+      name,
+      syntax: syntaxOf(declared.kind),
+      takes: ['default', ...limitsOf(declared)],
+    }));
+    return show(rows, () =>
+      viewLines(rows.map(({ name, syntax, takes }) => [name, `${syntax} (${takes.join(', ')})`])),
+    );
+  },
+});

@@ -1,0 +1,60 @@
+import type { PoolRow } from '../../contract/api/policy.ts';
+import { mostPoolWeight } from '../../model/job-template.ts';
+import { command, type Command, type Family } from '../command.ts';
+import { formatOption, rowLines, type Column } from '../layout.ts';
+import { mistake } from '../mistakes.ts';
+import { count, flag } from '../options.ts';
+
+const columns: Column<PoolRow>[] = [
+  { title: 'Name', width: 20, grows: true, value: (pool) => pool.name },
+  { title: 'Weight', width: 6, value: (pool) => pool.weight },
+  { title: 'Guaranteed Cores', width: 16, value: (pool) => pool.guaranteedCores },
+  { title: 'Cores In Use', width: 12, value: (pool) => pool.heldCores },
+  { title: 'Templates', width: 20, grows: true, value: (pool) => pool.templates.join(',') },
+];
+
+const list = command({
+  summary: 'List the pools, with the cores that each is guaranteed and has in use.',
+  options: { format: formatOption('table') },
+  examples: ['drover pool list'],
+  async run({ options, show }, { api }) {
+    const pools = await api('pools.list', {});
+    await show(pools, () => rowLines(options.format ?? 'table', columns, pools));
+  },
+});
+
+function weighing(summary: string, method: 'pools.create' | 'pools.update', example: string): Command {
+  return command({
+    summary,
+    operands: ['NAME'],
+    options: {
+      weight: count('N', 'Its share of the online cores, against the weights of all pools.', [0, mostPoolWeight]),
+    },
+    examples: [example],
+    async run({ operands: [name = ''], options: { weight }, show }, { api }) {
+      if (weight === undefined) throw mistake(`The weight is missing. For example: ${example}`);
+      await api(method, { name, weight });
+      const { EnablePools } = await api('cluster.parameters', {});
+      const hint = 'Pools guarantee nothing until you run "cluscfg setparams EnablePools=true".';
+      await show({ name, weight }, () => (EnablePools ? [] : [hint]));
+    },
+  });
+}
+
+const remove = command({
+  summary: 'Delete a pool.',
+  operands: ['NAME'],
+  options: { force: flag('Move its job templates to the Default pool.') },
+  examples: ['drover pool delete Teaching'],
+  run: ({ operands: [name = ''], options }, { api }) => api('pools.delete', { name, ...options }),
+});
+
+export const pool: Family = {
+  summary: 'Share the cores among resource pools.',
+  commands: {
+    list,
+    add: weighing('Make a pool, for job templates to name.', 'pools.create', 'drover pool add Teaching --weight 50'),
+    set: weighing("Change a pool's weight.", 'pools.update', 'drover pool set Default --weight 0'),
+    delete: remove,
+  },
+};

@@ -1,0 +1,66 @@
+import { z } from 'zod';
+import { mostPoolWeight, templateRights, type JobTemplate, type TemplateRight } from '../../model/job-template.ts';
+import { limits } from '../../model/limits.ts';
+import { method } from '../method.ts';
+
+export interface TemplateDetail extends JobTemplate {
+  /** What the caller may do with it. */
+  rights: TemplateRight[];
+}
+
+export interface PoolRow {
+  name: string;
+  weight: number;
+  /** 0 while EnablePools is off. */
+  guaranteedCores: number;
+  heldCores: number;
+  templates: string[];
+}
+
+const name = z
+  .string()
+  .trim()
+  .min(1, 'it is empty')
+  .max(limits.policyNameLength, `it has over ${limits.policyNameLength} characters`)
+  .regex(/^[^\p{Cc},]*$/u, 'it holds a comma or a control character');
+const named = z.object({ name });
+const values = z.array(z.string().max(limits.commandLineLength)).min(1).max(limits.namesPerList).optional();
+const item = z.strictObject({
+  default: z.unknown().optional(),
+  min: z.int().optional(),
+  max: z.int().optional(),
+  allowed: values,
+  required: values,
+});
+const definition = named.extend({
+  description: z.string().max(1024).default(''),
+  items: z.record(z.string(), item).default({}),
+});
+const pool = named.extend({ weight: z.int().min(0).max(mostPoolWeight) });
+
+/** Methods that ask only for `submit` are decided by the template's own permissions. */
+export const policyMethods = {
+  /** By name. `templateItems` declares the items that one may have. */
+  'templates.list': method({ permission: 'view' }, z.object({})).returns<TemplateDetail[]>(),
+  'templates.get': method({ permission: 'view' }, named).returns<TemplateDetail>(),
+  /** Everyone may submit with a new template. */
+  'templates.create': method({ permission: 'administer' }, definition).returns(),
+  /** Replaces the description and every item. Jobs that are queued or running keep what they have. */
+  'templates.update': method({ permission: 'submit' }, definition).returns(),
+  'templates.delete': method({ permission: 'submit' }, named).returns(),
+  /** `who` is a user, a role or Everyone. With `granted` null, their entries are removed. */
+  'templates.permit': method(
+    { permission: 'submit' },
+    named.extend({
+      who: z.string().min(1).max(256),
+      rights: z.array(z.enum(templateRights)).min(1),
+      granted: z.boolean().nullable(),
+    }),
+  ).returns(),
+
+  'pools.list': method({ permission: 'view' }, z.object({})).returns<PoolRow[]>(),
+  'pools.create': method({ permission: 'administer' }, pool).returns(),
+  'pools.update': method({ permission: 'administer' }, pool).returns(),
+  /** With `force`, its templates and jobs move to the Default pool. */
+  'pools.delete': method({ permission: 'administer' }, named.extend({ force: z.boolean().default(false) })).returns(),
+};

@@ -1,0 +1,30 @@
+import type { TemplateItem } from '../../model/job-template.ts';
+import { nameKey } from '../../model/node.ts';
+import type { Kind } from '../../model/property.ts';
+import { listed } from '../../model/wording.ts';
+import { formatValue } from '../values.ts';
+import { limitsOf } from './items.ts';
+
+function namesIn(kind: Kind, value: unknown): string[] {
+  if (kind.type === 'licenses') return Object.keys(value as object);
+  return Array.isArray(value) ? (value as string[]) : [formatValue(kind, value)];
+}
+
+function among(names: string[], name: string): boolean {
+  return names.some((each) => nameKey(each) === nameKey(name));
+}
+
+/** How the value breaks the item's limits, as words that follow its name; null if it keeps them. */
+export function breachOf(kind: Kind, { min, max, allowed, required }: TemplateItem, value: unknown): string | null {
+  const text = (shown: unknown): string => formatValue(kind, shown);
+  if (limitsOf({ kind }).includes('max')) {
+    const number = (value as number | null) ?? Infinity;
+    if (min !== undefined && number < min) return `must be at least ${text(min)}, and is ${text(value)}`;
+    return max !== undefined && number > max ? `must be at most ${text(max)}, and is ${text(value)}` : null;
+  }
+  const names = namesIn(kind, value);
+  const stray = allowed && names.find((name) => !among(allowed, name));
+  if (stray !== undefined) return `is limited to ${listed(allowed ?? [])}, and is ${stray || 'empty'}`;
+  const missing = required?.filter((name) => !among(names, name)) ?? [];
+  return missing.length > 0 ? `must include ${listed(missing)}` : null;
+}

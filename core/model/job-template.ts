@@ -1,0 +1,52 @@
+import { nameKey } from './node.ts';
+import { may, type Caller } from './roles.ts';
+
+/** The template, and the pool, that every cluster has. */
+export const defaultName = 'Default';
+export const mostPoolWeight = 999_999;
+
+/** What a template says of one property. Whatever is left out is not restricted. */
+export interface TemplateItem {
+  /** For jobs that do not set the property. */
+  default?: unknown;
+  min?: number;
+  max?: number;
+  /** The values that a job may use, as text. */
+  allowed?: string[];
+  /** The values that a job's list must contain. */
+  required?: string[];
+}
+
+export interface TemplateDefinition {
+  name: string;
+  description: string;
+  /** By HPC Pack's name for the property. */
+  items: Record<string, TemplateItem>;
+}
+
+export const templateRights = ['SubmitJob', 'EditTemplate', 'Delete', 'ChangePermissions'] as const;
+export type TemplateRight = (typeof templateRights)[number];
+export const everyone = 'Everyone';
+
+export interface TemplatePermission {
+  /** A user, a role or Everyone. */
+  who: string;
+  right: TemplateRight;
+  granted: boolean;
+}
+
+export interface JobTemplate extends TemplateDefinition {
+  id: number;
+  permissions: TemplatePermission[];
+  createTime: number;
+  changeTime: number;
+}
+
+/** The most specific entry decides. Administrators need none, and can never be locked out of managing a template. */
+export function hasRight({ permissions }: JobTemplate, caller: Caller, right: TemplateRight): boolean {
+  const entry = (name: string | null): boolean | undefined =>
+    permissions.find((each) => each.right === right && nameKey(each.who) === nameKey(name ?? ''))?.granted;
+  const administers = may(caller, 'administer');
+  if (administers && right !== 'SubmitJob') return true;
+  return entry(caller.name) ?? entry(caller.role) ?? (administers || entry(everyone) === true);
+}

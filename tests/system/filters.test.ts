@@ -1,0 +1,128 @@
+import { readdirSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import type { TestCluster } from '../support/cluster.ts';
+import { aCluster } from '../support/fixtures.ts';
+import { complaint, printed } from '../support/shell-checks.ts';
+import { cores, gate, linesOf, openGate, untilJob, upTo } from '../support/tasks.ts';
+
+function aFilter(cluster: TestCluster, script: string, name = 'the filter'): string {
+  const file = path.join(cluster.scratch, name);
+  writeFileSync(file, `#!/bin/bash\ncd "$(dirname "$0")"\n${script}\n`, { mode: 0o755 });
+  return file;
+}
+
+test('a submission filter accepts, rejects or rewrites, and the template has the last word', async () => {
+  const cluster = await aCluster();
+  const script = `
+    grep -q forbidden "$1" && { echo "Not on this cluster."; exit 7; }
+    grep -q 'Name="slow"' "$1" && sleep 60
+    grep -q 'Name="broken"' "$1" && { echo '<Job Priority="9000"/>' > "$1"; exit 1; }
+    grep -q 'Name="raise"' "$1" && { sed -i 's/<Job /<Job Priority="Highest" /' "$1"; exit 1; }
+    grep -q draft "$1" && { sed -i s/draft/final/g "$1"; exit 1; }
+    grep -q Owner= "$1"`;
+  await cluster.api('cluster.setParameters', { SubmissionFilterProgram: aFilter(cluster, script) });
+  await printed(cluster, 'jobtemplate set Default Priority /max:Normal');
+  expect(await complaint(cluster, 'job submit echo forbidden')).toMatch(/rejected.*code 7.*"Not on this cluster."/);
+  await expect(cluster.submit([], { name: 'broken' })).rejects.toThrow('left a job that is not valid');
+  await expect(cluster.submit([], { name: 'raise' })).rejects.toThrow('Priority must be at most Normal');
+
+  await printed(cluster, 'job new /jobname:draft; job add 1 echo draft; job submit /id:1; job wait 1');
+  expect(await cluster.ended(1)).toMatchObject({ name: 'final' });
+  expect(await cluster.output({ jobId: 1, task: 1 })).toBe('final\n');
+
+  const jobId = await cluster.submit([{ commandLine: gate('go') }]);
+  for (const change of ['job add 2 echo forbidden', 'job modify 2 /jobname:forbidden'])
+    expect(await complaint(cluster, change)).toContain('rejected');
+  await untilJob(cluster, jobId, { name: '', taskCount: 1 });
+  await printed(cluster, 'job new /jobname:forbidden; job cancel 3');
+  expect(await complaint(cluster, 'job requeue 3')).toContain('rejected');
+
+  await cluster.api('cluster.setParameters', { SubmissionFilterTimeout: 1 });
+  await expect(cluster.submit([], { name: 'slow' })).rejects.toThrow('It ran out of time.');
+  expect(readdirSync(cluster.folder.file('filters'))).toEqual([]);
+});
+
+test("a template's filter sees only its own jobs, and one that cannot start lets none in", async () => {
+  const cluster = await aCluster();
+  const missing = path.join(cluster.scratch, 'missing');
+  await cluster.api('templates.create', { name: 'Checked', items: { SubmissionFilters: { default: [missing] } } });
+  await expect(cluster.submit([], { template: 'Checked' })).rejects.toThrow(missing);
+  expect(await cluster.submit([])).toBe(1);
+  expect(await complaint(cluster, 'cluscfg setparams SubmissionFilterProgram=check')).toContain('absolute path');
+});
+
+/** Exits with the code in the file that is named for the job. */
+async function aFilteredCluster() {
+  const cluster = await aCluster();
+  const script = `name=$(grep -o '<Job [^>]*' "$1" | sed 's/.* Name="\\([^"]*\\)".*/\\1/')
+    echo "$name $3 $4 $5" >> asked; echo "No licence"; exit $(cat "code-$name" 2>/dev/null || echo 0)`;
+  await cluster.api('cluster.setParameters', {
+    ActivationFilterProgram: aFilter(cluster, script),
+    ActivationFilterInterval: 1,
+  });
+  const answer = (name: string, code: number) => writeFileSync(path.join(cluster.scratch, `code-${name}`), `${code}`);
+  const submit = (name: string, count: number) =>
+    cluster.submit([{ commandLine: 'true', size: cores(count) }], { name });
+  const until = (id: number, words: string) =>
+    untilJob(cluster, id, { state: 'Queued', pendingReason: expect.stringContaining(words) });
+  return { cluster, answer, submit, until };
+}
+
+test('an activation filter blocks the queue with 1, and keeps the cores with 2', async () => {
+  const { cluster, answer, submit, until } = await aFilteredCluster();
+  answer('first', 1);
+  const first = await submit('first', 3);
+  await until(first, 'and the queue behind it. It said "No licence"');
+  expect(linesOf(cluster, 'asked')[0]).toBe('first 1 false 3');
+  const narrow = await submit('narrow', 1);
+  await until(narrow, `stopped the queue at job ${first}`);
+
+  answer('first', 2);
+  expect(await cluster.ended(narrow)).toMatchObject({ state: 'Finished' });
+  const wide = await submit('wide', 2);
+  await until(wide, 'only 1 is free');
+  await until(first, 'its resources are kept');
+
+  await cluster.kill('head');
+  await cluster.start();
+  await until(first, 'its resources are kept');
+  answer('first', 0);
+  for (const id of [first, wide]) expect(await cluster.ended(id)).toMatchObject({ state: 'Finished' });
+});
+
+test('an activation filter holds a job with 3, fails it with 4, and starts none by failing itself', async () => {
+  const { cluster, answer, submit, until } = await aFilteredCluster();
+  for (const [name, code] of Object.entries({ held: 3, failed: 4, odd: 9 })) answer(name, code);
+  const [held, failed, odd] = [await submit('held', 4), await submit('failed', 4), await submit('odd', 4)];
+  await until(held, 'holds it until');
+  expect(await cluster.ended(failed)).toMatchObject({
+    state: 'Failed',
+    errorMessage: expect.stringContaining('No licence'),
+  });
+  await until(odd, 'It exited with code 9.');
+  await cluster.api('jobs.cancel', { jobId: odd });
+  answer('held', 0);
+  await printed(cluster, `job modify ${held} /holduntil:`);
+  expect(await cluster.ended(held)).toMatchObject({ state: 'Finished' });
+
+  const ActivationFilterProgram = aFilter(cluster, 'sleep 60', 'slow');
+  await cluster.api('cluster.setParameters', { ActivationFilterProgram, ActivationFilterTimeout: 1 });
+  const late = await submit('late', 1);
+  await until(late, 'It ran out of time.');
+  await cluster.api('cluster.setParameters', { ActivationFilterProgram: '' });
+  expect(await cluster.ended(late)).toMatchObject({ state: 'Finished' });
+});
+
+test('an activation filter is asked before a job grows', async () => {
+  const { cluster, answer } = await aFilteredCluster();
+  const other = await cluster.submit([{ commandLine: gate('other'), size: cores(3) }], { name: 'other' });
+  const sweep = await cluster.submit([{ commandLine: gate('go'), sweep: upTo(4) }], { name: 'sweep' });
+  await untilJob(cluster, sweep, { cores: 1 });
+  answer('sweep', 1);
+  openGate(cluster, 'other');
+  await cluster.ended(other);
+  await untilJob(cluster, sweep, { cores: 1, pendingReason: expect.stringContaining('does not let it grow') });
+  answer('sweep', 0);
+  await untilJob(cluster, sweep, { cores: 4 });
+});

@@ -1,0 +1,89 @@
+import { writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { aCluster } from '../support/fixtures.ts';
+import { complaint, printed } from '../support/shell-checks.ts';
+import { cores, gate, linesOf, untilJob, upTo } from '../support/tasks.ts';
+
+const short = `<JobTemplate Name="Short" Description="Up to an hour">
+  <TemplateItem PropertyName="RuntimeSeconds" Default="600" MinVal="1" MaxVal="3600" />
+  <TemplateItem PropertyName="MaxCores" Default="2" MinVal="1" MaxVal="2" />
+  <TemplateItem PropertyName="Project" Default="Teaching" ValueRange="Teaching,Thesis" />
+  <TemplateItem PropertyName="Priority" Default="BelowNormal" ValueRange="Lowest,BelowNormal,Normal" />
+</JobTemplate>`;
+
+async function aClusterWithShort() {
+  const cluster = await aCluster();
+  writeFileSync(path.join(cluster.scratch, 'short.xml'), `\ufeff${short}`, 'utf16le');
+  await printed(cluster, 'jobtemplate add short.xml');
+  return cluster;
+}
+
+test('a template fills in what a job leaves open, and both outlast the head', async () => {
+  const cluster = await aClusterWithShort();
+  const id = await cluster.submit([{ commandLine: gate('go'), sweep: upTo(4) }], { template: 'SHORT', priority: 0 });
+  const settings = { template: 'Short', runTime: 600, project: 'Teaching', priority: 0, size: { max: 2 } };
+  await untilJob(cluster, id, { cores: 2, settings });
+  await printed(cluster, 'jobtemplate set Short RunTime /default:1 /max:1; job modify 1 /progress:5');
+  await cluster.kill('head');
+  await cluster.start();
+  await untilJob(cluster, id, { cores: 2, settings });
+  expect(await printed(cluster, 'jobtemplate view short /detailed')).toMatch(
+    /RuntimeSeconds +: default 0:01; at most 0:01\n[^]*Granted SubmitJob +: Everyone/,
+  );
+  expect(await complaint(cluster, 'jobtemplate delete Short')).toContain('queued or running jobs (1)');
+});
+
+test('no way of changing a job gets round a limit', async () => {
+  const cluster = await aClusterWithShort();
+  const refused = (call: Promise<unknown>, words: string) => expect(call).rejects.toThrow(words);
+  const template = 'Short';
+  expect(await complaint(cluster, 'job submit /jobtemplate:Short /runtime:2:00 true')).toContain(
+    '/runtime: Under the job template "Short", Run Time must be at most 1:00, and is 2:00.',
+  );
+  await refused(cluster.submit([], { template: 'Long' }), 'no job template "Long"');
+  await refused(cluster.submit([], { template, size: { unit: 'Node', min: 1, max: 1 } }), 'limited in Cores');
+  await refused(cluster.submit([{ commandLine: 'true', size: cores(3) }], { template }), 'at most 2');
+
+  const jobId = await cluster.submit([{ commandLine: gate('go') }], { template, runTime: 3000 });
+  expect(jobId).toBe(1);
+  await untilJob(cluster, jobId, { state: 'Running' });
+  for (const settings of [{ runTime: null }, { priority: 2001 }, { project: 'Other' }])
+    await refused(cluster.api('jobs.modify', { jobId, settings }), 'Under the job template');
+  await refused(cluster.api('jobs.addTasks', { jobId, tasks: [{ commandLine: 'true', size: cores(3) }] }), 'at most 2');
+
+  const held = await cluster.submit([], { holdUntil: Date.now() + 600_000, priority: 4000 });
+  await refused(cluster.api('jobs.modify', { jobId: held, settings: { template } }), 'Priority must be at most Normal');
+
+  await cluster.api('jobs.cancel', { jobId, force: true });
+  await cluster.ended(jobId);
+  await printed(cluster, 'jobtemplate set Short RuntimeSeconds /max:900');
+  await refused(cluster.api('jobs.requeue', { jobId }), 'at most 0:15');
+  const clone = await cluster.api('jobs.clone', { jobId });
+  await refused(cluster.api('jobs.submit', clone), 'at most 0:15');
+  await cluster.api('jobs.submit', { ...clone, settings: { runTime: 60 } });
+});
+
+test('templates are exported, copied, guarded and deleted', async () => {
+  const cluster = await aClusterWithShort();
+  await printed(cluster, 'jobtemplate export Short > copy.xml; jobtemplate add copy.xml /name:Copy');
+  const [copy, , original] = await cluster.api('templates.list', {});
+  expect(copy?.items).toEqual(original?.items);
+  expect(await complaint(cluster, 'jobtemplate add copy.xml')).toContain('/force');
+  expect(await complaint(cluster, 'jobtemplate set Copy MaxCores /default:9')).toContain('must be at most 2');
+  expect(await complaint(cluster, 'jobtemplate set Copy MaxCore /max:9')).toContain('Did you mean MaxCores?');
+  expect(await complaint(cluster, 'jobtemplate deny Copy nobody-at-all')).toContain('There is no user');
+  expect(await complaint(cluster, 'jobtemplate deny Copy Administrator; job new /jobtemplate:Copy')).toContain(
+    'lacks the SubmitJob permission',
+  );
+  await printed(cluster, 'jobtemplate remove Copy Administrator; job new /jobtemplate:Copy; jobtemplate delete Copy');
+  expect(await complaint(cluster, 'jobtemplate delete Default')).toContain('cannot be deleted');
+  expect(await printed(cluster, 'jobtemplate list')).toMatch(/^Id.*\n-.*\n1 +Default.*\n2 +Short +Up to an hour.*\n$/);
+});
+
+test("a template's node preparation task runs before the job's own", async () => {
+  const cluster = await aCluster();
+  await printed(cluster, 'jobtemplate set Default NodePrepareTask "/default:echo prepared >> $PWD/order"');
+  await cluster.ended(await cluster.submit([{ commandLine: 'echo ran >> order' }]));
+  expect(linesOf(cluster, 'order')).toEqual(['prepared', 'ran']);
+});
