@@ -14,6 +14,12 @@ import { withSetupLog } from './setup-log.ts';
 
 const programs: Record<ServiceName, string> = { head: 'dist/head/head.js', manager: 'dist/node/manager.js' };
 
+/** Left to itself, V8 sizes its heap by the machine, and on a large one lets garbage grow to several times what is live. */
+const heapFlags: Record<ServiceName, string[]> = {
+  head: ['--max-semi-space-size=16', '--heap-growing-percent=25'],
+  manager: ['--max-semi-space-size=2'],
+};
+
 /** The service's process id, or null if it does not answer. */
 export async function servicePid(folder: DataFolder, service: ServiceName): Promise<number | null> {
   try {
@@ -27,7 +33,7 @@ export async function servicePid(folder: DataFolder, service: ServiceName): Prom
 
 function launch(folder: DataFolder, service: ServiceName): Promise<StartReport> {
   const child = withoutInheritedFiles((covers) =>
-    spawn(pinnedNode(), [installed(programs[service]), folder.path], {
+    spawn(pinnedNode(), [...heapFlags[service], installed(programs[service]), folder.path], {
       cwd: folder.path,
       detached: true,
       windowsHide: true,

@@ -1,4 +1,5 @@
 import type { UnitType } from '../../model/property.ts';
+import { appended } from './appended.ts';
 import type { Subtask } from './attempt.ts';
 import { Dependencies, type Doomed } from './dependencies.ts';
 import type { Task } from './task.ts';
@@ -13,8 +14,7 @@ export class Backlog {
   /** The next one last, unless `#sorted` is false. */
   #ready: Task[] = [];
   #sorted = true;
-  /** What each ready task has added to `wantedUnits`. */
-  readonly #wanted = new Map<Task, number>();
+
   #dependencies: Dependencies | null = null;
   /** The unended tasks that need more than one unit. */
   #wide: Task[] = [];
@@ -22,6 +22,7 @@ export class Backlog {
   /** Returns the tasks that can never run, because one that they depend on did not finish. */
   add(tasks: readonly Task[]): Doomed[] {
     for (const task of tasks) {
+      task.wantedUnits = null;
       if (task.settings.type === 'NodePrep') this.prep = task;
       else if (task.settings.type === 'NodeRelease') this.release = task;
       else this.unit ??= task.settings.size?.unit ?? null;
@@ -45,7 +46,7 @@ export class Backlog {
     for (let task = this.#ready.at(-1); task; task = this.#ready.at(-1)) {
       if (task.pending > 0) return task;
       this.#ready.pop();
-      this.#wanted.delete(task);
+      task.wantedUnits = null;
     }
     return undefined;
   }
@@ -69,15 +70,14 @@ export class Backlog {
   /** Call when the number of a task's pending sub-tasks has changed. */
   update(task: Task): void {
     if (task.perNode || this.#dependencies?.holds(task)) return;
-    const before = this.#wanted.get(task);
-    if (before === undefined) {
+    const before = task.wantedUnits;
+    if (before === null) {
       if (task.pending === 0) return;
       this.#sorted &&= (this.#ready.at(-1)?.number ?? Infinity) > task.number;
-      this.#ready.push(task);
+      this.#ready = appended(this.#ready, task);
     }
-    const wanted = task.pending * task.maxUnits;
-    this.#wanted.set(task, wanted);
-    this.wantedUnits += wanted - (before ?? 0);
+    task.wantedUnits = task.pending * task.maxUnits;
+    this.wantedUnits += task.wantedUnits - (before ?? 0);
   }
 
   /** Makes ready the tasks that waited for this one, and returns those that now never will be. */

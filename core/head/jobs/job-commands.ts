@@ -219,7 +219,7 @@ export class JobCommands {
       (settings, index) => new Task(this.#nextTaskId(), job, job.tasks.length + index + 1, settings),
     );
     for (const task of tasks) {
-      job.tasks.push(task);
+      job.add(task);
       if (!task.openEnded) task.recount(null, 'Queued', task.length);
       if (job.ending) task.setRest('Skipped');
     }

@@ -165,7 +165,7 @@ export class JobLoader {
       task.recount(null, 'Finished', finished);
       task.recount(null, 'Failed', failed);
       task.recount(null, 'Canceled', canceled);
-      job.tasks.push(task);
+      job.add(task);
       if (!task.settings.sweep && (cursor === 1 || queued + running === 0)) continue;
       for (const record of this.#openSubtasks.all(id, cursor)) {
         const subtask = subtaskFrom(task, record);

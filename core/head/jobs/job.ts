@@ -3,6 +3,7 @@ import { jobDefaults, type JobSettings } from '../../model/job-properties.ts';
 import type { EndState, JobState, JobType } from '../../model/job-state.ts';
 import type { UnitType } from '../../model/property.ts';
 import { noTasks, totalOf, type TaskCounts } from '../../model/task-state.ts';
+import { appended } from './appended.ts';
 import { Backlog } from './backlog.ts';
 import { Holding } from './holding.ts';
 import type { Task } from './task.ts';
@@ -19,7 +20,7 @@ export class Job {
   readonly owner: string;
   readonly type: JobType;
   readonly createTime: number;
-  readonly tasks: Task[] = [];
+  tasks: Task[] = [];
   readonly counts: TaskCounts = noTasks();
   state: JobState = 'Configuring';
   /** What was set, as against what is in force. */
@@ -66,6 +67,10 @@ export class Job {
     this.given = given;
     this.inherited = inherited;
     this.settings = { ...jobDefaults, ...given, ...inherited };
+  }
+
+  add(task: Task): void {
+    this.tasks = appended(this.tasks, task);
   }
 
   hold(): Holding {

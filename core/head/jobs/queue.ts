@@ -13,6 +13,9 @@ import { demandOf } from './demand.ts';
 import type { JobBook } from './job-book.ts';
 import type { Job } from './job.ts';
 
+/** Most requests name no node, and there may be 100,000 of them. */
+const noNames: string[] = [];
+
 /** What a job's request is made from, so that one can be tried out before the job is changed. */
 export type Plan = Pick<Job, 'id' | 'owner' | 'pool' | 'order' | 'settings' | 'unit'> & {
   tasks: readonly TaskSettings[];
@@ -150,9 +153,10 @@ export class Queue {
 
   #request({ id, owner, pool, order, unit, settings, tasks }: Plan, avoided: Iterable<string> = []): JobRequest {
     // A node may have been deleted since the job was checked. Its name then simply matches nothing.
-    const spelled = (names: readonly string[]): string[] => [
-      ...new Map(names.map((name) => [nameKey(name), this.#nodes.find(name)?.name ?? name])).values(),
-    ];
+    const spelled = (names: string[]): string[] =>
+      names.length === 0
+        ? noNames
+        : [...new Map(names.map((name) => [nameKey(name), this.#nodes.find(name)?.name ?? name])).values()];
     const {
       priority,
       preemptable,

@@ -64,6 +64,8 @@ export class Task {
   again: Subtask[] = [];
   /** Sub-tasks past the cursor that were singled out, and so are not part of the rest. */
   singledOut: Set<number> | null = null;
+  /** What it adds to its job's backlog, which alone sets this. Null while it is not among the ready tasks. */
+  wantedUnits: number | null = null;
 
   constructor(id: number, job: Job, number: number, given: Partial<TaskSettings>) {
     this.id = id;
