@@ -85,6 +85,12 @@ export interface JobTimeline {
   complete: boolean;
 }
 
+/** A job's or a task's time on one node. */
+export interface NodeStay extends Pick<TimelineSpan, 'task' | 'subtask' | 'startTime' | 'endTime'> {
+  jobId: number;
+  cores: number;
+}
+
 export const jobId = z.int().positive();
 export const stopMessage = z.string().max(limits.stopMessageLength).default('');
 const job = z.object({ jobId });
@@ -127,6 +133,16 @@ export const jobMethods = {
   'jobs.get': method({ permission: 'view' }, job).returns<JobDetail>(),
   'jobs.definition': method({ permission: 'view', forOthers: 'administerJobs' }, job).returns<JobDefinition>(),
   'jobs.timeline': method({ permission: 'view' }, job).returns<JobTimeline>(),
+  /** The jobs or tasks that had cores on a node, newest first. With `at`, those that had them at that time. */
+  'jobs.onNode': method(
+    { permission: 'view' },
+    z.object({
+      node: z.string().max(64),
+      byTask: z.boolean().default(false),
+      at: z.int().nullable().default(null),
+      limit: z.int().min(1).max(limits.rowsPerPage).default(100),
+    }),
+  ).returns<NodeStay[]>(),
   /** Batch jobs by template, and how many clusrun commands there are. */
   'jobs.counts': method({ permission: 'view' }, z.object({})).returns<{ byTemplate: Tally; commands: number }>(),
   /** Answers as soon as the job has ended, or else after `timeoutMs`. */

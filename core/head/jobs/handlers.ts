@@ -6,6 +6,7 @@ import { Requests } from '../cluster/requests.ts';
 import type { Handlers, Services } from '../services.ts';
 import { mayActOn } from '../users/access.ts';
 import type { Jobs } from './jobs.ts';
+import { readStays } from './node-history.ts';
 import { definitionOf } from './submissions.ts';
 import { readTimeline } from './timeline.ts';
 
@@ -64,6 +65,7 @@ export function jobHandlers(services: Services, jobs: Jobs): Handlers<typeof job
     },
     'jobs.definition': ({ jobId }) => definitionOf(book.get(jobId)),
     'jobs.timeline': ({ jobId }) => readTimeline(services.store.reader, queries.row(jobId).id),
+    'jobs.onNode': (query) => readStays(services.store.reader, query),
     'jobs.counts': () => queries.counts(),
     'jobs.wait': async ({ jobId, timeoutMs }, { signal }) => {
       await changes.until(() => !book.live.has(jobId), timeoutMs, signal);

@@ -3,8 +3,8 @@ import { command } from '../../command.ts';
 import { fieldsOf, prose, tableLines, timeText, viewLines, type Field } from '../../layout.ts';
 import { textFilter } from '../../lists.ts';
 import { mistake } from '../../mistakes.ts';
-import { count, flag } from '../../options.ts';
-import { historyColumns } from './history.ts';
+import { count, flag, type Option } from '../../options.ts';
+import { historyColumns, stayColumns } from './history.ts';
 import { nodeColumns } from './list.ts';
 
 function briefFields(node: NodeDetail): Field[] {
@@ -45,7 +45,11 @@ function detailedFields(node: NodeDetail): Field[] {
   ];
 }
 
-const useCores = 'Use "drover node listcores" for what runs now, and "job view JOB" for where a job ran.';
+const when: Option<number> = {
+  kind: { type: 'moment' },
+  placeholder: 'TIME',
+  help: 'With /jobhistory or /taskhistory, only what ran at this time.',
+};
 
 export const view = command({
   summary: 'Show a node.',
@@ -53,14 +57,29 @@ export const view = command({
   options: {
     detailed: flag('Show every property.'),
     history: flag('List what was done to the node instead.'),
-    lastrows: count('N', 'With /history, how many rows. Unset, 100.', [1, 100_000]),
+    jobhistory: flag('List the jobs that ran on it instead.'),
+    taskhistory: flag('List the tasks that ran on it instead.'),
+    when,
+    lastrows: count('N', 'With a history, how many rows. Unset, 100.', [1, 100_000]),
   },
-  refuses: { jobhistory: useCores, taskhistory: useCores, when: useCores },
   examples: ['drover node view NODE01 /detailed'],
   async run({ operands: [name = ''], options, show }, { api }) {
-    if (options.lastrows && !options.history)
+    const ranHere = options.jobhistory || options.taskhistory;
+    if ([options.history, options.jobhistory, options.taskhistory].filter(Boolean).length > 1)
+      throw mistake('More than one history is asked for. Keep one.');
+    if (options.when && !ranHere) throw mistake('/when needs /jobhistory or /taskhistory. Add one, or leave it out.');
+    if (options.lastrows && !options.history && !ranHere)
       throw mistake('/lastrows limits the history. Add /history, or leave it out.');
     const node = await api('nodes.get', { name });
+    if (ranHere) {
+      const stays = await api('jobs.onNode', {
+        node: node.name,
+        byTask: options.taskhistory,
+        at: options.when,
+        limit: options.lastrows,
+      });
+      return show(stays, () => tableLines(stayColumns, stays));
+    }
     if (!options.history)
       return show(node, () => viewLines(options.detailed ? detailedFields(node) : briefFields(node)));
     const { rows } = await api('logs.operations', { filters: textFilter('node', node.name), limit: options.lastrows });
