@@ -14,6 +14,17 @@ function write(output: string | Uint8Array): Promise<void> {
   });
 }
 
+/** A caller whose shell would rewrite its words, as Windows PowerShell does, sends them as a JSON array. */
+async function typedWords(): Promise<string[]> {
+  const words = process.argv.slice(2);
+  if (words[0] !== '--words-from-stdin') return words;
+  const { json } = await import('node:stream/consumers');
+  const sent = await json(process.stdin).catch(() => null);
+  if (Array.isArray(sent) && sent.every((word) => typeof word === 'string')) return sent;
+  process.stderr.write('drover: --words-from-stdin reads a JSON array of strings.\n');
+  return process.exit(1);
+}
+
 /** Runs this process's arguments as a command of the family at `path`. */
 export function main(path: string[]): void {
   const folder = DataFolder.from(process.env);
@@ -29,5 +40,5 @@ export function main(path: string[]): void {
     files: async () => (await import('./files.ts')).localFiles,
     services: async () => (await import('./services.ts')).localServices(folder),
   };
-  void run([...path, ...process.argv.slice(2)], context).then((code) => (process.exitCode = code));
+  void typedWords().then(async (words) => (process.exitCode = await run([...path, ...words], context)));
 }

@@ -1,0 +1,109 @@
+import { writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { expect, test, type TestContext } from 'vitest';
+import { quoteWord } from '../../core/formats/shell-words.ts';
+import { installed } from '../../core/host/installation.ts';
+import type { TestCluster } from '../support/cluster.ts';
+import { aCluster } from '../support/fixtures.ts';
+import { needProgram } from '../support/programs.ts';
+import { printed } from '../support/shell-checks.ts';
+
+/** Runs a script with the module loaded, and gives what it emits. */
+async function aPowerShell(context: TestContext): Promise<[TestCluster, (script: string) => Promise<unknown[]>]> {
+  const program = quoteWord(needProgram(context, 'pwsh'));
+  const cluster = await aCluster();
+  const run = async (script: string) => {
+    const module = installed('resources', 'powershell', 'Drover');
+    const whole = `$ErrorActionPreference = 'Stop'; Import-Module '${module}'; ConvertTo-Json -InputObject @(${script})`;
+    writeFileSync(path.join(cluster.scratch, 'script.ps1'), whole);
+    const quiet = 'TZ=Asia/Tokyo POWERSHELL_TELEMETRY_OPTOUT=1 POWERSHELL_UPDATECHECK=Off';
+    return JSON.parse(await printed(cluster, `${quiet} ${program} -NoProfile -NonInteractive -File script.ps1`));
+  };
+  return [cluster, run];
+}
+
+test('jobs and tasks go down a pipeline', async (context) => {
+  const [, run] = await aPowerShell(context);
+  const emitted = await run(`
+    $job = New-HpcJob -Name Tiles -Priority AboveNormal -NumCores 1-2 |
+      Add-HpcTask -Name cut -Parametric -Start 2 -End 6 -Increment 2 -CommandLine 'echo tile *' |
+      Add-HpcTask -Depend cut -CommandLine 'exit 3' | Submit-HpcJob | Wait-HpcJob
+    $job | Select-Object Id, State, Priority, NumberOfTasks
+    $job.EndTime -is [datetime]
+    ($job | Get-HpcTask -State Failed).ExitCode
+    (Get-HpcTask -JobId 1 -TaskId 1 -SubTaskId 3).Output
+    $held = New-HpcJob -HoldUntil (Get-Date).AddHours(1) | Submit-HpcJob
+    $held.PendingReason -like 'It is held until*'
+    (@($job; Get-HpcJob) | Stop-HpcJob -Message 'Not needed' -ErrorAction SilentlyContinue).ErrorMessage
+    @(Get-HpcJob).Count
+    (Get-HpcJob -State All).Id
+    try { Get-HpcJob -Id 9 } catch { "$_" }`);
+  expect(emitted).toEqual([
+    { Id: 1, State: 'Failed', Priority: 'AboveNormal', NumberOfTasks: 4 },
+    true,
+    3,
+    'tile 6\n',
+    true,
+    expect.stringContaining('Not needed'),
+    0,
+    1,
+    2,
+    expect.stringContaining('There is no job 9'),
+  ]);
+});
+
+test('text stays text, on its way in and out', async (context) => {
+  const [cluster, run] = await aPowerShell(context);
+  const [name, value] = ['2030-01-02T03:04:05Z', String.raw`"é" $(exit) & %PATH%;B=\ \"`];
+  const emitted = await run(`
+    $job = New-HpcJob -Name '${name}' -Project '' -JobEnv 'proxy=${value}', 'PROXY=${name}' |
+      Add-HpcTask -Name '--help' -CommandLine 'printf %s "$proxy"' | Submit-HpcJob | Wait-HpcJob
+    $job.Name -is [string]; $job.Name
+    $job | Get-HpcTask | ForEach-Object { $_.Name; $_.Output }
+    Set-HpcClusterProperty -Environment 'a=${value}', 'A=${name}'
+    (Get-HpcClusterProperty -Environment).Value`);
+  expect(emitted).toEqual([true, name, '--help', value, value, name]);
+  expect((await cluster.ended(1)).settings.environment).toEqual({ proxy: value, PROXY: name });
+});
+
+test('nodes and cluster parameters are read and set', async (context) => {
+  const [, run] = await aPowerShell(context);
+  const emitted = await run(`
+    Get-HpcNode -Name HE* | Set-HpcNodeState -State Offline | Select-Object NetBiosName, NodeState, ProcessorCores
+    (Set-HpcNodeState -Name head -State Online).NodeState
+    Set-HpcClusterProperty -BackfillLookAhead -1 -EnablePools:$true -LicenseTotals solver:2, mesher:1
+    (Get-HpcClusterProperty -Parameter -Name BackfillLookAhead, EnablePools, LicenseTotals).Value
+    try { Set-HpcClusterProperty -SpoolDir x } catch { "$_" }`);
+  expect(emitted).toEqual([
+    { NetBiosName: 'HEAD', NodeState: 'Offline', ProcessorCores: 4 },
+    'Online',
+    -1,
+    true,
+    'solver:2,mesher:1',
+    expect.stringContaining('SpoolDir is not supported'),
+  ]);
+});
+
+test('history is found by local times, and how long it is kept can be set', async (context) => {
+  const [cluster, run] = await aPowerShell(context);
+  await cluster.ended(await cluster.submit([{ commandLine: 'true' }], { name: 'first' }));
+  await cluster.ended(await cluster.submit([{ commandLine: 'false' }], { name: 'second' }));
+  const emitted = await run(`
+    $all = Get-HpcJobHistory -StartDate (Get-Date).AddHours(-1) -EndDate (Get-Date).AddHours(1)
+    $all | Select-Object JobId, Event, NumberOfTasks
+    $all[0].EndTime -eq ($all[0] | Get-HpcJob).EndTime
+    (Get-HpcJobHistory -StartDate $all[1].EventTime).Name
+    (Get-HpcJobHistory -EndDate $all[1].EventTime).Name
+    (Get-HpcClusterProperty -Parameter -Name AllocationHistoryTtl).Value
+    Set-HpcClusterProperty -AllocationHistoryTtl 6
+    Get-HpcClusterProperty -Parameter -Name AllocationHistoryTtl`);
+  expect(emitted).toEqual([
+    { JobID: 1, Event: 'Finished', NumberOfTasks: 1 },
+    { JobID: 2, Event: 'Failed', NumberOfTasks: 1 },
+    true,
+    'second',
+    'first',
+    5,
+    { Name: 'AllocationHistoryTtl', Value: 6 },
+  ]);
+});
