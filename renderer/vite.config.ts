@@ -1,9 +1,22 @@
 import react from '@vitejs/plugin-react';
-import { defineConfig } from 'vite';
+import { defineConfig, type Plugin } from 'vite';
+
+/** An open console then asks for no script again, since by then another program may have the head's port. */
+const preloadEveryChunk: Plugin = {
+  name: 'preload-every-chunk',
+  transformIndexHtml: (_, { bundle = {} }) =>
+    Object.values(bundle)
+      .filter((file) => file.type === 'chunk' && !file.isEntry)
+      .map(({ fileName }) => ({
+        tag: 'link',
+        attrs: { rel: 'modulepreload', crossorigin: true, fetchpriority: 'low', href: `/${fileName}` },
+        injectTo: 'body',
+      })),
+};
 
 export default defineConfig({
   root: 'renderer',
-  plugins: [react()],
+  plugins: [react(), preloadEveryChunk],
   logLevel: 'warn',
   build: {
     outDir: '../dist/renderer',

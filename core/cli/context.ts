@@ -2,6 +2,7 @@ import type { Api } from '../contract/api.ts';
 import type { Standing } from '../contract/api/joining.ts';
 import type { Environment } from '../host/data-folder.ts';
 import type { FolderSettings } from '../host/folder-settings.ts';
+import type { LoginFile, SavedLogin } from '../host/logins.ts';
 import type { ConsoleOutcome } from '../host/open-console.ts';
 import type { StartOptions } from '../host/services.ts';
 
@@ -21,6 +22,22 @@ export interface Context {
   onInterrupt?(stop: () => Promise<unknown>): void;
   files(): Promise<Files>;
   services(): Promise<Services>;
+  remote(): Promise<Remote>;
+  input(): Promise<Input>;
+}
+
+export interface Input {
+  /** Whether there is a person to ask. */
+  isTerminal: boolean;
+  all(): Promise<string>;
+  ask(question: string, hidden?: boolean): Promise<string>;
+}
+
+/** Heads on the network. */
+export interface Remote {
+  logins: Pick<LoginFile, 'named' | 'save'>;
+  fingerprintAt(address: string): Promise<string>;
+  connect(login: Pick<SavedLogin, 'address' | 'fingerprint' | 'token'>): Promise<Api>;
 }
 
 /** Paths start from the caller's folder, and `~` is the caller's home. Failures are Refusals. */

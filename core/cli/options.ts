@@ -38,6 +38,9 @@ export function oneOf<const Value extends string>(values: readonly Value[], help
 
 export const commonOptions = {
   json: flag('Print JSON.'),
-  scheduler: text('HOST', 'The head node. Unset, CCP_SCHEDULER, or else the cluster of DROVER_HOME.'),
+  scheduler: text(
+    'HOST',
+    'The head node: this one, or one that you have logged in to. Unset, CCP_SCHEDULER, or else the cluster of DROVER_HOME.',
+  ),
   help: { ...flag('Show how to use the command.'), aliases: ['?', 'h'] },
 };

@@ -1,13 +1,13 @@
 import type { Api, InputOf, ResultOf } from '../contract/api.ts';
-import { Interrupted, NotRunning } from '../host/local-api.ts';
+import { NotSent, Unanswered } from '../host/http-call.ts';
 import { Refusal } from '../model/refusal.ts';
 import type { Context } from './context.ts';
 
 /** A head that has just restarted does not know the token that was read a moment before. */
 function isOutage(error: unknown): boolean {
   return (
-    error instanceof Interrupted ||
-    error instanceof NotRunning ||
+    error instanceof Unanswered ||
+    error instanceof NotSent ||
     (error instanceof Refusal && error.code === 'unauthenticated')
   );
 }
@@ -22,7 +22,7 @@ export function patientApi(context: Context, patienceMs: number = 10 * 60_000, w
         reached = true;
         return result;
       } catch (error) {
-        reached ||= error instanceof Interrupted;
+        reached ||= error instanceof Unanswered;
         deadline ??= Date.now() + patienceMs;
         if (!reached || !isOutage(error) || Date.now() > deadline) throw error;
       }
@@ -43,7 +43,7 @@ export async function callOnce<Name extends Repeatable>(
   try {
     return await context.api(name, request);
   } catch (error) {
-    if (!(error instanceof Interrupted)) throw error;
+    if (!(error instanceof Unanswered)) throw error;
     return patientApi(
       context,
       10_000,

@@ -59,7 +59,7 @@ async function carryOut(route: Route, context: Context): Promise<number | void> 
   const json = asJson === true;
   const show: Call['show'] = (data, lines) => printLines(context, json ? [JSON.stringify(data)] : lines());
   try {
-    const cluster = await contextFor(scheduler as string | undefined, context);
+    const cluster = contextFor(scheduler as string | undefined, context);
     return await target.run({ options, operands, words, json, show }, cluster);
   } catch (error) {
     throw inTermsOfOptions(error, target, options);

@@ -9,6 +9,7 @@ import { nodeMethods } from './api/nodes.ts';
 import { policyMethods } from './api/policy.ts';
 import { sqlMethods } from './api/sql.ts';
 import { taskMethods } from './api/tasks.ts';
+import { userMethods } from './api/users.ts';
 import type { ResultOfMethod } from './method.ts';
 
 /** Everything that the head can be asked. Clients import only its type. */
@@ -23,6 +24,7 @@ export const methods = {
   ...policyMethods,
   ...sqlMethods,
   ...taskMethods,
+  ...userMethods,
 };
 
 export type MethodName = keyof typeof methods;

@@ -32,8 +32,8 @@ const outcome = z.discriminatedUnion('type', [
   z.object({ type: z.literal('signaled'), signal: line, exitCode: z.int() }),
   /** The runner ended it, whatever exit code it then gave. */
   z.object({ type: z.literal('stopped'), cause: z.enum(['ordered', 'runTime', 'lease']), exitCode: z.int() }),
-  /** `fault` says whether another node might do better: a missing folder is the task's, no memory the node's. */
-  z.object({ type: z.literal('unstartable'), fault: z.enum(['task', 'node']), message: line }),
+  /** A missing input is the task's fault, no memory the node's. With `place`, it lacks the working folder or the account. */
+  z.object({ type: z.literal('unstartable'), fault: z.enum(['task', 'place', 'node']), message: line }),
 ]);
 export type Outcome = z.infer<typeof outcome>;
 

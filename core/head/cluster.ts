@@ -24,11 +24,14 @@ import { openReports } from './reports/reports.ts';
 import type { Handlers, Services } from './services.ts';
 import { JournalOf } from './store/journal.ts';
 import type { Store } from './store/store.ts';
+import { userHandlers } from './users/handlers.ts';
 import { Users } from './users/users.ts';
+import { Verifier } from './users/verifier.ts';
 
 export interface Cluster {
   services: Services;
   users: Users;
+  verifier: Verifier;
   nodes: Nodes;
   connections: Connections;
   errands: Errands;
@@ -49,7 +52,8 @@ export function openCluster(host: ServiceContext, store: Store, head: HeadProces
     settings: new ClusterSettings(store.cluster, journal, host.settings.name),
   };
 
-  const users = new Users();
+  const users = new Users(store.secrets);
+  const verifier = new Verifier(journal, users);
   const logs = openLogs(services);
   const nodes = new Nodes(services);
   const errands = new Errands(services);
@@ -71,6 +75,7 @@ export function openCluster(host: ServiceContext, store: Store, head: HeadProces
     ...nodeHandlers(services, nodes, life, jobs.grants),
     ...policyHandlers(services, policy, jobs, users),
     ...reportHandlers,
+    ...userHandlers(services, { head, users, verifier, jobs, operations: logs.operations }),
   };
-  return { services, users, nodes, connections, errands, jobs, joining, removal, handlers };
+  return { services, users, verifier, nodes, connections, errands, jobs, joining, removal, handlers };
 }

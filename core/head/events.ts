@@ -63,6 +63,9 @@ export interface Events {
 
   templateChanged: PolicyChange;
   poolChanged: PolicyChange;
+  /** `user` is null for a name that is nobody's. */
+  loginFailed: { user: string | null; address: string };
+
   parametersChanged: { changed: Partial<ClusterParameters>; by: string };
   environmentChanged: { names: string[]; by: string };
 }

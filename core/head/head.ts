@@ -74,6 +74,12 @@ export class Head {
     return handler(parsed.data, call);
   }
 
+  /** Whose session the token belongs to. */
+  callerOf(token: string): Caller | undefined {
+    const session = this.sessions.find(token);
+    return session && this.cluster.users.find(session.user);
+  }
+
   apiFor(caller: Caller): Api {
     return ((name, input, signal = new AbortController().signal) => this.call(name, input, { caller, signal })) as Api;
   }

@@ -23,6 +23,9 @@ export interface Call {
   caller: Caller;
   /** Aborted when the caller has gone. */
   signal: AbortSignal;
+  /** Where the call came from, and the bearer token that it showed, if any. */
+  address?: string;
+  token?: string;
 }
 
 /** The implementation of some API methods. Input is parsed and permission checked before they are called. */

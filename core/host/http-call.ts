@@ -1,5 +1,12 @@
 import type { ClientRequest, RequestOptions } from 'node:http';
 import { apiPath, resultOf, type Reply } from '../contract/transport.ts';
+import { Refusal } from '../model/refusal.ts';
+
+/** Nothing answered the call, so the request was certainly not carried out. */
+export class NotSent extends Refusal {}
+
+/** The service went away in mid-call, so the request may or may not have been carried out. */
+export class Unanswered extends Refusal {}
 
 export interface Endpoint {
   request: (options: RequestOptions) => ClientRequest;

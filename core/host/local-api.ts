@@ -1,27 +1,24 @@
 import { request } from 'node:http';
 import type { Api } from '../contract/api.ts';
-import { Refusal } from '../model/refusal.ts';
 import type { DataFolder } from './data-folder.ts';
-import { callOver } from './http-call.ts';
+import { callOver, NotSent, Unanswered } from './http-call.ts';
 import { localSocket } from './local-socket.ts';
 import { readMembership } from './membership.ts';
 import { readCard, type ServiceName } from './service-card.ts';
 
-/** Nothing listens, so the request was certainly not carried out. */
-export class NotRunning extends Refusal {
+export class NotRunning extends NotSent {
   constructor(folder: DataFolder, service: ServiceName) {
     const member = service === 'head' && readMembership(folder);
     super(
       'unavailable',
       member
-        ? `${folder.path} holds a node of ${member.cluster}. Run this on the head node, or here after "drover login ${member.addresses[0]}".`
+        ? `${folder.path} holds a node of ${member.cluster}. Run this on the head node, or use "drover login" and /scheduler.`
         : `No ${service === 'head' ? 'head node' : 'node manager'} is running in ${folder.path}. Start it with "drover start".`,
     );
   }
 }
 
-/** The service went away in mid-call, so the request may or may not have been carried out. */
-export class Interrupted extends Refusal {
+export class Interrupted extends Unanswered {
   constructor(folder: DataFolder, service: ServiceName) {
     super('unavailable', `The ${service} in ${folder.path} stopped before it answered. Start it with "drover start".`);
   }

@@ -5,7 +5,7 @@ import { connect, type TLSSocket } from 'node:tls';
 import type { Api } from '../contract/api.ts';
 import { messageOf, Refusal } from '../model/refusal.ts';
 import { parseAddress } from './address.ts';
-import { callOver } from './http-call.ts';
+import { callOver, NotSent, Unanswered } from './http-call.ts';
 
 const connectWithinMs = 4000;
 
@@ -17,8 +17,7 @@ export interface RemoteHead {
   fingerprint: string;
 }
 
-/** Nothing was sent. */
-export class Unreachable extends Refusal {
+class Unreachable extends NotSent {
   constructor(failures: string[]) {
     super(
       'unavailable',
@@ -27,7 +26,7 @@ export class Unreachable extends Refusal {
   }
 }
 
-export class WrongCertificate extends Refusal {
+class WrongCertificate extends Refusal {
   constructor(address: string, shown: string, pinned: string) {
     super(
       'forbidden',
@@ -51,7 +50,10 @@ async function handshake(address: string, servername?: string): Promise<{ socket
   const socket = connect({ ...parseAddress(address), servername, rejectUnauthorized: false, minVersion: 'TLSv1.3' });
   const timer = setTimeout(() => socket.destroy(new Error('no answer')), connectWithinMs);
   await once(socket, 'secureConnect').finally(() => clearTimeout(timer));
-  return { socket: socket.setNoDelay(), shown: plainFingerprint(socket.getPeerCertificate().fingerprint256) };
+  return {
+    socket: socket.setNoDelay().setKeepAlive(true, 30_000),
+    shown: plainFingerprint(socket.getPeerCertificate().fingerprint256),
+  };
 }
 
 function failureAt(address: string, error: unknown): string {
@@ -109,5 +111,13 @@ export class PinnedAgent extends Agent {
 export function remoteApi(head: RemoteHead, token: string = ''): Api {
   const agent = new PinnedAgent(head);
   return ((name, input, signal) =>
-    callOver({ request: (options) => request({ ...options, agent }), token }, name, input, signal)) as Api;
+    callOver({ request: (options) => request({ ...options, agent }), token }, name, input, signal).catch(
+      (error: unknown) => {
+        if (error instanceof Refusal || signal?.aborted) throw error;
+        throw new Unanswered(
+          'unavailable',
+          `The connection to the head node broke before it answered (${messageOf(error)}).`,
+        );
+      },
+    )) as Api;
 }

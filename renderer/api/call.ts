@@ -1,16 +1,15 @@
 import type { Api } from '../../core/contract/api.ts';
 import { apiPath, resultOf, type Reply } from '../../core/contract/transport.ts';
 import { Refusal } from '../../core/model/refusal.ts';
+import { openSession, resumeSession, token } from './session.ts';
 
-const tokenKey = 'drover.token';
-
-async function call(name: string, input: unknown, signal?: AbortSignal): Promise<unknown> {
-  const token = sessionStorage.getItem(tokenKey);
+async function send(name: string, input: unknown, signal?: AbortSignal): Promise<unknown> {
+  const bearer = token();
   let reply: Reply;
   try {
     const response = await fetch(apiPath + name, {
       method: 'POST',
-      headers: { 'Content-Type': 'application/json', ...(token && { Authorization: `Bearer ${token}` }) },
+      headers: { 'Content-Type': 'application/json', ...(bearer && { Authorization: `Bearer ${bearer}` }) },
       body: JSON.stringify(input),
       signal,
     });
@@ -22,6 +21,17 @@ async function call(name: string, input: unknown, signal?: AbortSignal): Promise
   return resultOf(reply);
 }
 
+async function call(name: string, input: unknown, signal?: AbortSignal): Promise<unknown> {
+  const shown = token();
+  try {
+    return await send(name, input, signal);
+  } catch (error) {
+    const isUnknown = error instanceof Refusal && error.code === 'unauthenticated';
+    if (!isUnknown || !(await resumeSession(send as Api, shown))) throw error;
+    return send(name, input, signal);
+  }
+}
+
 export const api = call as Api;
 
 export function codeInAddress(): string | null {
@@ -31,8 +41,6 @@ export function codeInAddress(): string | null {
 /** Trades the address's one-use code for this tab's token. A spent code leaves the tab as it was. */
 export async function redeemCode(): Promise<void> {
   const code = codeInAddress();
-  if (code === null) return;
-  history.replaceState(null, '', location.pathname);
-  const session = await api('session.redeem', { code }).catch(() => null);
-  if (session) sessionStorage.setItem(tokenKey, session.token);
+  if (code !== null) history.replaceState(null, '', location.pathname);
+  await openSession(api, code);
 }

@@ -1,6 +1,7 @@
+import { createHmac } from 'node:crypto';
 import { statSync } from 'node:fs';
-import { request } from 'node:http';
-import { expect, test } from 'vitest';
+import { createServer, request } from 'node:http';
+import { expect, onTestFinished, test } from 'vitest';
 import { callOver } from '../../core/host/http-call.ts';
 import { aCluster } from '../support/fixtures.ts';
 
@@ -32,4 +33,32 @@ test('being on loopback gives no access: the console needs its one-use code and 
   await expect(
     call('jobs.list', { sort: { column: 'id; DROP TABLE jobs', descending: false } }, token),
   ).rejects.toMatchObject({ code: 'invalid' });
+});
+
+test("a console's token dies with the head, and its session with the head's port", async () => {
+  const cluster = await aCluster();
+  const call = async (name, token) => {
+    const { origin } = new URL(await cluster.api('session.consoleAddress', {}));
+    return callOver({ token, request: (options) => request(origin, options) }, name, {});
+  };
+  const { port } = new URL(await cluster.api('session.consoleAddress', {}));
+  const { token } = await cluster.api('session.redeem', { code: await cluster.api('session.code', {}) });
+  const key = await call('session.key', token);
+  const id = token.split('.')[0];
+  const resumed = async () =>
+    `${id}.${createHmac('sha256', key)
+      .update(await call('session.challenge', ''))
+      .digest('hex')}`;
+
+  await cluster.kill('head');
+  await cluster.start();
+  for (const stale of [token, id])
+    await expect(call('session.key', stale)).rejects.toMatchObject({ code: 'unauthenticated' });
+  expect(await call('jobs.list', await resumed())).toMatchObject({ total: 0 });
+
+  await cluster.kill('head');
+  const squatter = createServer().listen(Number(port), '127.0.0.1');
+  onTestFinished(() => void squatter.close());
+  await cluster.start();
+  await expect(call('jobs.list', await resumed())).rejects.toMatchObject({ code: 'unauthenticated' });
 });

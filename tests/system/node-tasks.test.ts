@@ -87,7 +87,8 @@ describe('files', () => {
     [{ stderr: '.' }, /error output file/],
   ])('at fault are named: %j', async ([settings, message]) => {
     const outcome = await outcomeOf(head.run('cat', settings));
-    expect(outcome).toEqual({ type: 'unstartable', fault: 'task', message: expect.stringMatching(message) });
+    const fault = 'workDirectory' in settings ? 'place' : 'task';
+    expect(outcome).toEqual({ type: 'unstartable', fault, message: expect.stringMatching(message) });
   });
 
   test('are not emptied when input and output are one', async () => {
@@ -158,9 +159,9 @@ describe('the whole tree', () => {
   });
 });
 
-test("an account that the node lacks is the node's fault", async () => {
+test('an account that the node lacks is left to other nodes', async () => {
   const outcome = await outcomeOf(head.run('id', { account: 'no-such-account' }));
-  expect(outcome).toEqual({ type: 'unstartable', fault: 'node', message: expect.stringContaining('no-such-account') });
+  expect(outcome).toEqual({ type: 'unstartable', fault: 'place', message: expect.stringContaining('no-such-account') });
 });
 
 describe('attempts sent ahead', () => {

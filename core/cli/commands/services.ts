@@ -131,7 +131,7 @@ export const openConsole = command({
     const services = await context.services();
     await services.start({});
     if (options.browser) {
-      const address = await context.api('session.consoleAddress', {});
+      const address = await services.api('session.consoleAddress', {});
       return show({ opened: false, address }, () => [address]);
     }
     const outcome = await services.openConsole();

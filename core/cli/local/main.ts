@@ -39,6 +39,8 @@ export function main(path: string[]): void {
     onInterrupt: (stop) => void process.once('SIGINT', () => void stop().catch(() => process.exit(130))),
     files: async () => (await import('./files.ts')).localFiles,
     services: async () => (await import('./services.ts')).localServices(folder),
+    remote: async () => (await import('./remote.ts')).localRemote,
+    input: async () => (await import('./input.ts')).localInput,
   };
   void typedWords().then(async (words) => (process.exitCode = await run([...path, ...words], context)));
 }

@@ -48,10 +48,4 @@ export const clusterMethods = {
   'cluster.stop': method({ permission: 'administer' }, z.object({ force: z.boolean().default(false) })).returns(),
   /** Writes example log files into the data folder and submits the job that counts their hits. */
   'cluster.runLab': method({ permission: 'administer' }, nothing).returns<{ jobId: number; folder: string }>(),
-
-  /** The console's address, ending in `#code=CODE`. The code works once. */
-  'session.consoleAddress': method({ permission: 'view' }, nothing).returns<string>(),
-  'session.redeem': method({ permission: 'none' }, z.object({ code: z.string().max(256) })).returns<{
-    token: string;
-  }>(),
 };

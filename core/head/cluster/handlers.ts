@@ -46,8 +46,5 @@ export function clusterHandlers(
       const definition = { settings: { ...labSettings, requestedNodes: [host.settings.name] }, tasks };
       return { folder, jobId: await journal.change(() => jobs.commands.create(caller.name, definition, true).id) };
     },
-    'session.consoleAddress': (_, { caller }) =>
-      `${head.consoleOrigin()}/#code=${head.sessions.issueCode(caller.name)}`,
-    'session.redeem': ({ code }) => ({ token: head.sessions.redeem(code) }),
   };
 }

@@ -8,6 +8,7 @@ import type { Users } from '../users/users.ts';
 import { nodesOf, type Attempt, type AttemptResult, type StopIntent, type Subtask } from './attempt.ts';
 import type { JobBook } from './job-book.ts';
 import { launchOf, orderOf, runTimeOf } from './launch.ts';
+import type { Misfits } from './misfits.ts';
 import type { Subtasks } from './subtasks.ts';
 import type { Task } from './task.ts';
 import { addUsage } from './usage.ts';
@@ -21,16 +22,18 @@ export class Attempts {
   readonly #nodes: Nodes;
   readonly #users: Users;
   readonly #subtasks: Subtasks;
+  readonly #misfits: Misfits;
   readonly #nextId: () => number;
   readonly #byNode = new Map<string, Map<number, Attempt>>();
   /** Kept for one transaction, so that a task's attempts travel with one copy. */
   readonly #launches = { local: new Map<Task, Launch>(), remote: new Map<Task, Launch>() };
 
-  constructor(services: Services, book: JobBook, subtasks: Subtasks, nodes: Nodes, users: Users) {
+  constructor(services: Services, book: JobBook, subtasks: Subtasks, nodes: Nodes, users: Users, misfits: Misfits) {
     this.#services = services;
     this.#nodes = nodes;
     this.#users = users;
     this.#subtasks = subtasks;
+    this.#misfits = misfits;
     this.#nextId = counter(services, 'attempt');
     for (const job of book.live.values()) {
       for (const attempt of job.holding?.attempts ?? []) this.on(attempt.node).set(attempt.id, attempt);
@@ -201,6 +204,8 @@ export class Attempts {
     const { costs, ...verdict } = judge(end, attempt.stop, subtask.record, {
       validExitCodes: settings.validExitCodes ?? job.settings.validExitCodes,
       rerunnable: settings.rerunnable && !task.openEnded && job.isActive && job.type !== 'Admin',
+      triesElsewhere:
+        end.type === 'unstartable' && end.fault === 'place' && this.#misfits.triesElsewhere(attempt, end.message),
       failureRetries: job.settings.taskRetryLimit,
       faultRetries: cluster.parameters.TaskRetryCount,
       runTimeSeconds: runTimeOf(task, cluster),

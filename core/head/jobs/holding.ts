@@ -41,6 +41,8 @@ export class Holding {
   readonly stirred = new Set<Share>();
   /** Nodes where the job's prep task failed. */
   readonly avoided = new Set<string>();
+  /** Nodes that lack a working folder or the account that the job needs. */
+  unfit = new Set<string>();
   units: number = 0;
   busyUnits: number = 0;
   cores: number = 0;

@@ -14,6 +14,7 @@ import { JobBook } from './job-book.ts';
 import { cleanUpJobs } from './job-clean-up.ts';
 import { JobCommands } from './job-commands.ts';
 import { JobQueries } from './job-queries.ts';
+import { Misfits } from './misfits.ts';
 import { NodeWatch } from './node-watch.ts';
 import { Outputs } from './outputs.ts';
 import { Queue } from './queue.ts';
@@ -57,8 +58,8 @@ export function openJobs(
   const book = new JobBook(services);
   const outputs = new Outputs(services);
   const subtasks = new Subtasks(journal, book);
-  const attempts = new Attempts(services, book, subtasks, nodes, users);
   const queue = new Queue(journal, book, scheduler, nodes, users);
+  const attempts = new Attempts(services, book, subtasks, nodes, users, new Misfits(journal, scheduler, nodes, queue));
   const grants = new Grants(journal, book, scheduler, nodes, queue, attempts);
   const endings = new Endings(services, { book, scheduler, queue, subtasks, attempts });
   const parts = { book, scheduler, nodes, queue, grants, subtasks, attempts, endings, outputs };

@@ -88,7 +88,7 @@ export class Queue {
           this.#journal.at(holdUntil, () => this.offer(job)),
         );
     } else if (job.type !== 'Admin') {
-      const request = this.#request(planOf(job), job.holding?.avoided);
+      const request = this.#request(planOf(job), [...(job.holding?.avoided ?? []), ...(job.holding?.unfit ?? [])]);
       this.#requests.set(job, request);
       this.#scheduler.setJob(request, demandOf(job, request));
     }
@@ -191,7 +191,7 @@ export class Queue {
       excludedNodes: spelled([...settings.excludedNodes, ...avoided]),
       requiredNodes: spelled(tasks.flatMap((task) => task.requiredNodes)),
       nodeGroups: settings.nodeGroups.map((group) => this.#nodes.findGroup(group) ?? group),
-      needsAccountSwitch: this.#users.accountOf(owner) !== null,
+      needsAccountSwitch: this.#users.needsAccountSwitch(owner),
       taskRunTime: taskRunTime > 0 && taskRunTime < Infinity ? taskRunTime : null,
     };
   }

@@ -10,6 +10,8 @@ export interface Rules {
   validExitCodes: ExitCodes;
   /** Whether the sub-task may have another attempt at all. */
   rerunnable: boolean;
+  /** The node lacks what the task needs, and another may have it. */
+  triesElsewhere?: boolean;
   failureRetries: number;
   faultRetries: number;
   runTimeSeconds: number | null;
@@ -41,6 +43,8 @@ export function judge(end: End, stop: StopIntent | null, record: TrackRecord | n
     case 'signaled':
       return failure(`The task was ended by ${end.signal}.`);
     case 'unstartable':
+      // It never ran, so this is safe even if it is not rerunnable.
+      if (rules.triesElsewhere && (stop === null || stop.as === 'Requeued')) return settled('Requeued', end.message);
       return end.fault === 'node' ? fault(end.message) : settled('Failed', end.message);
     case 'lost':
       return stop ? asOrdered(stop) : fault(end.message);

@@ -16,6 +16,12 @@ function keepClusterLog({ journal, host }: Services, logs: LogWriter): void {
   journal.on('nodeAdded', ({ node }) =>
     write({ node: node.name, message: `Node ${node.name} was added to the cluster.` }),
   );
+  journal.on('nodeRemoved', ({ node }) =>
+    write({ node: node.name, message: `Node ${node.name} was deleted from the cluster.` }),
+  );
+  journal.on('loginFailed', ({ user, address }) =>
+    write({ level: 'Warning', message: `A login as ${user ?? 'an unknown user'} from ${address} failed.` }),
+  );
   journal.on('nodeProblemFound', ({ node, problem }) =>
     write({ node: node.name, level: problem.health, message: `Node ${node.name}: ${problem.message}` }),
   );

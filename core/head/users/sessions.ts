@@ -1,10 +1,11 @@
-import { hash, randomBytes } from 'node:crypto';
+import { createHmac, hash, randomBytes } from 'node:crypto';
 import type { Database, Statement } from 'better-sqlite3';
 import { Refusal } from '../../model/refusal.ts';
 
 const codeLifeMs = 3_600_000;
 const mostCodes = 1000;
-const sessionLifeMs = 7 * 86_400_000;
+const consoleLifeMs = 7 * 86_400_000;
+const loginLifeMs = 90 * 86_400_000;
 
 export function newSecret(): string {
   return randomBytes(32).toString('base64url');
@@ -15,19 +16,39 @@ export function secretHash(secret: string): string {
   return hash('sha256', secret, 'base64url');
 }
 
-/** One-use codes, and the sessions that they are traded for. */
+interface Session {
+  user: string;
+  /** A console's only. */
+  key: string | null;
+}
+
+function idHash(token: string): string {
+  return secretHash(token.split('.')[0] ?? '');
+}
+
+/**
+ * Logins, one-use codes, and the console sessions that codes are traded for.
+ *
+ * While the head is down, any local account can take its loopback port and be sent a console's token. So that token
+ * answers a challenge which dies with the head, and the console answers the next one with a key that it never sends.
+ */
 export class Sessions {
+  readonly challenge: string = newSecret();
   readonly #codes = new Map<string, { user: string; expiryTime: number }>();
-  readonly #insert: Statement<[string, string, number]>;
-  readonly #select: Statement<[string, number], string>;
+  readonly #insert: Statement<[string, string, string | null, number]>;
+  readonly #select: Statement<[string, number], Session>;
+  readonly #delete: Statement<[string]>;
   readonly #deleteExpired: Statement<[number]>;
+  readonly #deleteOfUser: Statement<[string]>;
+  readonly #deleteConsoles: Statement<[]>;
 
   constructor(secrets: Database) {
-    this.#insert = secrets.prepare('INSERT INTO sessions (token_hash, user, expiry_time) VALUES (?, ?, ?)');
-    this.#select = secrets
-      .prepare<[string, number], string>('SELECT user FROM sessions WHERE token_hash = ? AND expiry_time > ?')
-      .pluck();
+    this.#insert = secrets.prepare('INSERT INTO sessions (id_hash, user, key, expiry_time) VALUES (?, ?, ?, ?)');
+    this.#select = secrets.prepare('SELECT user, key FROM sessions WHERE id_hash = ? AND expiry_time > ?');
+    this.#delete = secrets.prepare('DELETE FROM sessions WHERE id_hash = ?');
     this.#deleteExpired = secrets.prepare('DELETE FROM sessions WHERE expiry_time <= ?');
+    this.#deleteOfUser = secrets.prepare('DELETE FROM sessions WHERE user = ?');
+    this.#deleteConsoles = secrets.prepare('DELETE FROM sessions WHERE key IS NOT NULL');
   }
 
   issueCode(user: string): string {
@@ -47,17 +68,40 @@ export class Sessions {
         'This console address has been used, or has expired. Run "drover console" for a new one.',
       );
     }
-    return this.open(issued.user);
+    return this.#open({ user: issued.user, key: newSecret() }, consoleLifeMs);
   }
 
-  open(user: string): string {
-    const token = newSecret();
+  login(user: string): string {
+    return this.#open({ user, key: null }, loginLifeMs);
+  }
+
+  find(token: string): Session | undefined {
+    const session = this.#select.get(idHash(token), Date.now());
+    const expected = session && this.#tokenFor(token.split('.')[0] ?? '', session);
+    return expected !== undefined && secretHash(expected) === secretHash(token) ? session : undefined;
+  }
+
+  end(token: string): void {
+    this.#delete.run(idHash(token));
+  }
+
+  endAllOf(user: string): void {
+    this.#deleteOfUser.run(user);
+    for (const [code, issued] of this.#codes) if (issued.user === user) this.#codes.delete(code);
+  }
+
+  endConsoles(): void {
+    this.#deleteConsoles.run();
+  }
+
+  #open(session: Session, lifeMs: number): string {
+    const id = newSecret();
     this.#deleteExpired.run(Date.now());
-    this.#insert.run(secretHash(token), user, Date.now() + sessionLifeMs);
-    return token;
+    this.#insert.run(secretHash(id), session.user, session.key, Date.now() + lifeMs);
+    return this.#tokenFor(id, session);
   }
 
-  userOf(token: string): string | undefined {
-    return this.#select.get(secretHash(token), Date.now());
+  #tokenFor(id: string, { key }: Session): string {
+    return key === null ? id : `${id}.${createHmac('sha256', key).update(this.challenge).digest('hex')}`;
   }
 }

@@ -68,7 +68,12 @@ export function apiServer(
     const gone = new AbortController();
     reply.raw.on('close', () => reply.raw.writableEnded || gone.abort());
     return {
-      result: await head.call(request.params.method, request.body, { caller: callerOf(request), signal: gone.signal }),
+      result: await head.call(request.params.method, request.body, {
+        caller: callerOf(request),
+        signal: gone.signal,
+        address: request.socket.remoteAddress,
+        token: bearerOf(request.headers.authorization),
+      }),
     };
   });
   return server;

@@ -33,7 +33,7 @@ export async function serveConsolePages(server: FastifyInstance, scheme: 'http' 
 
 /** Serves the console and its API on loopback. Being on loopback gives no access: every call needs a session. */
 export async function serveConsole(head: Head, { folder, log }: ServiceContext): Promise<FastifyInstance> {
-  const server = apiServer(head, log, (token) => head.cluster.users.find(head.sessions.userOf(token) ?? ''));
+  const server = apiServer(head, log, (token) => head.callerOf(token));
   server.addHook('onRequest', async ({ hostname }) => {
     // Any port will do, so that the console also works through an SSH tunnel.
     if (![loopback, 'localhost'].includes(hostname))
@@ -46,6 +46,10 @@ export async function serveConsole(head: Head, { folder, log }: ServiceContext):
   const last = readJsonFile<number>(portFile);
   await server.listen({ host: loopback, port: last ?? 0 }).catch(() => server.listen({ host: loopback, port: 0 }));
   const { port } = server.server.address() as AddressInfo;
-  if (port !== last) writeJsonFile(portFile, port);
+  if (port !== last) {
+    // Whoever holds the old port could pass this head's challenge to an open console, and its answer back.
+    head.sessions.endConsoles();
+    writeJsonFile(portFile, port);
+  }
   return server;
 }

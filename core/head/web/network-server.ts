@@ -1,6 +1,7 @@
 import type { ServerOptions } from 'node:https';
 import type { FastifyInstance } from 'fastify';
 import type { ServiceContext } from '../../host/run-service.ts';
+import type { Caller } from '../../model/roles.ts';
 import type { Head } from '../head.ts';
 import { apiServer } from './api-server.ts';
 import { serveConsolePages } from './console-server.ts';
@@ -12,8 +13,13 @@ export async function networkServer(
   { log }: ServiceContext,
   https: ServerOptions,
 ): Promise<FastifyInstance> {
+  // The owner's proof is the data folder, so nobody on the network is the owner.
+  const identify = (token: string): Caller | undefined => {
+    const caller = head.callerOf(token);
+    return caller === head.cluster.users.owner ? undefined : caller;
+  };
   const options = { https, requestTimeout: 300_000 };
-  const server = apiServer(head, log, (token) => head.cluster.users.find(head.sessions.userOf(token) ?? ''), options);
+  const server = apiServer(head, log, identify, options);
   await serveConsolePages(server, 'https');
   serveNodes(server.server, head, (token) => head.cluster.joining.members.identify(token));
   return server;

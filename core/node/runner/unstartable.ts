@@ -8,16 +8,20 @@ const longestMessage = 4096;
 /** The task's own settings keep it from starting. Any other error in a start is the node's fault. */
 export class TaskFault extends Error {}
 
+/** This node lacks the task's working folder or account, which another node may have. */
+export class PlaceFault extends Error {}
+
 /** `doing` completes "Cannot ...". The system's `errno` is negative, as Node gives it. */
-export function cannot(doing: string, error: unknown): Error {
+export function cannot(doing: string, error: unknown, Fault: new (message: string) => Error = TaskFault): Error {
   const [code, words] = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0) ?? ['', messageOf(error)];
   const message = `Cannot ${doing}: ${words}.`;
-  return faultsOfTheNode.has(code) ? new Error(message) : new TaskFault(message);
+  return faultsOfTheNode.has(code) ? new Error(message) : new Fault(message);
 }
 
 export function unstartable(error: unknown): Outcome {
   const whole = messageOf(error);
   // The cause stands last, after a path that may fill the message by itself.
   const message = whole.length > longestMessage ? `${whole.slice(0, 2000)}…${whole.slice(-2000)}` : whole;
-  return { type: 'unstartable', fault: error instanceof TaskFault ? 'task' : 'node', message };
+  const fault = error instanceof TaskFault ? 'task' : error instanceof PlaceFault ? 'place' : 'node';
+  return { type: 'unstartable', fault, message };
 }

@@ -1,4 +1,5 @@
 import type { Account } from '../platform.ts';
+import { PlaceFault } from '../unstartable.ts';
 import { passwordEntry, type PasswordEntry } from './libc.ts';
 
 const systemPath = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
@@ -19,9 +20,9 @@ export function become(name: string | null): Account {
     return accountOf({ ...owner, home: process.env['HOME'] || owner.home }, process.env['PATH'] || systemPath);
   }
   const entry = passwordEntry(name);
-  if (!entry) throw new Error(`The node has no account named ${name}.`);
+  if (!entry) throw new PlaceFault(`The node has no account named ${name}.`);
   if (entry.uid !== uid) {
-    if (uid !== 0) throw new Error(`The node cannot run tasks as ${name}, because it was not started by root.`);
+    if (uid !== 0) throw new PlaceFault(`The node cannot run tasks as ${name}, because it was not started by root.`);
     (process as unknown as { initgroups(user: string, group: number): void }).initgroups(name, entry.gid);
     process.setgid!(entry.gid);
     process.setuid!(entry.uid);

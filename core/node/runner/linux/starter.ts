@@ -2,7 +2,7 @@ import { constants, existsSync } from 'node:fs';
 import { access, stat } from 'node:fs/promises';
 import path from 'node:path';
 import type { Command, Starter, Streams, Tree, TreeObserver } from '../platform.ts';
-import { cannot } from '../unstartable.ts';
+import { cannot, PlaceFault } from '../unstartable.ts';
 import { OutputPipe } from './output-pipe.ts';
 import { plainWords, steersBash } from './plain-command.ts';
 import { setTag, spawn } from './spawn.ts';
@@ -47,7 +47,7 @@ function enter(folder: string): void {
   try {
     process.chdir(folder);
   } catch (error) {
-    throw cannot(`use the working folder ${folder}`, error);
+    throw cannot(`use the working folder ${folder}`, error, PlaceFault);
   }
 }
 
@@ -70,7 +70,7 @@ export class LinuxStarter implements Starter {
   async prepare(command: Command): Promise<void> {
     const { folder, environment } = command;
     await access(`${folder}/.`, constants.X_OK).catch((error: unknown) => {
-      throw cannot(`use the working folder ${folder}`, error);
+      throw cannot(`use the working folder ${folder}`, error, PlaceFault);
     });
     const program = this.#wordsOf(command)?.[0];
     const file = program === undefined ? null : await findProgram(program, command);

@@ -1,7 +1,15 @@
 export const secrets = `
+CREATE TABLE users (
+  name TEXT PRIMARY KEY COLLATE NOCASE,
+  role TEXT NOT NULL,
+  run_as TEXT NOT NULL,
+  password_hash TEXT
+) STRICT, WITHOUT ROWID;
+
 CREATE TABLE sessions (
-  token_hash TEXT PRIMARY KEY,
+  id_hash TEXT PRIMARY KEY,
   user TEXT NOT NULL,
+  key TEXT,
   expiry_time INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
 

@@ -1,0 +1,49 @@
+import { z } from 'zod';
+import { roles, type Caller, type Role } from '../../model/roles.ts';
+import { method } from '../method.ts';
+
+export interface UserRow {
+  name: string;
+  role: Role;
+  /** The account that their tasks run as. Null for the data folder's owner, whose run as whoever started the node. */
+  runAs: string | null;
+  /** That account is root or the services' own, so that their tasks can do whatever an administrator can. */
+  privileged: boolean;
+}
+
+export interface Login {
+  token: string;
+  caller: Caller;
+  /** The cluster's and its head node's, either of which scripts give as the scheduler. */
+  names: string[];
+}
+
+const name = z.string().max(256);
+const password = z.string().max(1024);
+const user = z.object({ name, role: z.enum(roles), runAs: name, password });
+const nothing = z.object({});
+
+export const userMethods = {
+  /** The data folder's owner, then the others by name. */
+  'users.list': method({ permission: 'administer' }, nothing).returns<UserRow[]>(),
+  'users.add': method({ permission: 'administer' }, user).returns<UserRow>(),
+  /** Another password or role ends the user's sessions. */
+  'users.modify': method({ permission: 'administer' }, user.partial().extend({ name })).returns<UserRow>(),
+  /** Ends the user's sessions, and cancels their queued and running jobs. */
+  'users.remove': method({ permission: 'administer' }, z.object({ name })).returns<{ canceledJobIds: number[] }>(),
+  /** The caller's own. It ends all their sessions. */
+  'users.changePassword': method({ permission: 'view' }, z.object({ current: password, password })).returns(),
+
+  'session.login': method({ permission: 'none' }, z.object({ name, password })).returns<Login>(),
+  'session.logout': method({ permission: 'view' }, nothing).returns(),
+  /** The console's loopback address, ending in `#code=CODE`. */
+  'session.consoleAddress': method({ permission: 'view' }, nothing).returns<string>(),
+  /** Works once. The TLS port serves the console too, at `https://HOST:PORT/#code=CODE`. */
+  'session.code': method({ permission: 'view' }, nothing).returns<string>(),
+  /** A console's token is `ID.PROOF`, where the proof is the HMAC-SHA-256 of the challenge under the key, in hex. */
+  'session.redeem': method({ permission: 'none' }, z.object({ code: name })).returns<{ token: string }>(),
+  /** Null unless the session is a console's. */
+  'session.key': method({ permission: 'view' }, nothing).returns<string | null>(),
+  /** New at each start of the head. */
+  'session.challenge': method({ permission: 'none' }, nothing).returns<string>(),
+};
