@@ -9,6 +9,8 @@ export default defineConfig({
           name: 'system',
           include: ['tests/**/*.test.ts'],
           testTimeout: 180_000,
+          // Every head that a test starts inherits this, so that none can reboot the machine.
+          env: { DROVER_RESTART_COMMAND: 'true' },
           hookTimeout: 120_000,
           expect: { poll: { timeout: 60_000, interval: 50 } },
         },

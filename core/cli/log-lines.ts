@@ -6,6 +6,12 @@ export function logLine({ time, level, message }: LogEntry): string {
   return `${timeText(time)} ${level.padEnd(11)} ${printable(message).replaceAll('\n', ' ')}`;
 }
 
+/** As `logLine`, but a message of several lines keeps them. */
+export function logLines(entry: LogEntry): string[] {
+  const [message = '', ...more] = entry.message.split('\n');
+  return [logLine({ ...entry, message }), ...more.map((line) => `    ${printable(line)}`)];
+}
+
 type ReadWindow = (window: { before?: number; limit: number }) => Promise<LogEntry[]>;
 
 /** The last `most` entries of a log, oldest first. */

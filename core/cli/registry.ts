@@ -14,6 +14,7 @@ export const drover: Family = {
     job: async () => (await import('./commands/job/index.ts')).job,
     task: async () => (await import('./commands/task/index.ts')).task,
     node: async () => (await import('./commands/node/index.ts')).node,
+    nodetemplate: async () => (await import('./commands/node-template.ts')).nodetemplate,
     group: async () => (await import('./commands/group.ts')).group,
     clusrun: async () => (await import('./commands/clusrun/index.ts')).clusrun,
     user: async () => (await import('./commands/user.ts')).user,

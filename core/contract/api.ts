@@ -8,6 +8,7 @@ import { logMethods } from './api/logs.ts';
 import { nodeMethods } from './api/nodes.ts';
 import { policyMethods } from './api/policy.ts';
 import { sqlMethods } from './api/sql.ts';
+import { provisioningMethods } from './api/provisioning.ts';
 import { taskMethods } from './api/tasks.ts';
 import { userMethods } from './api/users.ts';
 import type { ResultOfMethod } from './method.ts';
@@ -23,6 +24,7 @@ export const methods = {
   ...nodeMethods,
   ...policyMethods,
   ...sqlMethods,
+  ...provisioningMethods,
   ...taskMethods,
   ...userMethods,
 };

@@ -4,6 +4,7 @@
  * node-reports.ts.
  */
 import type { Variables } from '../model/property.ts';
+import type { Question } from './node-questions.ts';
 
 export const protocolVersion = 1;
 export const nodePath = '/node';
@@ -55,6 +56,8 @@ export type Order =
   | { type: 'refused'; message: string }
   /** The answer to each heartbeat. It renews every lease. */
   | { type: 'renew' }
+  /** For the node manager itself, which reports an `answer` with the same number. */
+  | { type: 'ask'; number: number; question: Question }
   | { type: 'run'; launch: Launch; attempts: AttemptOrder[] }
   /** Return up to `count` of the lane's waiting attempts, the last sent first. */
   | { type: 'recall'; lane: number; count: number }

@@ -44,6 +44,8 @@ const report = z.discriminatedUnion('type', [
     protocol: z.int(),
     version: line,
     clock: amount,
+    /** When the node manager started, which tells a restart from a new connection. */
+    startTime: amount.optional(),
     hardware,
     switchesAccounts: z.boolean(),
     /**
@@ -57,6 +59,9 @@ const report = z.discriminatedUnion('type', [
   }),
   z.object({ type: z.literal('heartbeat'), metrics }),
   z.object({ type: z.literal('hardware'), hardware }),
+  z.object({ type: z.literal('answer'), number: z.int(), answer: z.unknown(), failure: line.nullable() }),
+  /** The service logs may hold warnings or errors that the head has not read. */
+  z.object({ type: z.literal('logged') }),
   /** May be left out when the end follows in the same frame. */
   z.object({ type: z.literal('started'), id, time: amount }),
   /** All of an attempt's output is sent before its end. */

@@ -19,7 +19,7 @@ function between(min: number, max: number): z.ZodInt {
 }
 
 /** A NUL would cut the text short on its way into a process. */
-function textUpTo(length: number): z.ZodString {
+export function textUpTo(length: number): z.ZodString {
   return z
     .string()
     .max(length, `must have at most ${counted(length, 'character')}`)

@@ -20,6 +20,7 @@ import { NodeLife } from './nodes/node-life.ts';
 import { Nodes } from './nodes/nodes.ts';
 import { policyHandlers } from './policy/handlers.ts';
 import { openPolicy } from './policy/policy.ts';
+import { openProvisioning } from './provisioning/provisioning.ts';
 import { openReports } from './reports/reports.ts';
 import type { Handlers, Services } from './services.ts';
 import { JournalOf } from './store/journal.ts';
@@ -63,7 +64,8 @@ export function openCluster(host: ServiceContext, store: Store, head: HeadProces
   const policy = openPolicy(services, nodes, errands, logs.operations);
   const jobs = openJobs(services, nodes, users, policy);
   const joining = new Joining(services, head.network, nodes, logs.operations);
-  const removal = new Removal(services, nodes, jobs, logs.operations);
+  const removal = new Removal(services, nodes, life, jobs, logs.operations);
+  const provisioning = openProvisioning(services, { nodes, life, errands, operations: logs.operations });
 
   const handlers: Cluster['handlers'] = {
     ...clusrunHandlers(services, nodes, jobs),
@@ -74,6 +76,7 @@ export function openCluster(host: ServiceContext, store: Store, head: HeadProces
     ...logHandlers(services, nodes, jobs.queries),
     ...nodeHandlers(services, nodes, life, jobs.grants),
     ...policyHandlers(services, policy, jobs, users),
+    ...provisioning.handlers,
     ...reportHandlers,
     ...userHandlers(services, { head, users, verifier, jobs, operations: logs.operations }),
   };

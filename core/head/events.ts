@@ -8,6 +8,7 @@ import type { Attempt, AttemptResult, Subtask } from './jobs/attempt.ts';
 import type { Job } from './jobs/job.ts';
 import type { Task } from './jobs/task.ts';
 import type { ClusterNode, Problem } from './nodes/cluster-node.ts';
+import type { Work } from './nodes/node-work.ts';
 
 interface PolicyChange {
   name: string;
@@ -53,6 +54,13 @@ export interface Events {
   nodeChanged: { node: ClusterNode };
   /** With `forgetful`, attempts that the node does not hold may have run. */
   nodeConnected: { node: ClusterNode; holding: Set<number>; forgetful: boolean };
+  /** Follows `nodeConnected`, once the node's hardware is discovered. */
+  nodeWelcomed: { node: ClusterNode };
+  /** The node has drained for its work, or has since connected or become unreachable. */
+  nodeWorkDue: { node: ClusterNode; work: Work };
+  nodeWorkCanceled: { work: Work };
+  /** One of its services has logged a warning or an error. */
+  nodeLogged: { node: ClusterNode };
   /** Times are already on the head's clock. */
   nodeReported: { node: ClusterNode; reports: Report[] };
   /** Its tasks are to be ended and requeued. */

@@ -1,6 +1,7 @@
 import { messageOf, Refusal, type RefusalCode } from '../model/refusal.ts';
 import { DataFolder } from './data-folder.ts';
 import { readSettings, type FolderSettings } from './folder-settings.ts';
+import { readLogSettings } from './log-settings.ts';
 import type { ServiceName } from './service-card.ts';
 import { lockService } from './service-lock.ts';
 import { ServiceLog } from './service-log.ts';
@@ -31,6 +32,7 @@ export async function runService(
     process.exit(1);
   });
   try {
+    Object.assign(log, readLogSettings(folder));
     const settings = readSettings(folder);
     if (!settings)
       throw new Refusal('invalid', `${folder.path} is not a data folder. Make it one with "drover start".`);

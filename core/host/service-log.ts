@@ -2,14 +2,15 @@ import { appendFileSync, mkdirSync, renameSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { logLevels, type LogLevel } from '../model/log-entry.ts';
 
-const rotateAtBytes = 8 * 1024 * 1024;
-const defaultTraceLevel = 2;
+export const rotateAtBytes = 8 * 1024 * 1024;
+export const defaultTraceLevel = 2;
 
 /** A service's text log: NAME.log, and the one before it as NAME.1.log. Written at once, so a crash loses no line. */
 export class ServiceLog {
-  /** 0 writes nothing, 1 errors, 2 also warnings, 3 also information, 4 everything. */
   traceLevel: number = defaultTraceLevel;
   folder: string;
+  /** Called after a warning or an error is written. */
+  onTrouble: () => void = () => {};
   readonly #name: string;
 
   constructor(folder: string, name: string) {
@@ -17,8 +18,12 @@ export class ServiceLog {
     this.#name = name;
   }
 
+  writes(level: LogLevel): boolean {
+    return logLevels.indexOf(level) < this.traceLevel;
+  }
+
   write(level: LogLevel, message: string): void {
-    if (logLevels.indexOf(level) >= this.traceLevel) return;
+    if (!this.writes(level)) return;
     const file = path.join(this.folder, `${this.#name}.log`);
     try {
       mkdirSync(this.folder, { recursive: true });
@@ -27,6 +32,7 @@ export class ServiceLog {
     } catch {
       // A full disk must not stop the service, and there is nowhere else to tell of it.
     }
+    if (level === 'Error' || level === 'Warning') this.onTrouble();
   }
 
   error(doing: string, error: unknown): void {

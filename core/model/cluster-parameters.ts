@@ -74,6 +74,14 @@ export const clusterParameters = {
     label: 'Missed heartbeats',
     help: 'A node is unreachable after it misses this many heartbeats.',
   }),
+  NodeRestartCommand: text(4096, '', {
+    label: 'Restart command',
+    help: "What a node runs to reboot. Unset, its system's own shutdown command.",
+  }),
+  NodeRestartTimeout: integer([1, day], 900, {
+    label: 'Restart timeout',
+    help: 'Seconds that a node has to come back from a restart.',
+  }),
   TaskLease: integer([1, day], 1200, {
     label: 'Task lease',
     help: 'Seconds that a rerunnable task runs on a node that is cut off, before it is ended there and requeued.',

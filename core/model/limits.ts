@@ -14,6 +14,7 @@ export const limits = {
   invitationUses: 100_000,
   invitationMinutes: 365 * 24 * 60,
   coresPerNode: 4096,
+  stepsPerTemplate: 100,
   rowsPerPage: 100_000,
   outputReadBytes: 1024 * 1024,
   sqlLength: 100_000,

@@ -19,3 +19,34 @@ export type EventChannel = (typeof eventChannels)[number];
 
 export const operationStates = ['Executing', 'Committed', 'FailedToExecute'] as const;
 export type OperationState = (typeof operationStates)[number];
+
+/** The logs that a node keeps as files, each with the source that its entries name. */
+export const fileLogSources = { head: 'Head', manager: 'Node Manager', runner: 'Runner', setup: 'Setup' } as const;
+export type FileLogName = keyof typeof fileLogSources;
+export const serviceLogNames = ['head', 'manager', 'runner'] as const;
+
+/** How one node's services log. */
+export interface LogSettings {
+  /** 0 writes nothing, 1 errors, 2 also warnings, 3 also information, 4 everything. */
+  traceLevel: number;
+  folder: string;
+}
+
+/** This level and the graver ones. */
+export function levelsUpTo(level: LogLevel): LogLevel[] {
+  return logLevels.slice(0, logLevels.indexOf(level) + 1);
+}
+
+/**
+ * Where logs are merged, an entry's id is its time in thousandths of a millisecond. Each log has its own
+ * share of the thousand, and counts the entries of one millisecond within it.
+ */
+export const idsPerMs = 1000;
+export const idsPerFileLog = 100;
+export const firstIdOf: Record<FileLogName | 'stored', number> = {
+  setup: 0,
+  head: 100,
+  manager: 200,
+  runner: 300,
+  stored: 400,
+};

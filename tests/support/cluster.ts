@@ -38,6 +38,7 @@ export class TestCluster {
       LANG: 'C.UTF-8',
       PATH: bin + path.delimiter + process.env['PATH'],
       DROVER_HOME: this.folder.path,
+      DROVER_RESTART_COMMAND: 'true',
     };
   }
 

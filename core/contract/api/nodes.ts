@@ -15,6 +15,8 @@ export interface NodeRow extends Omit<Hardware, 'gpus'>, Unknown<Metrics> {
   /** What is wrong and what to do about it; empty when healthy. */
   healthMessage: string;
   reachable: boolean;
+  /** Its provisioning or maintenance failed, and can be taken up again. */
+  canRetry: boolean;
   template: string;
   /** With commas between. */
   groups: string;
@@ -40,6 +42,11 @@ export interface CoreRow {
   commandLine: string;
 }
 
+/** An operation for each node. They go on after the reply. */
+export interface Begun {
+  operationIds: number[];
+}
+
 export const nodeName = z.string().max(64);
 export const nodeNames = z.array(nodeName).min(1).max(limits.namesPerList);
 
@@ -53,7 +60,9 @@ export const nodeMethods = {
   'nodes.cores': method({ permission: 'view' }, z.object({ names: nodeNames.optional() })).returns<CoreRow[]>(),
   /** Changes none of them if one is already Online or in transition. */
   'nodes.bringOnline': method({ permission: 'administer' }, z.object({ names: nodeNames })).returns(),
-  /** The nodes drain first. With `force` their tasks are ended, and requeued if rerunnable. */
+  /** The tasks of these nodes, which must not be connected, are taken to be over. The nodes go Offline. */
+  'nodes.declareDead': method({ permission: 'administer' }, z.object({ names: nodeNames })).returns(),
+  /** The nodes drain first. With `force` their tasks are ended, and requeued if rerunnable, and other work is called off. */
   'nodes.takeOffline': method(
     { permission: 'administer' },
     z.object({ names: nodeNames, force: z.boolean().default(false) }),

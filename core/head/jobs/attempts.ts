@@ -75,7 +75,7 @@ export class Attempts {
       subtask.task.move(subtask, 'Ahead');
       this.#subtasks.changed(subtask);
     }
-    node.link?.run(launch, orderOf(attempt));
+    node.link?.run(launch, orderOf(attempt, node.variables));
     return attempt;
   }
 

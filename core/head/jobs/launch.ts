@@ -1,4 +1,5 @@
 import type { AttemptOrder, Launch } from '../../contract/node-protocol.ts';
+import type { Variables } from '../../model/property.ts';
 import { sweepIndex } from '../../model/sweep.ts';
 import { mergeVariables } from '../../model/variables.ts';
 import type { ClusterSettings } from '../cluster/cluster-settings.ts';
@@ -66,10 +67,20 @@ export function launchOf(task: Task, cluster: ClusterSettings, { headName, accou
   };
 }
 
-export function orderOf(attempt: Attempt): AttemptOrder {
+/** A node's variables override the cluster's, and give way to the job's, the task's and Drover's own. */
+function inheritedBy({ job, settings }: Task, nodeVariables: Variables): Variables {
+  const isOverridden = (name: string): boolean =>
+    name.startsWith('CCP_') ||
+    Object.hasOwn(job.settings.environment, name) ||
+    Object.hasOwn(settings.environment, name);
+  return Object.fromEntries(Object.entries(nodeVariables).filter(([name]) => !isOverridden(name)));
+}
+
+export function orderOf(attempt: Attempt, nodeVariables: Variables): AttemptOrder {
   const { task, number, record, state } = attempt.subtask;
   const { type, sweep } = task.settings;
-  const environment: AttemptOrder['environment'] = { CCP_TASKINSTANCEID: String(type === 'Basic' ? 0 : number) };
+  const environment = inheritedBy(task, nodeVariables);
+  environment['CCP_TASKINSTANCEID'] = String(type === 'Basic' ? 0 : number);
   if (record) environment['CCP_RETRY_COUNT'] = String(record.attempts);
   if (record && record.lastExitCode !== null) environment['CCP_TASK_PREV_EXITCODE'] = String(record.lastExitCode);
   return {

@@ -5,6 +5,7 @@ import type { Job } from '../jobs/job.ts';
 import type { Jobs } from '../jobs/jobs.ts';
 import type { Operations } from '../logs/operations.ts';
 import type { ClusterNode } from '../nodes/cluster-node.ts';
+import type { NodeLife } from '../nodes/node-life.ts';
 import type { Nodes } from '../nodes/nodes.ts';
 import type { Services } from '../services.ts';
 
@@ -19,12 +20,14 @@ function jobsText(jobs: Iterable<Job>): string {
 export class Removal {
   readonly #services: Services;
   readonly #nodes: Nodes;
+  readonly #life: NodeLife;
   readonly #jobs: Jobs;
   readonly #operations: Operations;
 
-  constructor(services: Services, nodes: Nodes, jobs: Jobs, operations: Operations) {
+  constructor(services: Services, nodes: Nodes, life: NodeLife, jobs: Jobs, operations: Operations) {
     this.#services = services;
     this.#nodes = nodes;
+    this.#life = life;
     this.#jobs = jobs;
     this.#operations = operations;
   }
@@ -102,7 +105,7 @@ export class Removal {
     const message = `It cannot run without ${listed(nodes.map(({ name }) => name))}, now deleted from the cluster.`;
     for (const job of this.#strandedWithout(nodes)) this.#jobs.endings.stop(job, { state: 'Canceled', message });
     for (const node of nodes) {
-      if (node.operationId !== null) this.#operations.end(node.operationId, 'FailedToExecute');
+      this.#life.callOff(node, 'The node was deleted.');
       this.#operations.record({ name: `Deleting node ${node.name}`, node: node.name, operator: by });
       this.#nodes.remove(node);
     }

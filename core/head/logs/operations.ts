@@ -13,6 +13,9 @@ export interface NewOperation {
   provisions?: boolean;
 }
 
+/** Opens an entry that holds what a command printed. */
+export const outputHeading = 'Output:\n';
+
 interface Subject {
   name: string;
   node: string | null;

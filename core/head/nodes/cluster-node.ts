@@ -1,6 +1,8 @@
 import type { Hardware, Metrics, NodeHealth, NodeState } from '../../model/node.ts';
+import type { Variables } from '../../model/property.ts';
 import type { NodeOffer, Unit } from '../../scheduler/types.ts';
 import type { NodeLink } from './node-link.ts';
+import type { StepsPlan, Work } from './node-work.ts';
 
 /** A node with an Error takes no work. The message says what is wrong and what to do. */
 export interface Problem {
@@ -26,7 +28,11 @@ export interface NodeRecord {
   problems: Record<string, Problem>;
   /** Its groups, apart from the built-in ones. */
   addedGroups: string[];
-  operationId: number | null;
+  /** What its template set for its tasks. */
+  variables: Variables;
+  work: Work | null;
+  /** The steps that can be retried. */
+  failedPlan: StepsPlan | null;
 }
 
 export class ClusterNode implements NodeRecord {
@@ -43,11 +49,14 @@ export class ClusterNode implements NodeRecord {
   declare epoch: string;
   declare problems: Record<string, Problem>;
   declare addedGroups: string[];
-  declare operationId: number | null;
+  declare variables: Variables;
+  declare work: Work | null;
+  declare failedPlan: StepsPlan | null;
 
   /** Set once the node's hello is taken in, so that no order can reach it before its discovery. */
   link: NodeLink | null = null;
   metrics: Metrics | null = null;
+  managerStartTime: number = 0;
   coresInUse: number = 0;
   /** It takes no more work because the services are stopping. */
   stopping: boolean = false;
@@ -77,7 +86,8 @@ export class ClusterNode implements NodeRecord {
 
   /** The gravest, if there is one. */
   get problem(): Problem | undefined {
-    if (!this.reachable)
+    // A node that reboots is expected to be away.
+    if (!this.reachable && this.state !== 'Starting')
       return {
         health: 'Error',
         message: 'The node is unreachable. Check the machine and its network, and run "drover start" on it.',

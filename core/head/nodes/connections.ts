@@ -98,6 +98,8 @@ export class Connections {
           this.#hasNewMetrics = true;
         } else if (report.type === 'hardware')
           ifCurrent((known) => discover(this.#nodes, this.#operations, known, report.hardware, journal.now));
+        else if (report.type === 'answer') link.questions.answered(report);
+        else if (report.type === 'logged') ifCurrent((known) => journal.emit('nodeLogged', { node: known }));
         else ofAttempts.push(onHeadClock(report, skewMs));
       }
       if (ofAttempts.length > 0)
@@ -164,6 +166,6 @@ export class Connections {
     discover(this.#nodes, this.#operations, node, hardware, journal.now);
     this.#nodes.setReachable(node, true);
     if (forgetful) this.#nodes.setProblem(node, 'start', null);
-    if (node.state === 'Unknown') this.#life.provision(node);
+    this.#life.welcome(node, hello.startTime);
   }
 }

@@ -33,6 +33,7 @@ export function nodeHandlers(
         (node) => coreRows(node, grants.holdersOf(node.name)),
       ),
     'nodes.bringOnline': ({ names }, { caller }) => journal.change(() => life.bringOnline(names, caller.name)),
+    'nodes.declareDead': ({ names }, { caller }) => journal.change(() => life.declareDead(names, caller.name)),
     'nodes.takeOffline': ({ names, force }, { caller }) =>
       journal.change(() => life.takeOffline(names, force, caller.name)),
   };

@@ -1,13 +1,23 @@
-import { nextNodeState, type NodeStep } from '../../model/node.ts';
+import type { NodeState } from '../../model/node.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { counted } from '../../model/wording.ts';
 import type { Operations } from '../logs/operations.ts';
 import type { Journal } from '../services.ts';
 import type { ClusterNode } from './cluster-node.ts';
-import { describeHardware } from './discovery.ts';
+import type { Plan } from './node-work.ts';
 import type { Nodes } from './nodes.ts';
 
-/** Takes nodes through their states, each step an operation in the operations log. */
+export interface Request {
+  /** Null for the head itself. */
+  by: string | null;
+  /** Ends the node's tasks instead of waiting for them. */
+  force?: boolean;
+}
+
+/**
+ * Takes nodes through their states, each passage an operation in the operations log. A node does one piece of work
+ * at a time: it drains, whoever knows that kind of work hears `nodeWorkDue`, and in the end calls `finish` or `fail`.
+ */
 export class NodeLife {
   readonly #journal: Journal;
   readonly #nodes: Nodes;
@@ -17,7 +27,14 @@ export class NodeLife {
     this.#journal = journal;
     this.#nodes = nodes;
     this.#operations = operations;
-    journal.on('unitsReleased', ({ node }) => this.#finishDraining(nodes.get(node)));
+    journal.on('unitsReleased', (released) => {
+      const node = nodes.get(released.node);
+      // The work waits for the next change, since the dispatcher is in the middle of its own.
+      if (node.state === 'Draining' && this.#leaveService(node)) journal.post(() => this.#goOn(node));
+    });
+    journal.on('nodeReachabilityChanged', ({ node }) => {
+      if (!node.reachable) this.#goOn(node);
+    });
     journal.on('attemptEnded', ({ attempt, outcome }) => {
       if (outcome?.type !== 'unstartable' || outcome.fault !== 'node') return;
       const message = `The node is set aside because it could not start a task. ${outcome.message} Mend that, then take it offline and bring it online.`;
@@ -25,70 +42,123 @@ export class NodeLife {
     });
   }
 
-  provision(node: ClusterNode): void {
-    const operations = this.#operations;
-    const id = operations.begin({
-      name: `Assigning template ${node.template} to node ${node.name}`,
-      node: node.name,
-      provisions: true,
-    });
-    this.#nodes.move(node, 'provision');
-    operations.note(id, `The node manager, version ${node.version}, has connected.`);
-    operations.note(id, describeHardware(node.hardware));
-    operations.note(id, `The node is in the groups ${node.groups.join(', ')}.`);
-    this.#nodes.move(node, 'provisioned');
-    this.#nodes.move(node, 'online');
-    operations.note(id, 'Provisioning is complete, and the node is Online.');
-    operations.end(id, 'Committed');
+  /** Call when a node has connected and its hardware is discovered. */
+  welcome(node: ClusterNode, managerStartTime: number = 0): void {
+    node.managerStartTime = managerStartTime;
+    this.#goOn(node);
+    this.#journal.emit('nodeWelcomed', { node });
   }
 
+  /** The named nodes. Refuses all if one is in another state. */
+  inStates(names: string[], states: NodeState[], done: string): ClusterNode[] {
+    const nodes = this.#nodes.getAll(names);
+    const unable = nodes.find(({ state }) => !states.includes(state));
+    if (!unable) return nodes;
+    const message = `Node ${unable.name} is ${unable.state}. Only a node that is ${states.join(' or ')} can be ${done}.`;
+    throw new Refusal('conflict', message);
+  }
+
+  /** Returns the id of the operation, which is named `name`. */
+  begin(node: ClusterNode, name: string, plan: Plan, { by, force = false }: Request): number {
+    const provisions = plan.kind === 'provision';
+    const operationId = this.#operations.begin({ name, node: node.name, operator: by, provisions });
+    node.work = { ...plan, operationId };
+    if (node.state === 'Online') this.#nodes.move(node, 'drain');
+    else this.#nodes.changed(node);
+    this.#drain(node, operationId, { by, force });
+    return operationId;
+  }
+
+  finish(node: ClusterNode): void {
+    this.#end(node, 'Committed', node.work?.thenOnline ?? false);
+  }
+
+  fail(node: ClusterNode, reason: string, thenOnline: boolean = false): void {
+    if (node.work) this.#operations.note(node.work.operationId, reason, 'Error');
+    this.#end(node, 'FailedToExecute', thenOnline);
+  }
+
+  /** Stops and fails the node's work, if it has any. */
+  callOff(node: ClusterNode, reason: string): void {
+    if (node.work) this.#journal.emit('nodeWorkCanceled', { work: node.work });
+    this.fail(node, reason);
+  }
+
+  /** An administrator who does this overrules whatever set the node aside. */
   bringOnline(names: string[], by: string): void {
-    for (const node of this.#ableTo(names, 'online', 'Offline', 'brought online')) {
-      this.#nodes.setProblem(node, 'start', null);
+    for (const node of this.inStates(names, ['Offline'], 'brought online')) {
+      node.failedPlan = null;
+      for (const kind of ['start', 'provisioning', 'restart']) this.#nodes.setProblem(node, kind, null);
       this.#nodes.move(node, 'online');
       this.#operations.record({ name: `Bringing node ${node.name} online`, node: node.name, operator: by });
     }
   }
 
+  /** Forcing also hurries a node that is draining, and calls off any other work. */
   takeOffline(names: string[], force: boolean, by: string): void {
-    // Forcing also hurries a node that is already draining.
-    const hurried = new Set(
-      names.map((name) => this.#nodes.get(name)).filter(({ state }) => force && state === 'Draining'),
-    );
-    const others = names.filter((name) => !hurried.has(this.#nodes.get(name)));
-    for (const node of [...this.#ableTo(others, 'drain', 'Online', 'taken offline'), ...hurried]) {
-      node.operationId ??= this.#operations.begin({
-        name: `Taking node ${node.name} offline`,
-        node: node.name,
-        operator: by,
-      });
-      if (node.state === 'Online') this.#nodes.move(node, 'drain');
-      if (node.coresInUse > 0) {
-        this.#operations.note(
-          node.operationId,
-          `${force ? 'Ending' : 'Waiting for'} the work on ${counted(node.coresInUse, 'core')}.`,
-        );
-      }
-      if (force) this.#journal.emit('nodeEvicted', { node, message: `Node ${node.name} was taken offline by ${by}.` });
-      this.#finishDraining(node);
+    const states: NodeState[] = force ? ['Online', 'Draining', 'Provisioning', 'Starting'] : ['Online'];
+    for (const node of this.inStates(names, states, 'taken offline')) {
+      if (node.work?.kind === 'drain') this.#drain(node, node.work.operationId, { by, force });
+      else this.#interrupt(node, `Taking node ${node.name} offline`, { by, force });
     }
   }
 
-  #ableTo(names: string[], step: NodeStep, needed: string, done: string): ClusterNode[] {
-    const nodes = [...new Set(names.map((name) => this.#nodes.get(name)))];
-    const unable = nodes.find(({ state }) => nextNodeState(state, step) === null);
-    if (unable)
-      throw new Refusal(
-        'conflict',
-        `Node ${unable.name} is ${unable.state}. Only a node that is ${needed} can be ${done}.`,
-      );
-    return nodes;
+  declareDead(names: string[], by: string): void {
+    const nodes = this.#nodes.getAll(names);
+    const alive = nodes.find(({ link }) => link);
+    if (alive) {
+      const message = `Node ${alive.name} is connected, so it is not dead. End its tasks with "drover node offline --force".`;
+      throw new Refusal('conflict', message);
+    }
+    for (const node of nodes) {
+      this.#interrupt(node, `Declaring node ${node.name} dead`, { by });
+      this.#journal.emit('nodeLost', { node, message: `Node ${node.name} was declared dead by ${by}.` });
+    }
   }
 
-  #finishDraining(node: ClusterNode): void {
-    if (node.state !== 'Draining' || node.coresInUse > 0) return;
-    if (node.operationId !== null) this.#operations.end(node.operationId, 'Committed');
-    node.operationId = null;
-    this.#nodes.move(node, 'drained');
+  #interrupt(node: ClusterNode, name: string, request: Request): void {
+    this.callOff(node, `It was called off by ${request.by}.`);
+    this.begin(node, name, { kind: 'drain', thenOnline: false }, request);
+  }
+
+  #drain(node: ClusterNode, operationId: number, { by, force }: Request): void {
+    if (node.coresInUse > 0) {
+      const cores = counted(node.coresInUse, 'core');
+      this.#operations.note(operationId, force ? `Ending the work on ${cores}.` : `Waiting for the work on ${cores}.`);
+    }
+    if (force) this.#journal.emit('nodeEvicted', { node, message: `Node ${node.name} was taken offline by ${by}.` });
+    if (this.#leaveService(node)) this.#goOn(node);
+  }
+
+  /** False while the node has yet to drain. */
+  #leaveService(node: ClusterNode): boolean {
+    if (node.state === 'Draining') {
+      if (node.coresInUse > 0) return false;
+      this.#nodes.move(node, 'drained');
+    }
+    if (node.work?.kind === 'drain') this.finish(node);
+    else if (node.work && (node.state === 'Offline' || node.state === 'Unknown'))
+      this.#nodes.move(node, node.work.kind === 'restart' ? 'restart' : 'provision');
+    return true;
+  }
+
+  #goOn(node: ClusterNode): void {
+    if (node.work && node.state !== 'Draining') this.#journal.emit('nodeWorkDue', { node, work: node.work });
+  }
+
+  #end(node: ClusterNode, state: 'Committed' | 'FailedToExecute', thenOnline: boolean): void {
+    const { work } = node;
+    if (!work) return;
+    node.work = null;
+    if (node.state === 'Provisioning') this.#nodes.move(node, 'provisioned');
+    else if (node.state === 'Starting') this.#nodes.move(node, 'restarted');
+    else this.#nodes.changed(node);
+    if (thenOnline) this.#nodes.move(node, 'online');
+    if (work.kind !== 'drain') {
+      const complete = work.kind === 'provision' && state === 'Committed';
+      const opening = complete ? 'Provisioning is complete, and the' : 'The';
+      this.#operations.note(work.operationId, `${opening} node is ${node.state}.`);
+    }
+    this.#operations.end(work.operationId, state);
   }
 }

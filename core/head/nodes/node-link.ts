@@ -1,4 +1,5 @@
 import type { AttemptOrder, Launch, Order } from '../../contract/node-protocol.ts';
+import { Questions } from './questions.ts';
 
 /** What the head needs of a WebSocket. */
 export interface NodeSocket {
@@ -9,6 +10,7 @@ export interface NodeSocket {
 
 /** One connection of a node. Orders wait here until the transaction that gave them is durable. */
 export class NodeLink {
+  readonly questions: Questions = new Questions((order) => this.sendAtOnce(order));
   readonly #socket: NodeSocket;
   readonly #withOrders: Set<NodeLink>;
   #orders: Order[] = [];
@@ -47,5 +49,6 @@ export class NodeLink {
 
   cut(): void {
     this.#socket.terminate();
+    this.questions.abandon();
   }
 }

@@ -25,6 +25,7 @@ export function nodeRow(node: ClusterNode): NodeRow {
     state,
     health,
     reachable,
+    canRetry: node.failedPlan !== null,
     template,
     coresInUse,
     version,

@@ -25,7 +25,9 @@ const codings: Record<keyof NodeRecord, Coding> = {
   epoch: plain,
   problems: json,
   addedGroups: json,
-  operationId: plain,
+  variables: json,
+  work: json,
+  failedPlan: json,
 };
 const fields = Object.keys(codings) as (keyof NodeRecord)[];
 const columns = fields.map((field) => field.replaceAll(/[A-Z]/g, '_$&').toLowerCase()).join(', ');

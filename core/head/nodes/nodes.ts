@@ -72,7 +72,9 @@ export class Nodes {
       discoveryTime: journal.now,
       problems: {},
       addedGroups: [],
-      operationId: null,
+      variables: {},
+      work: null,
+      failedPlan: null,
     });
     this.#byName.set(nameKey(node.name), node);
     journal.emit('nodeAdded', { node });

@@ -1,11 +1,13 @@
 import { EventEmitter, once } from 'node:events';
 import type { WebSocket } from 'ws';
 import { protocolVersion, type Order } from '../../contract/node-protocol.ts';
+import type { Question } from '../../contract/node-questions.ts';
 import type { Report } from '../../contract/node-reports.ts';
 import { version } from '../../host/installation.ts';
 import type { ServiceLog } from '../../host/service-log.ts';
 import type { Hardware, Metrics } from '../../model/node.ts';
 import { messageOf, Refusal } from '../../model/refusal.ts';
+import { listed } from '../../model/wording.ts';
 import type { Runners } from './runners.ts';
 
 const firstRetryMs = 10;
@@ -18,6 +20,7 @@ export interface HeadLinkParts {
   runners: Runners;
   hardware: () => Hardware;
   metrics: () => Metrics;
+  answer: (question: Question) => Promise<unknown>;
   log: ServiceLog;
 }
 
@@ -36,6 +39,7 @@ export class HeadLink {
 
   constructor(parts: HeadLinkParts) {
     this.#parts = parts;
+    parts.log.onTrouble = () => this.report({ type: 'logged' });
   }
 
   get connected(): boolean {
@@ -123,6 +127,7 @@ export class HeadLink {
       protocol: protocolVersion,
       version,
       clock: Date.now(),
+      startTime: performance.timeOrigin,
       hardware: this.#parts.hardware(),
       switchesAccounts: process.getuid?.() === 0,
       ...snapshot,
@@ -134,9 +139,28 @@ export class HeadLink {
     for (const order of orders) {
       if (order.type === 'refused') return this.#refused(order.message);
       if (order.type === 'welcome') this.#begin(order.heartbeatMs);
+      if (order.type === 'ask') void this.#answer(order.number, order.question);
+      else if (order.type !== 'renew') this.#trace(order);
       if (order.type === 'renew') this.#unanswered = 0;
     }
-    this.#parts.runners.pass(orders.filter((order) => order.type !== 'refused'));
+    this.#parts.runners.pass(orders.filter((order) => order.type !== 'refused' && order.type !== 'ask'));
+  }
+
+  /** Tells only of ids: a launch may hold secrets. */
+  #trace(order: Order): void {
+    const { log } = this.#parts;
+    if (!log.writes('Trace')) return;
+    const ids = order.type === 'run' ? order.attempts.map(({ id }) => id) : 'id' in order ? [order.id] : [];
+    log.write('Trace', `The head sent ${order.type}${ids.length > 0 ? ` for attempt ${listed(ids)}` : ''}.`);
+  }
+
+  async #answer(number: number, question: Question): Promise<void> {
+    const socket = this.#socket;
+    const reply = await this.#parts.answer(question).then(
+      (answer) => ({ answer, failure: null }),
+      (error: unknown) => ({ answer: null, failure: messageOf(error).slice(0, 4096) }),
+    );
+    if (socket === this.#socket) this.report({ type: 'answer', number, ...reply });
   }
 
   #refused(message: string): void {

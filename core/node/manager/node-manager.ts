@@ -4,6 +4,7 @@ import type { ServiceContext } from '../../host/run-service.ts';
 import type { Hardware } from '../../model/node.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { counted } from '../../model/wording.ts';
+import { answer } from './answers.ts';
 import type { Control } from './control-server.ts';
 import { dialHead } from './dial.ts';
 import { discoverHardware } from './hardware.ts';
@@ -28,6 +29,7 @@ export async function startNodeManager({ folder, settings, log }: ServiceContext
     runners,
     hardware: () => hardware,
     metrics: () => meter.read(),
+    answer: (question) => answer({ folder, settings, log }, question),
     log,
   });
 

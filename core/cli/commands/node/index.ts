@@ -2,10 +2,26 @@ import type { Family } from '../../command.ts';
 import { list, listcores } from './list.ts';
 import { deleteNodes, invitations, invite } from './membership.ts';
 import { approve, offline, online } from './state.ts';
+import { assign, declaredead, maintain, restart, retry } from './upkeep.ts';
 import { view } from './view.ts';
 
 export const node: Family = {
   summary: 'List nodes, and take them in and out of service.',
-  commands: { list, listcores, view, online, offline, approve, invite, invitations, delete: deleteNodes },
+  commands: {
+    list,
+    listcores,
+    view,
+    online,
+    offline,
+    assign,
+    retry,
+    maintain,
+    restart,
+    declaredead,
+    approve,
+    invite,
+    invitations,
+    delete: deleteNodes,
+  },
   aliases: { resume: 'online', pause: 'offline' },
 };

@@ -13,9 +13,12 @@ CREATE TABLE nodes (
   epoch TEXT NOT NULL,
   problems TEXT NOT NULL,
   added_groups TEXT NOT NULL,
-  -- The operation that waits for the node to drain.
-  operation_id INTEGER
+  variables TEXT NOT NULL,
+  work TEXT NOT NULL,
+  failed_plan TEXT NOT NULL
 ) STRICT;
+
+CREATE TABLE node_templates (name TEXT PRIMARY KEY COLLATE NOCASE, definition TEXT NOT NULL) STRICT;
 
 CREATE TABLE node_groups (
   name TEXT PRIMARY KEY COLLATE NOCASE,

@@ -1,0 +1,75 @@
+import type { NodeTemplate, NodeTemplateRow } from '../../contract/api/provisioning.ts';
+import { nameKey } from '../../model/node.ts';
+import { messageOf } from '../../model/refusal.ts';
+import { command, type Family } from '../command.ts';
+import { formatOption, rowLines, type Column } from '../layout.ts';
+import { mistake } from '../mistakes.ts';
+import { flag } from '../options.ts';
+
+const largestFileBytes = 4 * 1024 * 1024;
+
+const columns: Column<NodeTemplateRow>[] = [
+  { title: 'Template Name', width: 16, grows: true, value: (template) => template.name },
+  { title: 'Nodes', width: 5, value: (template) => template.nodeCount },
+  { title: 'Steps', width: 5, value: (template) => template.steps.length },
+  { title: 'Maintenance', width: 11, value: (template) => template.maintenanceSteps.length },
+  { title: 'Description', width: 11, grows: true, value: (template) => template.description },
+];
+
+function templateIn(file: string, bytes: Uint8Array): NodeTemplate {
+  // Windows PowerShell redirects output as UTF-16.
+  const text = new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : 'utf-8').decode(bytes);
+  try {
+    return JSON.parse(text) as NodeTemplate;
+  } catch (error) {
+    throw mistake(`${file} is not JSON (${messageOf(error)}). "drover nodetemplate export Default" shows the form.`);
+  }
+}
+
+const list = command({
+  summary: 'List the node templates.',
+  options: { format: formatOption('table') },
+  examples: ['drover nodetemplate list'],
+  async run({ options, show }, { api }) {
+    const templates = await api('nodeTemplates.list', {});
+    await show(templates, () => rowLines(options.format ?? 'table', columns, templates));
+  },
+});
+
+const exportTemplate = command({
+  summary: 'Print a template as JSON.',
+  operands: ['TEMPLATE'],
+  examples: ['drover nodetemplate export Default'],
+  async run({ operands: [name = ''], show }, { api }) {
+    const template = await api('nodeTemplates.get', { name });
+    await show(template, () => JSON.stringify(template, null, 2).split('\n'));
+  },
+});
+
+const importTemplate = command({
+  summary: 'Add a template from a JSON file.',
+  operands: ['FILE'],
+  options: { replace: flag('Replace the template of that name, if there is one.') },
+  examples: ['drover nodetemplate import solver.json --replace'],
+  async run({ operands: [file = ''], options }, context) {
+    const template = templateIn(file, await (await context.files()).read(file, largestFileBytes));
+    const known = options.replace ? await context.api('nodeTemplates.list', {}) : [];
+    const former = known.find(
+      ({ name }) => typeof template?.name === 'string' && nameKey(name) === nameKey(template.name),
+    );
+    if (former) await context.api('nodeTemplates.replace', { name: former.name, template });
+    else await context.api('nodeTemplates.create', template);
+  },
+});
+
+const deleteTemplate = command({
+  summary: 'Delete a template that no node has.',
+  operands: ['TEMPLATE'],
+  examples: ['drover nodetemplate delete Solver'],
+  run: ({ operands: [name = ''] }, { api }) => api('nodeTemplates.delete', { name }),
+});
+
+export const nodetemplate: Family = {
+  summary: 'Keep the steps that set nodes up and maintain them.',
+  commands: { list, export: exportTemplate, import: importTemplate, delete: deleteTemplate },
+};

@@ -1,0 +1,74 @@
+import { z } from 'zod';
+import { limits } from '../../model/limits.ts';
+import { nodeNamePattern } from '../../model/node.ts';
+import { method } from '../method.ts';
+import { textUpTo, variablesSchema } from '../settings-schema.ts';
+import { nodeNames, type Begun } from './nodes.ts';
+
+const name = z.string().regex(nodeNamePattern, 'use up to 64 letters, digits, dots, dashes and underscores');
+const path = textUpTo(limits.pathLength).min(1);
+/** What the logs call the step. They never show a command line or a variable's value, which may hold a secret. */
+const description = textUpTo(256).default('');
+
+const step = z.discriminatedUnion('type', [
+  z.strictObject({
+    type: z.literal('command'),
+    description,
+    commandLine: textUpTo(limits.commandLineLength).min(1),
+    timeoutSeconds: z.int().min(1).max(604_800).default(3600),
+    continueOnFailure: z.boolean().default(false),
+  }),
+  /** From the head node to the node. */
+  z.strictObject({
+    type: z.literal('copy'),
+    description,
+    source: path.regex(/^([/\\]|[a-z]:[/\\])/i, 'give its whole path on the head node'),
+    destination: path,
+  }),
+  /** For the later steps, and for every task on the node. */
+  z.strictObject({ type: z.literal('variables'), description, variables: variablesSchema }),
+  /** A group that does not exist is made. */
+  z.strictObject({ type: z.literal('groups'), description, groups: z.array(name).min(1).max(100) }),
+]);
+export type Step = z.output<typeof step>;
+
+const steps = z.array(step).max(limits.stepsPerTemplate).default([]);
+
+export const nodeTemplate = z.strictObject({
+  name,
+  description: textUpTo(1024).default(''),
+  steps,
+  /** They follow the other steps, and run alone on Maintain. */
+  maintenanceSteps: steps,
+  /** Once every step has succeeded. */
+  bringOnline: z.boolean().default(true),
+});
+export type NodeTemplate = z.output<typeof nodeTemplate>;
+
+export interface NodeTemplateRow extends NodeTemplate {
+  nodeCount: number;
+}
+
+const administer = { permission: 'administer' } as const;
+const named = z.object({ name: z.string().max(256) });
+/** Nodes that are Online drain first. With `force` their tasks are ended, and requeued if rerunnable. */
+const chosen = z.object({ names: nodeNames, force: z.boolean().default(false) });
+
+export const provisioningMethods = {
+  /** By name. */
+  'nodeTemplates.list': method(administer, z.object({})).returns<NodeTemplateRow[]>(),
+  'nodeTemplates.get': method(administer, named).returns<NodeTemplate>(),
+  'nodeTemplates.create': method(administer, nodeTemplate).returns(),
+  /** May also rename it. No node is provisioned again until it is told to be. */
+  'nodeTemplates.replace': method(administer, named.extend({ template: nodeTemplate })).returns(),
+  /** Refuses while a node has it. */
+  'nodeTemplates.delete': method(administer, named).returns(),
+
+  'nodes.assignTemplate': method(administer, chosen.extend({ template: z.string().max(256) })).returns<Begun>(),
+  /** Runs the maintenance steps, and returns each node to its former state. */
+  'nodes.maintain': method(administer, chosen).returns<Begun>(),
+  /** Takes failed provisioning or maintenance up again, from the first step that failed or has since been edited. */
+  'nodes.retry': method(administer, z.object({ names: nodeNames })).returns<Begun>(),
+  /** Reboots the nodes, and returns each to its former state. */
+  'nodes.restart': method(administer, chosen).returns<Begun>(),
+};

@@ -1,0 +1,28 @@
+/** What the head may ask a node manager. Nothing here is stored or sent again: a question dies with its connection. */
+import { z } from 'zod';
+import { logLevels, type FileLogName, type LogSettings } from '../model/log-entry.ts';
+import type { LogWindow } from './api/logs.ts';
+
+export type Question =
+  /** Logs go by name, never by path, so a node serves no other file. */
+  | { type: 'readLog'; logs: readonly FileLogName[]; window: LogWindow }
+  /** Answered with the settings in force after the changes, if any. */
+  | { type: 'logSettings'; changes: Partial<LogSettings> }
+  /** One piece of a file, which takes its place with the last. `name` is used if `path` is a folder. */
+  | { type: 'writeFile'; path: string; name: string; mode: number; offset: number; base64: string; last: boolean };
+
+export const answerSchemas = {
+  readLog: z.array(
+    z.object({
+      id: z.number(),
+      time: z.int().min(0).max(8.64e15),
+      level: z.enum(logLevels),
+      source: z.string().max(64),
+      message: z.string(),
+    }),
+  ),
+  logSettings: z.object({ traceLevel: z.int(), folder: z.string() }),
+  writeFile: z.null(),
+};
+
+export type AnswerTo<Asked extends Question> = z.infer<(typeof answerSchemas)[Asked['type']]>;

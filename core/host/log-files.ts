@@ -1,0 +1,115 @@
+import { open, readdir } from 'node:fs/promises';
+import path from 'node:path';
+import type { LogWindow } from '../contract/api/logs.ts';
+import {
+  fileLogSources,
+  firstIdOf,
+  idsPerFileLog,
+  idsPerMs,
+  levelsUpTo,
+  type FileLogName,
+  type LogEntry,
+  type LogLevel,
+} from '../model/log-entry.ts';
+import type { DataFolder } from './data-folder.ts';
+import { readLogSettings } from './log-settings.ts';
+import { rotateAtBytes } from './service-log.ts';
+import { setupLogFolder } from './setup-log.ts';
+
+export type FileEntry = Omit<LogEntry, 'jobId' | 'node'>;
+type Line = Pick<LogEntry, 'time' | 'level' | 'message'>;
+
+const longestMessage = 4000;
+const setupLogsRead = 50;
+const linePattern = /^(\d{4}-\d\d-\d\dT[\d:.]+Z) (Error|Warning|Information|Trace) (.*)$/s;
+const [newline, tab] = [10, 9];
+
+function unlessMissing(error: unknown): null {
+  if ((error as NodeJS.ErrnoException).code === 'ENOENT') return null;
+  throw error;
+}
+
+/** Newest first. */
+async function filesOf(folder: DataFolder, log: FileLogName): Promise<string[]> {
+  if (log === 'runner') return [path.join(folder.logs, 'runner.log')];
+  if (log !== 'setup')
+    return [`${log}.log`, `${log}.1.log`].map((name) => path.join(readLogSettings(folder).folder, name));
+  const setupLogs = setupLogFolder(folder);
+  const found = (await readdir(setupLogs, { withFileTypes: true }).catch(unlessMissing)) ?? [];
+  const files = found.filter((entry) => entry.isFile()).map(({ name }) => path.join(setupLogs, name));
+  return files.sort().reverse().slice(0, setupLogsRead);
+}
+
+/** The end of a file, unless it was last written before `since`. */
+async function tailOf(file: string, since: number): Promise<{ bytes: Buffer; time: number } | null> {
+  const handle = await open(file).catch(unlessMissing);
+  if (!handle) return null;
+  try {
+    const { size, mtimeMs } = await handle.stat();
+    // File times are coarser than the clock.
+    if (mtimeMs < since - 2000) return null;
+    const length = Math.min(size, rotateAtBytes * 1.25);
+    const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafe(length), 0, length, size - length);
+    return { bytes: buffer.subarray(0, bytesRead), time: Math.floor(mtimeMs) };
+  } finally {
+    await handle.close();
+  }
+}
+
+/** Text in no known form, such as Node's own words about a crash, takes the time of what follows it. */
+function* newestFirst(bytes: Buffer, time: number): Generator<Line> {
+  for (let end = bytes.lastIndexOf(newline), start = end; end > 0; end = start) {
+    do start = start > 0 ? bytes.lastIndexOf(newline, start - 1) : -1;
+    while (start >= 0 && bytes[start + 1] === tab);
+    const text = bytes.toString('utf8', start + 1, end).replaceAll('\n\t', '\n');
+    const [, stamp = '', level = 'Information', message = text] = linePattern.exec(text) ?? [];
+    time = Date.parse(stamp) || time;
+    if (text !== '') yield { time, level: level as LogLevel, message: message.slice(0, longestMessage) };
+  }
+}
+
+function* numbered(lines: Iterable<Line>, log: FileLogName): Generator<FileEntry> {
+  const sameTime: Line[] = [];
+  const flush = (): FileEntry[] =>
+    sameTime.splice(0).map((line, place, { length }) => ({
+      ...line,
+      id: line.time * idsPerMs + firstIdOf[log] + Math.min(length - 1 - place, idsPerFileLog - 1),
+      source: fileLogSources[log],
+    }));
+  for (const line of lines) {
+    if (line.time !== sameTime[0]?.time) yield* flush();
+    sameTime.push(line);
+  }
+  yield* flush();
+}
+
+/** The part of several logs' entries that a window asks for, in order. */
+export function merged<Entry extends { id: number }>(logs: Entry[][], { after, limit }: LogWindow): Entry[] {
+  const entries = logs.flat().sort((a, b) => a.id - b.id);
+  return after === undefined ? entries.slice(-limit) : entries.slice(0, limit);
+}
+
+async function readFile(file: string, log: FileLogName, window: LogWindow): Promise<FileEntry[]> {
+  const { after = 0, before = Infinity } = window;
+  const tail = await tailOf(file, after / idsPerMs);
+  if (!tail) return [];
+  const [levels, search] = [levelsUpTo(window.level), window.search.toLowerCase()];
+  const found: FileEntry[] = [];
+  for (const entry of numbered(newestFirst(tail.bytes, tail.time), log)) {
+    if (entry.id <= after || (window.after === undefined && found.length === window.limit)) break;
+    if (entry.id < before && levels.includes(entry.level) && entry.message.toLowerCase().includes(search))
+      found.push(entry);
+  }
+  return found.reverse();
+}
+
+/** Reads from the end, and decodes no more than the window needs. */
+export async function readLogFiles(
+  folder: DataFolder,
+  logs: readonly FileLogName[],
+  window: LogWindow,
+): Promise<FileEntry[]> {
+  const parts: FileEntry[][] = [];
+  for (const log of logs) for (const file of await filesOf(folder, log)) parts.push(await readFile(file, log, window));
+  return merged(parts, window);
+}

@@ -1,0 +1,139 @@
+import { randomBytes } from 'node:crypto';
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import type { TestCluster } from '../support/cluster.ts';
+import { aCluster } from '../support/fixtures.ts';
+import { gate, linesOf, openGate, untilJob } from '../support/tasks.ts';
+
+const names = ['HEAD'];
+
+function run(cluster: TestCluster, commandLine: string) {
+  return { type: 'command' as const, commandLine: `cd ${cluster.scratch}; ${commandLine}` };
+}
+
+async function untilNode(cluster: TestCluster, facts: object) {
+  await expect.poll(() => cluster.api('nodes.get', { name: 'HEAD' })).toMatchObject(facts);
+}
+
+async function operation(cluster: TestCluster, start: string) {
+  const filters = [{ column: 'name', operator: 'startsWith' as const, value: start }];
+  return (await cluster.api('logs.operations', { filters })).rows[0];
+}
+
+test('a template runs its steps in order, stops at a failure, and is retried from there', async () => {
+  const cluster = await aCluster();
+  const [source, copies] = [path.join(cluster.scratch, 'tool'), path.join(cluster.scratch, 'opt', 'bin/')];
+  writeFileSync(source, randomBytes(700_000), { mode: 0o750 });
+  const template = {
+    name: 'Solver',
+    steps: [
+      { type: 'variables', variables: { SOLVER: 'v1', TIER: 'node' } },
+      { type: 'copy', source, destination: copies },
+      run(cluster, 'echo $SOLVER >>steps'),
+      { ...run(cluster, 'exit 9'), continueOnFailure: true },
+      { ...run(cluster, 'cat licence'), description: 'Check the licence' },
+      { type: 'groups', groups: ['Solvers'] },
+    ],
+    maintenanceSteps: [run(cluster, 'echo maintained >>steps')],
+  };
+  writeFileSync(path.join(cluster.scratch, 'solver.json'), `\uFEFF${JSON.stringify(template)}`);
+  const failed = await cluster.shell('drover nodetemplate import solver.json && drover node assign solver head --wait');
+  expect(failed).toMatchObject({ code: 1, stderr: '', stdout: expect.stringContaining('licence: No such file') });
+  const healthMessage = expect.stringContaining('step 5 (Check the licence). It exited with code 1.');
+  await untilNode(cluster, { state: 'Offline', health: 'Error', template: 'Solver', healthMessage, canRetry: true });
+  expect(readFileSync(`${copies}tool`).equals(readFileSync(source))).toBe(true);
+  expect(statSync(`${copies}tool`).mode & 0o777).toBe(0o750);
+
+  openGate(cluster, 'licence');
+  expect(await cluster.shell('drover node retry HEAD --wait')).toMatchObject({ code: 0 });
+  await untilNode(cluster, { state: 'Online', health: 'OK', groups: expect.stringContaining('Solvers') });
+  expect(linesOf(cluster, 'steps')).toEqual(['v1', 'maintained']);
+  expect((await cluster.shell('drover logs provisioning')).stdout).not.toContain('No such file');
+
+  const jobId = await cluster.submit([{ commandLine: 'echo $SOLVER $TIER >seen' }], { environment: { TIER: 'job' } });
+  await cluster.ended(jobId);
+  expect(linesOf(cluster, 'seen')).toEqual(['v1 job']);
+
+  await expect(cluster.api('groups.delete', { name: 'Solvers' })).rejects.toThrow('node template Solver');
+  await cluster.api('groups.modify', { name: 'Solvers', newName: 'Fast' });
+  expect((await cluster.shell('drover nodetemplate export Solver')).stdout).toContain('"Fast"');
+  await expect(cluster.api('nodeTemplates.delete', { name: 'Solver' })).rejects.toThrow('in use by HEAD');
+  await expect(cluster.api('nodeTemplates.delete', { name: 'Default' })).rejects.toThrow('not deleted');
+  await expect(cluster.api('nodes.retry', { names })).rejects.toThrow('none to retry');
+  const misspelled = await cluster.shell(`echo '{"name":"A","step":[]}' >a.json; drover nodetemplate import a.json`);
+  expect(misspelled).toMatchObject({ code: 1, stderr: expect.stringContaining('"step"') });
+});
+
+test('maintenance drains the node, outlasts the head, and can be called off', async () => {
+  const cluster = await aCluster();
+  const maintenanceSteps = [run(cluster, 'echo one >>steps'), run(cluster, `echo two >>steps; ${gate('patched')}`)];
+  await cluster.api('nodeTemplates.replace', { name: 'Default', template: { name: 'Default', maintenanceSteps } });
+  const jobId = await cluster.submit([{ commandLine: gate('go') }]);
+  await untilJob(cluster, jobId, { running: 1 });
+  await cluster.api('nodes.maintain', { names });
+  await cluster.kill('head');
+  await cluster.start();
+  await untilNode(cluster, { state: 'Draining' });
+  expect(linesOf(cluster, 'steps')).toEqual([]);
+
+  openGate(cluster, 'go');
+  await expect.poll(() => linesOf(cluster, 'steps')).toEqual(['one', 'two']);
+  await cluster.kill('head');
+  await cluster.start();
+  await expect.poll(() => linesOf(cluster, 'steps')).toEqual(['one', 'two', 'two']);
+  openGate(cluster, 'patched');
+  await untilNode(cluster, { state: 'Online' });
+  expect(await operation(cluster, 'Performing maintenance')).toMatchObject({ state: 'Committed', node: 'HEAD' });
+
+  await cluster.shell('rm patched; drover node maintain HEAD; drover node offline HEAD --force');
+  await untilNode(cluster, { state: 'Offline' });
+  expect(await operation(cluster, 'Performing maintenance')).toMatchObject({ state: 'FailedToExecute' });
+});
+
+test('a restart drains, reboots once, rediscovers and returns the node to its state', async () => {
+  const cluster = await aCluster();
+  const restartWith = (commandLine: string, NodeRestartTimeout = 900) =>
+    cluster.api('cluster.setParameters', {
+      NodeRestartCommand: run(cluster, commandLine).commandLine,
+      NodeRestartTimeout,
+    });
+  await restartWith('echo >>reboots');
+  const jobId = await cluster.submit([{ commandLine: gate('go') }]);
+  await untilJob(cluster, jobId, { running: 1 });
+  await cluster.api('nodes.restart', { names });
+  await untilNode(cluster, { state: 'Draining' });
+  openGate(cluster, 'go');
+  await expect.poll(() => linesOf(cluster, 'reboots')).toHaveLength(1);
+
+  await cluster.kill('head');
+  await cluster.start();
+  await untilNode(cluster, { state: 'Starting' });
+  await cluster.kill('manager');
+  await cluster.start({ cores: 2 });
+  await untilNode(cluster, { state: 'Online', cores: 2 });
+  expect(linesOf(cluster, 'reboots')).toHaveLength(1);
+  expect(await operation(cluster, 'Restarting')).toMatchObject({ state: 'Committed' });
+
+  await restartWith('echo not allowed; exit 1');
+  const refused = await cluster.shell('drover node restart HEAD --wait');
+  expect(refused).toMatchObject({ code: 1, stdout: expect.stringContaining('not allowed') });
+  await untilNode(cluster, { state: 'Online' });
+
+  await restartWith('true', 1);
+  await cluster.api('nodes.restart', { names });
+  await untilNode(cluster, { state: 'Offline', healthMessage: expect.stringContaining('did not restart in time') });
+});
+
+test('declaring a node dead gives up its tasks, but only while it is not connected', async () => {
+  const cluster = await aCluster();
+  const jobId = await cluster.submit([{ commandLine: gate('go'), rerunnable: false }]);
+  await untilJob(cluster, jobId, { running: 1 });
+  await expect(cluster.api('nodes.declareDead', { names })).rejects.toThrow('is connected');
+  await cluster.kill('manager');
+  await untilNode(cluster, { cpuPercent: null });
+  expect(await cluster.shell('drover node declaredead HEAD')).toMatchObject({ code: 0 });
+  expect(await cluster.ended(jobId)).toMatchObject({ state: 'Failed' });
+  await untilNode(cluster, { state: 'Offline', coresInUse: 0 });
+  expect(await operation(cluster, 'Declaring')).toMatchObject({ state: 'Committed' });
+});
