@@ -35,6 +35,10 @@ test('a submission filter accepts, rejects or rewrites, and the template has the
   for (const change of ['job add 2 echo forbidden', 'job modify 2 /jobname:forbidden'])
     expect(await complaint(cluster, change)).toContain('rejected');
   await untilJob(cluster, jobId, { name: '', taskCount: 1 });
+  await Promise.all(
+    [1, 2, 3].map(() => cluster.api('jobs.addTasks', { jobId, tasks: [{ commandLine: 'echo draft' }] })),
+  );
+  expect(await cluster.api('tasks.get', { jobId, task: 4 })).toMatchObject({ commandLine: 'echo final' });
   await printed(cluster, 'job new /jobname:forbidden; job cancel 3');
   expect(await complaint(cluster, 'job requeue 3')).toContain('rejected');
 

@@ -37,7 +37,7 @@ function sizeItems(): [string, ItemDeclaration][] {
       [`AutoCalculate${prefix}`, { kind: { type: 'flag' }, label: `Auto Calculate ${word}`, field, end }],
       ...unitTypes.map((unit): [string, ItemDeclaration] => [
         `${prefix}${unit}s`,
-        { kind, label: `${word} ${unit}s`, field, end },
+        { kind, label: `${word} ${unit === 'Gpu' ? 'GPU' : unit}s`, field, end },
       ]),
     ]),
   ];

@@ -71,7 +71,7 @@ function readEntry(element: XmlElement): [string, TemplateItem] {
   const attributes = new Attributes(element);
   const typed = attributes.read(['PropertyName'], (text) => text.trim());
   if (!typed) throw faultAt(element, 'The item has no PropertyName. Give it one.');
-  if (matchingName(['Priority'], typed)) return ['ExpandedPriority', readOldPriority(attributes)];
+  if (matchingName(['Priority'], typed)) return ['Priority', readOldPriority(attributes)];
   const name = matchingName(Object.keys(templateItems), typed) ?? '';
   const declared = templateItems[name];
   if (!declared) throw faultAt(element, `A template has no property "${typed}". "jobtemplate items" lists them.`);
@@ -95,7 +95,8 @@ export function readTemplateXml(source: Uint8Array | string): TemplateDefinition
     items[name] = item;
   }
   const [name = '', description = ''] = ['Name', 'Description'].map((key) => attributes.read([key], String));
-  return { name: name.trim(), description, items };
+  const { Priority: old, ...present } = items;
+  return { name: name.trim(), description, items: { ...(old && { ExpandedPriority: old }), ...present } };
 }
 
 function itemElement(name: string, declared: ItemDeclaration, item: TemplateItem): XmlDraft {

@@ -32,18 +32,20 @@ export function jobHandlers(services: Services, jobs: Jobs): Handlers<typeof job
         return () => ({ jobId: create().id });
       }),
     'jobs.addTasks': ({ requestId, jobId, tasks }, { caller }) =>
-      requests.oncePrepared(caller, requestId, async () => {
-        const add = await submissions.addTasks(jobId, tasks);
-        return () => ({ firstTask: add() });
-      }),
+      submissions.inTurn(jobId, () =>
+        requests.oncePrepared(caller, requestId, async () => {
+          const add = await submissions.addTasks(jobId, tasks);
+          return () => ({ firstTask: add() });
+        }),
+      ),
     'jobs.submit': ({ requestId, jobId, settings }, { caller }) =>
       requests.oncePrepared(caller, requestId, () => submissions.submit(jobId, settings, caller.name)),
     'jobs.clone': ({ requestId, jobId }, { caller }) =>
       requests.once(caller, requestId, () => ({
         jobId: commands.create(caller.name, definitionOf(book.get(jobId)), false).id,
       })),
-    'jobs.modify': async ({ jobId, settings }, { caller }) =>
-      journal.change(await submissions.modify(jobId, settings, caller.name)),
+    'jobs.modify': ({ jobId, settings }, { caller }) =>
+      submissions.inTurn(jobId, async () => journal.change(await submissions.modify(jobId, settings, caller.name))),
     'jobs.configure': ({ jobId }, { caller }) =>
       journal.change(() => commands.reconfigure(book.get(jobId), caller.name)),
     'jobs.cancel': ({ jobId, ...how }, { caller }) =>

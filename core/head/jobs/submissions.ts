@@ -35,11 +35,21 @@ export class Submissions {
   readonly #book: JobBook;
   readonly #commands: JobCommands;
   readonly #filters: FilterRunner;
+  readonly #turns = new WeakMap<Job, Promise<unknown>>();
 
   constructor(book: JobBook, commands: JobCommands, filters: FilterRunner) {
     this.#book = book;
     this.#commands = commands;
     this.#filters = filters;
+  }
+
+  /** Calls about a job that has filters go one after another, so that each verdict is on the job as it is. */
+  inTurn<Result>(id: number, call: () => Promise<Result>): Promise<Result> {
+    const job = this.#book.live.get(id);
+    if (!job || !this.#hasFilters(job.settings.template)) return call();
+    const turn = (this.#turns.get(job) ?? Promise.resolve()).then(call, call);
+    this.#turns.set(job, turn);
+    return turn;
   }
 
   async create(owner: string, definition: JobDefinition, submit: boolean): Step<Job> {

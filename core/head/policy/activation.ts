@@ -182,9 +182,11 @@ export class Activation {
 
   /** The job keeps its place in the queue, so the scheduler grants it units again unless a better claim has come. */
   #retry(job: Job): void {
-    if (!this.#cases.has(job)) return;
+    const open = this.#cases.get(job);
+    if (!open) return;
+    const dropped = open === this.#blocker ? [open, ...this.#line] : [open];
     this.#drop(job);
-    if (job.state === 'Queued') this.#parts.queue.offerAfresh(job);
+    for (const each of dropped) if (each.job.state === 'Queued') this.#parts.queue.offerAfresh(each.job);
   }
 
   #drop(job: Job): void {
