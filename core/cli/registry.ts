@@ -22,6 +22,7 @@ export const drover: Family = {
     jobtemplate: async () => (await import('./commands/jobtemplate/index.ts')).jobtemplate,
     pool: async () => (await import('./commands/pool.ts')).pool,
     logs: async () => (await import('./commands/logs.ts')).logs,
+    report: async () => (await import('./commands/report.ts')).report,
     sql: async () => (await import('./commands/sql.ts')).sql,
     version: async () => (await import('./commands/version.ts')).version,
   },

@@ -7,6 +7,7 @@ import { joiningMethods } from './api/joining.ts';
 import { logMethods } from './api/logs.ts';
 import { nodeMethods } from './api/nodes.ts';
 import { policyMethods } from './api/policy.ts';
+import { reportMethods } from './api/reports.ts';
 import { sqlMethods } from './api/sql.ts';
 import { provisioningMethods } from './api/provisioning.ts';
 import { taskMethods } from './api/tasks.ts';
@@ -23,6 +24,7 @@ export const methods = {
   ...logMethods,
   ...nodeMethods,
   ...policyMethods,
+  ...reportMethods,
   ...sqlMethods,
   ...provisioningMethods,
   ...taskMethods,

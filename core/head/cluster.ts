@@ -60,7 +60,7 @@ export function openCluster(host: ServiceContext, store: Store, head: HeadProces
   const errands = new Errands(services);
   const life = new NodeLife(journal, nodes, logs.operations);
   const connections = new Connections(services, nodes, life, logs.operations);
-  const reportHandlers = openReports(services, nodes);
+  const reportHandlers = openReports(services, nodes, logs.operations, () => jobs.scheduler.poolUsage());
   const policy = openPolicy(services, nodes, errands, logs.operations);
   const jobs = openJobs(services, nodes, users, policy);
   const joining = new Joining(services, head.network, nodes, logs.operations);

@@ -17,6 +17,7 @@ export const limits = {
   stepsPerTemplate: 100,
   rowsPerPage: 100_000,
   outputReadBytes: 1024 * 1024,
+  rate: 1_000_000_000,
   sqlLength: 100_000,
   sqlRows: 250_000,
   sqlResultBytes: 32 * 1024 * 1024,

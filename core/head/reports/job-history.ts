@@ -7,7 +7,7 @@ import type { Allocations } from './allocations.ts';
 type Spent = Record<'kernelMs' | 'userMs' | 'memoryKb', number>;
 
 /** Writes a row each time that a job ends. */
-export function keepJobHistory({ store: { cluster }, journal }: Services, allocations: Allocations): void {
+export function keepJobHistory({ store: { cluster }, journal, changes }: Services, allocations: Allocations): void {
   const insert = cluster.prepare(`INSERT INTO job_history VALUES (NULL,
     @jobId, @requeueId, @name, @type, @state, @submitTime, @startTime, @endTime, @owner, @project, @service, @template, @pool,
     @kernelMs, @userMs, @memoryKb, @coreMs, @priority, @preemptable, @tasks, @canceled, @failed, @finished,
@@ -65,5 +65,6 @@ export function keepJobHistory({ store: { cluster }, journal }: Services, alloca
       properties: Object.keys(settings.customProperties).length > 0 ? JSON.stringify(settings.customProperties) : null,
     });
     for (const parentId of settings.parentJobIds) insertParent.run(lastInsertRowid, parentId);
+    changes.announce('reports');
   });
 }

@@ -1,5 +1,6 @@
 import type { Statement } from 'better-sqlite3';
 import type { ClusterNode } from '../nodes/cluster-node.ts';
+import type { Nodes } from '../nodes/nodes.ts';
 import type { Journal, Services } from '../services.ts';
 import { Periods } from './periods.ts';
 import type { Price, Rates } from './rates.ts';
@@ -29,7 +30,7 @@ export class NodeHistory {
   readonly #insertGroups: Statement<[string, string]>;
   #seenAt: number;
 
-  constructor({ store: { cluster }, journal }: Services, rates: Rates) {
+  constructor({ store: { cluster }, journal }: Services, nodes: Nodes, rates: Rates) {
     this.periods = new Periods(cluster, 'node_periods', ['cores', 'online', 'reachable', 'rate_group', 'rate']);
     this.#journal = journal;
     this.#rates = rates;
@@ -41,6 +42,16 @@ export class NodeHistory {
     this.#seenAt = cluster.prepare<[], number>(lastSign).pluck().get() ?? 0;
     journal.on('nodeChanged', ({ node }) => this.record(node));
     journal.on('nodeRemoved', ({ node }) => this.#turn(node.name, null, this.advance()));
+    const renameGroup = cluster.prepare('UPDATE OR REPLACE reported_groups SET name = @to WHERE name = @from');
+    journal.on('groupRenamed', ({ from, to }) => {
+      renameGroup.run({ from, to });
+      rates.rename(from, to);
+      for (const node of nodes.all()) this.record(node);
+    });
+  }
+
+  wasAway(now: number): boolean {
+    return this.periods.present.size > 0 && now - this.#seenAt > longestSilenceMs;
   }
 
   /**
@@ -49,7 +60,7 @@ export class NodeHistory {
    */
   advance(): number {
     const [last, now] = [this.#seenAt, Math.max(this.#seenAt, this.#journal.now)];
-    if (now - last > longestSilenceMs) {
+    if (this.wasAway(now)) {
       for (const period of Array.from(this.periods.present.values())) {
         this.#turn(period.name, { ...period, reachable: 0 }, last);
         this.#turn(period.name, period, now);

@@ -18,7 +18,9 @@ export class Periods<State extends Record<string, string | number>> {
       `INSERT INTO ${table} (name, start_time, ${fields.join(', ')}) VALUES (@name, @start, @${fields.join(', @')})`,
     );
     this.#end = database.prepare(`UPDATE ${table} SET end_time = ? WHERE name = ? AND end_time IS NULL`);
-    this.#since = database.prepare(`${select} WHERE end_time IS NULL OR end_time >= ? ORDER BY rowid`);
+    this.#since = database.prepare(
+      `${select} WHERE end_time >= ? UNION ALL ${select} WHERE end_time IS NULL ORDER BY rowid`,
+    );
     this.#ofOneSince = database.prepare(`${select} WHERE name = @name AND end_time > @time
       UNION ALL ${select} WHERE name = @name AND end_time IS NULL ORDER BY rowid`);
     this.present = new Map(this.since(Number.MAX_SAFE_INTEGER).map((period) => [period.name, period]));

@@ -16,6 +16,7 @@ export class Rates {
     this.#database = database;
     this.#groups = groups;
     this.byGroup = new Map(database.prepare<[], [string, number]>('SELECT node_group, rate FROM rates').raw().all());
+    groups.protect((group) => (this.byGroup.has(group) ? ['a charge-back rate'] : []));
   }
 
   /** Null takes the group's rate away. */
@@ -25,6 +26,12 @@ export class Rates {
     if (rate === null) return;
     this.byGroup.set(group, rate);
     this.#database.prepare('INSERT INTO rates VALUES (?, ?)').run(group, rate);
+  }
+
+  rename(from: string, to: string): void {
+    const rate = this.byGroup.get(from) ?? null;
+    this.set(from, null);
+    this.set(to, rate);
   }
 
   /** A node has one price, however many groups it is in: any other group goes before a built-in one, then the dearest. */

@@ -1,14 +1,54 @@
+import type { reportMethods } from '../../contract/api/reports.ts';
 import type { sqlMethods } from '../../contract/api/sql.ts';
+import type { Operations } from '../logs/operations.ts';
 import type { Nodes } from '../nodes/nodes.ts';
 import type { Handlers, Services } from '../services.ts';
 import { Allocations } from './allocations.ts';
+import { CoreTotals } from './core-totals.ts';
+import { reportHandlers } from './handlers.ts';
 import { keepJobHistory } from './job-history.ts';
-import { NodeHistory } from './node-history.ts';
+import { Ledger } from './ledger.ts';
+import { longestSilenceMs, NodeHistory } from './node-history.ts';
+import { keepPoolHistory, type PoolGuarantees } from './pool-history.ts';
 import { Rates } from './rates.ts';
+import { historyCleaner } from './retention.ts';
 import { sqlHandlers } from './sql.ts';
 
-export function openReports(services: Services, nodes: Nodes): Handlers<typeof sqlMethods> {
+const upkeepMs = longestSilenceMs / 3;
+/** Leaves a head that has just started to its nodes and jobs first. */
+const firstUpkeepMs = 5000;
+
+/** Open it before the jobs, so that a core's row has ended by the time that anything else hears of its task's end. */
+export function openReports(
+  services: Services,
+  nodes: Nodes,
+  operations: Operations,
+  guarantees: PoolGuarantees,
+): Handlers<typeof reportMethods & typeof sqlMethods> {
+  const { store, journal, changes, host } = services;
+  const rates = new Rates(store.cluster, nodes.groups);
+  const nodeHistory = new NodeHistory(services, nodes, rates);
+  const now = (): number => nodeHistory.advance();
   keepJobHistory(services, new Allocations(services, nodes));
-  new NodeHistory(services, new Rates(services.store.cluster, nodes.groups));
-  return sqlHandlers(services, async () => {});
+  const poolPeriods = keepPoolHistory(services, guarantees, now);
+  const ledger = new Ledger(services, new CoreTotals(store.cluster, nodeHistory.periods, poolPeriods), now);
+  const cleanUp = historyCleaner(services);
+
+  function upkeep(): void {
+    ledger
+      .countUp()
+      .then(() => changes.announce('reports'))
+      .then(cleanUp)
+      .catch((error: unknown) => journal.signal.aborted || host.log.error('The upkeep of the history failed', error));
+  }
+  journal.every(upkeepMs, upkeep);
+  if (nodeHistory.wasAway(Date.now())) journal.at(Date.now() + firstUpkeepMs, upkeep);
+  journal.on('parametersChanged', ({ changed }) => {
+    if ('AllocationHistoryTtl' in changed || 'DataExtensibilityTtl' in changed) upkeep();
+  });
+
+  return {
+    ...reportHandlers(services, nodes, operations, { ledger, rates, nodeHistory }),
+    ...sqlHandlers(services, () => ledger.countUp()),
+  };
 }

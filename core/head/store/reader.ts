@@ -1,5 +1,6 @@
 import { Worker } from 'node:worker_threads';
 import { installed } from '../../host/installation.ts';
+import { Refusal } from '../../model/refusal.ts';
 
 export interface Query {
   sql: string;
@@ -40,6 +41,7 @@ export class Reader {
   async close(): Promise<void> {
     const thread = this.#thread;
     this.#thread = null;
+    this.#fail(new Refusal('unavailable', 'The head node closed its database. Try again.'));
     await thread?.terminate();
   }
 
@@ -54,8 +56,12 @@ export class Reader {
       })
       .on('error', (error) => {
         this.#thread = null;
-        for (const waiter of this.#waiting.values()) waiter.reject(error);
-        this.#waiting.clear();
+        this.#fail(error);
       });
+  }
+
+  #fail(error: unknown): void {
+    for (const waiter of this.#waiting.values()) waiter.reject(error);
+    this.#waiting.clear();
   }
 }

@@ -58,6 +58,7 @@ CREATE TABLE node_events (
   time INTEGER NOT NULL,
   event TEXT NOT NULL COLLATE NOCASE
 ) STRICT;
+CREATE INDEX node_events_by_time ON node_events (time);
 
 -- Stretches in which nothing changed that a report cares about. The present one has no end.
 CREATE TABLE node_periods (
@@ -71,6 +72,7 @@ CREATE TABLE node_periods (
   rate REAL NOT NULL
 ) STRICT;
 CREATE INDEX node_periods_by_name ON node_periods (name, end_time);
+CREATE INDEX node_periods_by_end ON node_periods (end_time);
 
 CREATE TABLE pool_periods (
   name TEXT NOT NULL COLLATE NOCASE,
@@ -79,6 +81,7 @@ CREATE TABLE pool_periods (
   guaranteed_cores INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX pool_periods_by_name ON pool_periods (name, end_time);
+CREATE INDEX pool_periods_by_end ON pool_periods (end_time);
 
 -- Every group of every node, built-in ones too. A node that was removed keeps its last.
 CREATE TABLE reported_groups (

@@ -37,6 +37,7 @@ CREATE TABLE job_totals (
   submitted INTEGER NOT NULL,
   wait_ms INTEGER NOT NULL,
   run_ms INTEGER NOT NULL,
+  waits BLOB NOT NULL,
   turnarounds BLOB NOT NULL,
   PRIMARY KEY (grouping, period, name)
 ) STRICT;

@@ -1,0 +1,105 @@
+import type { Figures, Report } from '../contract/api/reports.ts';
+import { rangeText } from '../model/days.ts';
+import { kindOf, type Figure, type FigureUnit } from '../model/reports.ts';
+
+export const tableNames = ['comparison', 'trend', 'bill'] as const;
+export type TableName = (typeof tableNames)[number];
+
+export interface ReportTable {
+  /** A column with no unit is shown as it is. */
+  columns: { label: string; unit?: FigureUnit }[];
+  rows: (string | number | null)[][];
+}
+
+const units: Record<FigureUnit, { symbol?: string; decimals: number }> = {
+  percent: { symbol: '%', decimals: 1 },
+  count: { decimals: 0 },
+  hours: { symbol: 'hours', decimals: 2 },
+  seconds: { symbol: 'seconds', decimals: 1 },
+  cores: { symbol: 'cores', decimals: 2 },
+  gigabytes: { symbol: 'GB', decimals: 2 },
+  money: { decimals: 2 },
+};
+
+export function unitSymbol(unit: FigureUnit): string | undefined {
+  return units[unit].symbol;
+}
+
+export function headingOf({ label, unit }: ReportTable['columns'][number]): string {
+  const symbol = unit && unitSymbol(unit);
+  return symbol ? `${label} (${symbol})` : label;
+}
+
+/** A figure that would round to nothing keeps two digits, so that a short job does not read as none. */
+export function figureText(value: string | number | null, unit: FigureUnit | undefined): string {
+  if (typeof value !== 'number' || !unit) return String(value ?? '');
+  const { decimals } = units[unit];
+  const tiny = value !== 0 && Math.abs(value) < 10 ** -decimals;
+  return value.toLocaleString(
+    'en-US',
+    tiny ? { maximumSignificantDigits: 2 } : { minimumFractionDigits: decimals, maximumFractionDigits: decimals },
+  );
+}
+
+/** Jobs with no project, or no service, are grouped under the empty name. */
+export function nameText(name: string): string {
+  return name || '(none)';
+}
+
+export function captionOf({ only, from, to }: Report): string {
+  return [rangeText({ from, to }), ...(only === null ? [] : [nameText(only)])].join(', ');
+}
+
+export function tableOf(report: Report, table: TableName): ReportTable {
+  if (table === 'bill') {
+    const figures: Figure[] = [
+      { label: 'Cores held', unit: 'hours' },
+      { label: 'Charge', unit: 'money' },
+    ];
+    return {
+      columns: [{ label: report.by }, { label: 'Node group' }, { label: 'Rate' }, ...figures],
+      rows: (report.bill ?? []).map((line) => [
+        nameText(line.name),
+        nameText(line.nodeGroup),
+        line.rate,
+        line.coreHours,
+        line.charge,
+      ]),
+    };
+  }
+  const { figures } = kindOf(report.report);
+  const row = (name: string, values: Figures): ReportTable['rows'][number] => [
+    nameText(name),
+    ...Object.keys(figures).map((key) => values[key] ?? null),
+  ];
+  return {
+    columns: [{ label: table === 'trend' ? 'Date' : report.by }, ...Object.values(figures)],
+    rows: report[table].map((line) => row(line.name, line.figures)),
+  };
+}
+
+export function totalRow({ report, total }: Report): ReportTable['rows'][number] {
+  return ['Total', ...Object.keys(kindOf(report).figures).map((key) => total[key] ?? null)];
+}
+
+/** Its headings, and its rows as people read them. */
+export function textsOf({ columns, rows }: ReportTable): [string[], string[][]] {
+  return [
+    columns.map(headingOf),
+    rows.map((row) => row.map((value, place) => figureText(value, columns[place]?.unit))),
+  ];
+}
+
+/** The figures that each report of the Overview charts, for its whole range. */
+export function overviewTable(reports: Report[], as: 'numbers' | 'texts'): ReportTable {
+  return {
+    columns: [{ label: 'Report' }, { label: 'Figure' }, { label: 'Value' }],
+    rows: reports.flatMap(({ report, total }) => {
+      const { title, figures, charted } = kindOf(report);
+      return charted.map((key) => {
+        const [figure, value] = [figures[key]!, total[key] ?? null];
+        return [title, headingOf(figure), as === 'texts' ? figureText(value, figure.unit) : value];
+      });
+    }),
+  };
+}

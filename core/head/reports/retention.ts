@@ -1,0 +1,57 @@
+import { dayMs } from '../../model/days.ts';
+import type { Services } from '../services.ts';
+import { localDay } from './calendar.ts';
+
+/** Bounds one transaction, so that clean-up never holds up dispatch for long. */
+const rowsPerStep = 2000;
+
+/** Gives the function that deletes the history which is both past its time and in the totals. */
+export function historyCleaner({ store: { cluster }, journal, settings }: Services): () => Promise<void> {
+  // An index on the end would cost every task. Rows are written about in order of time, so they are walked from the oldest.
+  const window = cluster.prepare<[number], { last: number; earliest: number | null }>(`
+    SELECT max(id) AS last, min(start_time) AS earliest FROM (SELECT id, start_time FROM allocations
+    WHERE id > ? AND id <= (SELECT allocation_id FROM counted) ORDER BY id LIMIT ${rowsPerStep})`);
+  const expired = `FROM allocations a WHERE id > @after AND id <= @last AND end_time < @cutoff
+    AND id NOT IN (SELECT allocation_id FROM partly_counted)`;
+  const keepCoreTime =
+    cluster.prepare(`INSERT INTO expired_core_time SELECT job_id, node, sum(end_time - start_time) ${expired}
+    AND EXISTS (SELECT 1 FROM jobs j WHERE j.id = a.job_id AND requeue_count = a.requeue_id AND j.end_time IS NULL)
+    GROUP BY job_id, node ON CONFLICT DO UPDATE SET core_ms = core_ms + excluded.core_ms`);
+  const deleteAllocations = cluster.prepare(`DELETE FROM allocations WHERE id IN (SELECT id ${expired})`);
+
+  // A job that is still on record can be requeued, and its next row is worked out from its earlier ones.
+  const oldJobs = `SELECT id FROM job_history WHERE end_time < @time AND id <= (SELECT history_id FROM counted)
+    AND job_id NOT IN (SELECT id FROM jobs) ORDER BY end_time LIMIT ${rowsPerStep}`;
+  const oldest = (table: string, key: string, order: string, old: string): string =>
+    `DELETE FROM ${table} WHERE (${key}) IN (SELECT ${key} FROM ${table} WHERE ${old} ORDER BY ${order} LIMIT ${rowsPerStep})`;
+  const deleteOthers = [
+    `DELETE FROM job_history_parents WHERE history_id IN (${oldJobs})`,
+    `DELETE FROM job_history WHERE id IN (${oldJobs})`,
+    oldest('node_events', 'id', 'time', 'time < @time'),
+    oldest('node_periods', 'rowid', 'end_time', 'end_time < @time'),
+    oldest('pool_periods', 'rowid', 'end_time', 'end_time < @time'),
+    oldest('daily_usage', 'day, node, owner, project, service, template', 'day', 'day < @day'),
+    oldest('daily_rates', 'day, node', 'day', 'day < @day'),
+  ].map((sql) => cluster.prepare(sql));
+
+  /** Returns the id to go on after, if there may be more. */
+  function allocationStep(after: number): number | null {
+    const cutoff = journal.now - settings.parameters.AllocationHistoryTtl * dayMs;
+    const { last, earliest } = window.get(after)!;
+    if (earliest === null || earliest >= cutoff) return null;
+    for (const statement of [keepCoreTime, deleteAllocations]) statement.run({ after, last, cutoff });
+    return last;
+  }
+
+  /** True if there may be more. */
+  function otherStep(): boolean {
+    const time = journal.now - settings.parameters.DataExtensibilityTtl * dayMs;
+    return deleteOthers.map((statement) => statement.run({ time, day: localDay(time) }).changes).includes(rowsPerStep);
+  }
+
+  return async () => {
+    for (let after: number | null = 0; after !== null;)
+      after = await journal.change<number | null>(allocationStep.bind(null, after));
+    while (await journal.change(otherStep));
+  };
+}
