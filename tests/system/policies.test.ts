@@ -36,7 +36,12 @@ test('backfill starts only the job that cannot delay the first', async () => {
   const running = await cluster.submit([{ commandLine: gate('end'), size: cores(3) }], { runTime: 3600 });
   const wide = await cluster.submit([{ commandLine: 'true', size: cores(4) }]);
   const long = await cluster.submit([{ commandLine: 'true' }], { runTime: 7200 });
-  const brief = await cluster.submit([{ commandLine: 'true' }], { runTime: 600 });
+  const brief = await cluster.submit([{ commandLine: gate('brief') }], { runTime: 600 });
+  await untilJob(cluster, brief, { state: 'Running' });
+  await cluster.kill('head');
+  await cluster.start();
+  expect(await complaint(cluster, `job modify ${brief} /runtime:Infinite`)).toContain('by backfill');
+  openGate(cluster, 'brief');
   expect(await cluster.ended(brief)).toMatchObject({ state: 'Finished' });
   await untilJob(cluster, long, {
     state: 'Queued',

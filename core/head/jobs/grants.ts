@@ -62,6 +62,7 @@ export class Grants {
   grant(job: Job, granted: Unit[], backfill: boolean): void {
     this.#countCores(job);
     const holding = job.hold();
+    job.backfilled = backfill || (job.backfilled && job.state === 'Running');
     if (job.state === 'Queued') {
       job.startTime ??= this.#journal.now;
       job.runningSince = this.#journal.now;

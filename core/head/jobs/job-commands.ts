@@ -19,6 +19,7 @@ import {
   checkHold,
   checkNotAdmin,
   checkRewrite,
+  checkRunTimeChange,
   checkTasks,
   checkTasksFit,
   checkTaskTypes,
@@ -133,6 +134,7 @@ export class JobCommands {
     }
     const given = merged(job, changes);
     checkHold(changes.holdUntil, this.#journal.now);
+    checkRunTimeChange(job, changes.runTime);
     const { admission } = this.#parts;
     const terms =
       job.startTime === null

@@ -23,6 +23,7 @@ interface JobRecord extends Pick<
 > {
   type: JobType;
   state: JobState;
+  backfilled: number;
   ending: string | null;
   usage: string;
   given: string;
@@ -45,7 +46,7 @@ interface SubtaskRecord {
 
 const selectJobs = `SELECT id, owner, type, state, pool, queue_order AS "order", requeue_count AS requeueCount, error_message AS errorMessage,
   create_time AS createTime, submit_time AS submitTime, start_time AS startTime, running_since AS runningSince, end_time AS endTime,
-  ending, usage, given, inherited FROM jobs JOIN job_settings ON job_id = id`;
+  backfilled, ending, usage, given, inherited FROM jobs JOIN job_settings ON job_id = id`;
 const selectSubtasks =
   'SELECT number, state, attempt_id AS attemptId, start_time AS startTime, record, live FROM subtasks WHERE task_id = ?';
 
@@ -61,8 +62,9 @@ function subtaskFrom(task: Task, { number, state, record }: SubtaskRecord): Subt
   };
 }
 
-function jobFrom({ ending, usage, given, inherited, ...fields }: JobRecord): Job {
+function jobFrom({ backfilled, ending, usage, given, inherited, ...fields }: JobRecord): Job {
   const job = Object.assign(new Job(fields.id, fields.owner, fields.type, fields.createTime), fields);
+  job.backfilled = backfilled === 1;
   job.ending = ending === null ? null : (JSON.parse(ending) as Ending);
   job.usage = JSON.parse(usage) as Job['usage'];
   job.configure(JSON.parse(given) as Job['given'], JSON.parse(inherited) as Job['inherited']);

@@ -72,7 +72,7 @@ export class JobWriter {
     } = services;
     this.#services = services;
 
-    const progressColumns = `change_time, cores, progress, usage, ${countColumns}`;
+    const progressColumns = `change_time, cores, progress, backfilled, usage, ${countColumns}`;
     const jobColumns = `state, name, priority, template, project, service_name, unit, min_units, max_units, pool, queue_order,
       requeue_count, error_message, submit_time, start_time, running_since, end_time, ending, ${progressColumns}`;
     this.#saveJob =
@@ -202,6 +202,13 @@ export class JobWriter {
   }
 
   #progressValues(job: Job): unknown[] {
-    return [this.#services.journal.now, job.cores, job.progress, JSON.stringify(job.usage), ...countValues(job)];
+    return [
+      this.#services.journal.now,
+      job.cores,
+      job.progress,
+      Number(job.backfilled),
+      JSON.stringify(job.usage),
+      ...countValues(job),
+    ];
   }
 }

@@ -32,6 +32,8 @@ export class Job {
   /** Its place among jobs of its priority. */
   order: number = 0;
   requeueCount: number = 0;
+  /** Whether it was lent reserved units on the strength of its run time. */
+  backfilled: boolean = false;
   errorMessage: string = '';
   submitTime: number | null = null;
   startTime: number | null = null;

@@ -29,6 +29,16 @@ export function checkHold(holdUntil: number | null | undefined, now: number): vo
   if (holdUntil && holdUntil > now + yearMs) refuse('A job can be held for a year at most.', 'holdUntil');
 }
 
+/** A backfilled job that ran longer would delay the job whose units it borrowed. */
+export function checkRunTimeChange(job: Job, runTime: number | null | undefined): void {
+  if (runTime === undefined || !job.backfilled || job.state !== 'Running') return;
+  if ((runTime ?? Infinity) > (job.settings.runTime ?? Infinity))
+    refuse(
+      `Job ${job.id} started early by backfill, so its run time cannot be raised. Cancel it and clone it.`,
+      'runTime',
+    );
+}
+
 /** What must hold of tasks whatever their job. `first` is the number that the first of them gets. */
 export function checkTasks(tasks: readonly TaskSettings[], first: number): void {
   if (first + tasks.length - 1 > limits.tasksPerJob)

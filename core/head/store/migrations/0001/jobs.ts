@@ -44,6 +44,7 @@ CREATE TABLE jobs (
   ending TEXT,
   cores INTEGER NOT NULL,
   progress INTEGER NOT NULL,
+  backfilled INTEGER NOT NULL,
   ${countColumns},
   usage TEXT NOT NULL
 ) STRICT;
