@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { aCluster } from '../support/fixtures.ts';
 import { complaint, printed } from '../support/shell-checks.ts';
 import { cores, gate, linesOf, untilJob, upTo } from '../support/tasks.ts';
+import { aUser } from '../support/users.ts';
 
 const short = `<JobTemplate Name="Short" Description="Up to an hour">
   <TemplateItem PropertyName="RuntimeSeconds" Default="600" MinVal="1" MaxVal="3600" />
@@ -86,4 +87,24 @@ test("a template's node preparation task runs before the job's own", async () =>
   await printed(cluster, 'jobtemplate set Default NodePrepareTask "/default:echo prepared >> $PWD/order"');
   await cluster.ended(await cluster.submit([{ commandLine: 'echo ran >> order' }]));
   expect(linesOf(cluster, 'order')).toEqual(['prepared', 'ran']);
+});
+
+test('users may do with a template what they are granted, and never set its filters', async () => {
+  const cluster = await aClusterWithShort();
+  const user = await aUser(cluster);
+  const [name, job] = ['Short', { settings: { template: 'Short' }, submit: true }];
+  const refused = (call: Promise<unknown>) => expect(call).rejects.toMatchObject({ code: 'forbidden' });
+  await user('jobs.create', job);
+  await refused(user('templates.create', { name: 'Mine' }));
+  await refused(user('templates.update', { name }));
+  await refused(user('templates.delete', { name }));
+  await refused(user('templates.permit', { name, who: 'user1', rights: ['Delete'], granted: true }));
+
+  await printed(cluster, 'jobtemplate deny Short User');
+  await refused(user('jobs.create', job));
+  await printed(cluster, 'jobtemplate grant Short /user:USER1 /permissions:submitjob,EditTemplate');
+  await user('jobs.create', job);
+  await user('templates.update', { name, items: { MaxCores: { max: 3 } } });
+  await refused(user('templates.update', { name, items: { SubmissionFilters: { default: ['/bin/true'] } } }));
+  expect(await user('templates.get', { name })).toMatchObject({ rights: ['SubmitJob', 'EditTemplate'] });
 });
