@@ -10,7 +10,11 @@ const filter = z.discriminatedUnion('operator', [
     operator: z.enum(['=', '!=', '<', '<=', '>', '>=', 'contains', 'startsWith']),
     value,
   }),
-  z.object({ column: z.string(), operator: z.literal('in'), values: z.array(value).max(limits.namesPerList) }),
+  z.object({
+    column: z.string(),
+    operator: z.literal('in'),
+    values: z.array(value.nullable()).max(limits.namesPerList),
+  }),
   z.object({ column: z.string(), operator: z.enum(['isEmpty', 'isNotEmpty']) }),
 ]);
 

@@ -119,6 +119,19 @@ export const clusterParameters = {
     help: "Days until a job's or a node's history is deleted. The reports' totals stay.",
   }),
 
+  RestApiEnabled: plain('flag', false, {
+    label: 'REST API',
+    help: "Serve HPC Pack's JSON REST API at /hpc on the head node's TLS port.",
+  }),
+  BasicProfileEnabled: plain('flag', false, {
+    label: 'HPC Basic Profile web service',
+    help: "Serve the HPC Basic Profile at /HPCBasicProfile on the head node's TLS port.",
+  }),
+  BasicProfileTraceLevel: integer([0, 4], 4, {
+    label: 'Basic Profile trace level',
+    help: 'What that service logs: 0 nothing, 1 errors, 2 also faults, 3 also each call, 4 also the messages.',
+  }),
+
   SchedulerDebugLogEnabled: plain('flag', false, {
     label: 'Debug scheduler logging',
     help: 'Write each placement decision to the Scheduler/Debug event log.',

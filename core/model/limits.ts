@@ -22,6 +22,8 @@ export const limits = {
   sqlRows: 250_000,
   sqlResultBytes: 32 * 1024 * 1024,
   sqlSeconds: 600,
+  restRowsPerRead: 10_000,
+  soapBytes: 1024 * 1024,
   xmlBytes: 64 * 1024 * 1024,
   xmlDepth: 32,
   xmlElements: 2_000_000,

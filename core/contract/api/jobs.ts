@@ -147,8 +147,9 @@ export const jobMethods = {
   'jobs.counts': method({ permission: 'view' }, z.object({})).returns<{ byTemplate: Tally; commands: number }>(),
   /** Answers as soon as the job has ended, or else after `timeoutMs`. */
   'jobs.wait': method({ permission: 'view' }, job.extend({ timeoutMs: z.int().min(0).max(60_000) })).returns<JobRow>(),
-  /** By id, unless sorted. `nodes` keeps the jobs that hold cores on one of them now. */
-  'jobs.list': method({ permission: 'view' }, listQuery.extend({ nodes: z.array(z.string()).optional() })).returns<
-    Page<JobRow>
-  >(),
+  /** By id, unless sorted. `nodes` keeps the jobs that hold cores on one of them now, `group` those that ask for it. */
+  'jobs.list': method(
+    { permission: 'view' },
+    listQuery.extend({ nodes: z.array(z.string()).optional(), group: z.string().optional() }),
+  ).returns<Page<JobRow>>(),
 };

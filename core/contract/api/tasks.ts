@@ -33,6 +33,7 @@ export interface TaskRow extends RunFacts, TaskCounts {
   commandLine: string;
   minUnits: number;
   maxUnits: number;
+  changeTime: number;
 }
 
 export interface AttemptRow extends RunFacts {

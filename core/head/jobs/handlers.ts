@@ -73,7 +73,7 @@ export function jobHandlers(services: Services, jobs: Jobs): Handlers<typeof job
       await changes.until(() => !book.live.has(jobId), timeoutMs, signal);
       return queries.row(jobId);
     },
-    'jobs.list': ({ nodes, ...query }) => queries.list(query, nodes),
+    'jobs.list': (query) => queries.list(query),
 
     'tasks.list': ({ jobId, expand, ...query }) => taskQueries.list(jobId, expand, query),
     'tasks.get': (address, { caller }) =>

@@ -1,6 +1,7 @@
 import type { Statement } from 'better-sqlite3';
+import type { ParsedInputOf } from '../../contract/api.ts';
 import type { JobDetail, JobRow } from '../../contract/api/jobs.ts';
-import type { ListQuery, Page, Tally } from '../../contract/list-query.ts';
+import type { Page, Tally } from '../../contract/list-query.ts';
 import type { JobState, JobType } from '../../model/job-state.ts';
 import type { Services } from '../services.ts';
 import { readPage, selectList, type ListSource } from '../store/list.ts';
@@ -38,6 +39,10 @@ const columns: ListSource<JobRow>['columns'] = {
   endTime: 'end_time',
   changeTime: 'change_time',
 };
+
+const onNodes = 'id IN (SELECT job_id FROM grants WHERE node IN (SELECT value FROM json_each(@nodes)))';
+const askingForGroup = `EXISTS (SELECT 1 FROM job_settings, json_each(coalesce(inherited -> 'nodeGroups', given -> 'nodeGroups'))
+  WHERE job_id = jobs.id AND value = @group COLLATE NOCASE)`;
 
 export class JobQueries {
   readonly #services: Services;
@@ -88,13 +93,12 @@ export class JobQueries {
     };
   }
 
-  list(query: ListQuery, nodes: string[] | undefined): Promise<Page<JobRow>> {
-    const narrowed = nodes
-      ? {
-          where: ['id IN (SELECT job_id FROM grants WHERE node IN (SELECT value FROM json_each(@nodes)))'],
-          parameters: { nodes: JSON.stringify(nodes) },
-        }
-      : { unfilteredTotal: 'SELECT sum(count) FROM job_tallies' };
+  list({ nodes, group, ...query }: ParsedInputOf<'jobs.list'>): Promise<Page<JobRow>> {
+    const where = [...(nodes ? [onNodes] : []), ...(group === undefined ? [] : [askingForGroup])];
+    const narrowed =
+      where.length > 0
+        ? { where, parameters: { nodes: JSON.stringify(nodes), group } }
+        : { unfilteredTotal: 'SELECT sum(count) FROM job_tallies' };
     return readPage(this.#services.store.reader, { columns, from: 'jobs', order: ['id'], ...narrowed }, query);
   }
 

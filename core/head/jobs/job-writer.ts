@@ -81,11 +81,11 @@ export class JobWriter {
     this.#saveProgress = cluster.prepare(
       `UPDATE jobs SET (${progressColumns}) = (${marks(progressColumns)}) WHERE id = ?`,
     );
-    const taskColumns = `state, cursor, rest, ${countColumns}, ${factColumns}`;
+    const taskColumns = `change_time, state, cursor, rest, ${countColumns}, ${factColumns}`;
     this.#saveTask = cluster.prepare(`UPDATE tasks SET (${taskColumns}) = (${marks(taskColumns)}) WHERE id = ?`);
     const attemptColumns = `task_id, number, state, attempt_id, ${factColumns}`;
     this.#saveSubtask = cluster.prepare(
-      `INSERT OR REPLACE INTO subtasks (${attemptColumns}, record, live) VALUES (${marks(attemptColumns)}, ?, ?)`,
+      `INSERT OR REPLACE INTO subtasks (${attemptColumns}, record, live, change_time) VALUES (${marks(attemptColumns)}, ?, ?, ?)`,
     );
     const savePastAttempt = cluster.prepare(
       `INSERT INTO past_attempts (${attemptColumns}) VALUES (${marks(attemptColumns)})`,
@@ -164,6 +164,7 @@ export class JobWriter {
         attemptValues(attempt, result, message),
         record && JSON.stringify(record),
         live,
+        this.#services.journal.now,
       );
       this.#tasks.add(task);
     }
@@ -182,7 +183,14 @@ export class JobWriter {
   }
 
   #taskValues(task: Task): unknown[] {
-    return [task.state, task.cursor, task.rest, ...countValues(task), ...factValues(task.facts)];
+    return [
+      this.#services.journal.now,
+      task.state,
+      task.cursor,
+      task.rest,
+      ...countValues(task),
+      ...factValues(task.facts),
+    ];
   }
 
   #jobValues(job: Job): unknown[] {

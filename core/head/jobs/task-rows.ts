@@ -8,6 +8,11 @@ function shown(state: string): string {
     WHEN 'Queued' THEN iif(@configuring, 'Configuring', 'Queued') ELSE ${state} END`;
 }
 
+/** Submitting a job changes the state that its tasks show, though not their rows. */
+function changed(time: string): string {
+  return `max(${time}, (SELECT coalesce(submit_time, 0) FROM jobs WHERE id = @jobId))`;
+}
+
 const commandLine = "t.given ->> 'commandLine'";
 
 const taskColumns: Columns = {
@@ -31,6 +36,7 @@ const taskColumns: Columns = {
   errorMessage: 't.message',
   startTime: 't.start_time',
   endTime: 't.end_time',
+  changeTime: changed('t.change_time'),
   userMs: 't.user_ms',
   kernelMs: 't.kernel_ms',
   peakMemoryKb: 't.peak_memory_kb',
@@ -60,6 +66,7 @@ const subtaskColumns: Columns = {
   errorMessage: "coalesce(s.message, iif(t.rest = 'Queued', '', t.message))",
   startTime: 's.start_time',
   endTime: 's.end_time',
+  changeTime: changed('coalesce(s.change_time, t.change_time)'),
   userMs: 's.user_ms',
   kernelMs: 's.kernel_ms',
   peakMemoryKb: 's.peak_memory_kb',

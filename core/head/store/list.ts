@@ -33,8 +33,10 @@ function condition(sql: string, filter: Filter, bind: (value: unknown) => string
       return `${sql} LIKE ${bind(`%${likeLiteral(String(filter.value))}%`)} ESCAPE '\\'`;
     case 'startsWith':
       return `${sql} LIKE ${bind(`${likeLiteral(String(filter.value))}%`)} ESCAPE '\\'`;
-    case 'in':
-      return `${sql} COLLATE NOCASE IN (SELECT value FROM json_each(${bind(JSON.stringify(filter.values))}))`;
+    case 'in': {
+      const among = `${sql} COLLATE NOCASE IN (SELECT value FROM json_each(${bind(JSON.stringify(filter.values))}))`;
+      return filter.values.includes(null) ? `(${among} OR ${sql} IS NULL)` : among;
+    }
     case 'isEmpty':
       return `coalesce(${sql}, '') = ''`;
     case 'isNotEmpty':

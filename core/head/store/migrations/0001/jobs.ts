@@ -102,6 +102,7 @@ CREATE TABLE tasks (
   max_units INTEGER NOT NULL,
   sweep_start INTEGER,
   sweep_step INTEGER,
+  change_time INTEGER NOT NULL,
   given TEXT NOT NULL,
   UNIQUE (job_id, number)
 ) STRICT;
@@ -111,6 +112,7 @@ CREATE TABLE subtasks (
   task_id INTEGER NOT NULL,
   number INTEGER NOT NULL,
   state TEXT NOT NULL,
+  change_time INTEGER NOT NULL,
   attempt_id INTEGER,
   ${attemptColumns},
   -- JSON, where there is any: how earlier attempts went, and what a restarted head needs to know of a live one.
