@@ -23,7 +23,12 @@ const parts: Record<string, () => Promise<unknown>> = {
       reader: 'core/head/store/reader-thread.ts',
       sql: 'core/head/reports/sql-process.ts',
     }),
-  node: () => program('node', 'esm', { manager: 'core/node/manager/main.ts', runner: 'core/node/runner/main.ts' }),
+  node: () =>
+    program('node', 'esm', {
+      manager: 'core/node/manager/main.ts',
+      runner: 'core/node/runner/main.ts',
+      launcher: 'core/node/mpi/launcher.ts',
+    }),
   // CommonJS starts sooner than a module does.
   async cli() {
     await program(

@@ -5,6 +5,7 @@ import { groupMethods } from './api/groups.ts';
 import { jobMethods } from './api/jobs.ts';
 import { joiningMethods } from './api/joining.ts';
 import { logMethods } from './api/logs.ts';
+import { mpiMethods } from './api/mpi.ts';
 import { nodeMethods } from './api/nodes.ts';
 import { policyMethods } from './api/policy.ts';
 import { reportMethods } from './api/reports.ts';
@@ -22,6 +23,7 @@ export const methods = {
   ...jobMethods,
   ...joiningMethods,
   ...logMethods,
+  ...mpiMethods,
   ...nodeMethods,
   ...policyMethods,
   ...reportMethods,

@@ -33,6 +33,8 @@ export interface Launch {
   lease: { ms: number; freedAfterMs: number } | null;
   /** Attempts of one lane can take over each other's seats. */
   lane: number | null;
+  /** Its MPI programs write trace logs, which its end lists. */
+  traced?: boolean;
 }
 
 export interface AttemptOrder {
@@ -47,6 +49,8 @@ export interface AttemptOrder {
    * itself, and take its seat. They are returned when nothing of their lane runs.
    */
   seat: Seat | null;
+  /** Set for ranks that another attempt's launcher asked for: which of the seat's nodes this is. */
+  place?: number;
 }
 
 export type Order =
@@ -63,6 +67,8 @@ export type Order =
   | { type: 'recall'; lane: number; count: number }
   /** End the attempt's whole tree, or return the attempt if it has not started. */
   | { type: 'stop'; id: number; graceMs: number }
+  /** The answer to `startRanks`, once they are gone. */
+  | { type: 'ranksEnded'; id: number; request: number; exitCode: number; output: string }
   /** The ends of these attempts are durable, with their output: forget them. */
   | { type: 'stored'; ids: number[] }
   /** The attempt's output is durable up to `offset`. */

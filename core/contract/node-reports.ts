@@ -37,6 +37,9 @@ const outcome = z.discriminatedUnion('type', [
 ]);
 export type Outcome = z.infer<typeof outcome>;
 
+const traceFile = z.object({ path: z.string().max(limits.pathLength), bytes: z.int().nonnegative() });
+export type TraceFile = z.infer<typeof traceFile>;
+
 const report = z.discriminatedUnion('type', [
   /** The first message of every connection. */
   z.object({
@@ -80,7 +83,20 @@ const report = z.discriminatedUnion('type', [
     outputCut: z.boolean(),
     /** The attempt sent ahead that took over the seat. */
     next: id.nullable(),
+    traces: z.array(traceFile).max(limits.traceLogsPerAttempt).optional(),
   }),
+  /** A launcher of the attempt wants a command run on another of its nodes. Sent after each welcome until answered. */
+  z.object({
+    type: z.literal('startRanks'),
+    id,
+    request: id,
+    node: z.string(),
+    commandLine: z.string(),
+    folder: z.string(),
+    environment: z.record(z.string(), z.string()),
+  }),
+  /** The launcher is gone. */
+  z.object({ type: z.literal('stopRanks'), id, request: id }),
   /** These never started, and never will. The node forgets them at once. */
   z.object({ type: z.literal('returned'), ids: z.array(id) }),
 ]);

@@ -12,6 +12,7 @@ import { Joining } from './joining/joining.ts';
 import { Removal } from './joining/removal.ts';
 import { logHandlers } from './logs/handlers.ts';
 import { openLogs } from './logs/logs.ts';
+import { openMpi } from './mpi/mpi.ts';
 import { Connections } from './nodes/connections.ts';
 import { Errands } from './nodes/errands.ts';
 import { groupHandlers } from './nodes/group-handlers.ts';
@@ -74,6 +75,7 @@ export function openCluster(host: ServiceContext, store: Store, head: HeadProces
     ...jobHandlers(services, jobs),
     ...joiningHandlers(services, { network: head.network, joining, removal, nodes, operations: logs.operations }),
     ...logHandlers(services, nodes, jobs.queries),
+    ...openMpi(services, nodes, jobs),
     ...nodeHandlers(services, nodes, life, jobs.grants),
     ...policyHandlers(services, policy, jobs, users),
     ...provisioning.handlers,

@@ -1,4 +1,4 @@
-import type { Outcome, Report } from '../contract/node-reports.ts';
+import type { Outcome, Report, TraceFile } from '../contract/node-reports.ts';
 import type { ClusterParameters } from '../model/cluster-parameters.ts';
 import type { JobSettings } from '../model/job-properties.ts';
 import type { JobState } from '../model/job-state.ts';
@@ -39,6 +39,8 @@ export interface Events {
   attemptSeated: { attempt: Attempt; time: number };
   /** `result` is null for an attempt that never started; `outcome` also for one that was lost. */
   attemptEnded: { attempt: Attempt; time: number; result: AttemptResult | null; outcome: Outcome | null };
+  /** May be told more than once. */
+  tracesWritten: { attempt: Attempt; traces: TraceFile[] };
 
   /** All on one node. `first` and `last` say whether they are the job's only ones there. */
   unitsGranted: { job: Job; node: string; units: Unit[]; first: boolean; backfill: boolean };

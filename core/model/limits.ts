@@ -15,6 +15,7 @@ export const limits = {
   invitationMinutes: 365 * 24 * 60,
   coresPerNode: 4096,
   stepsPerTemplate: 100,
+  traceLogsPerAttempt: 100,
   rowsPerPage: 100_000,
   outputReadBytes: 1024 * 1024,
   rate: 1_000_000_000,

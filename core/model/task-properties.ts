@@ -71,6 +71,11 @@ export const taskProperties = {
     {},
     { label: 'Custom Properties', help: 'Names and values that are kept with the task.' },
   ),
+  traceMpi: plain('flag', false, {
+    label: 'Trace MPI',
+    options: ['trace'],
+    help: 'Record the MPI calls of what its mpiexec starts, in its working directory.',
+  }),
 
   runTime: optional('duration', {
     label: 'Run Time',

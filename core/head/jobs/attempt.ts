@@ -68,8 +68,11 @@ export interface AttemptResult {
   outputCut: boolean;
 }
 
-export function seatOf({ node, units }: Attempt): Seat {
-  if (units.length === 0) return [{ node, cores: [], gpus: [] }];
+export function seatOf({ node, units, subtask: { task } }: Attempt): Seat {
+  if (units.length === 0) {
+    const names = task.job.type === 'Admin' ? task.settings.requiredNodes : [node];
+    return names.map((name) => ({ node: name, cores: [], gpus: [] }));
+  }
   return [...Map.groupBy(units, (unit) => unit.node)].map(([name, own]) => ({
     node: name,
     cores: own.flatMap((unit) => unit.cores).sort((a, b) => a - b),

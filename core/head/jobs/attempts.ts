@@ -16,14 +16,22 @@ import { judge, type End } from './verdict.ts';
 
 type Measures = Omit<AttemptResult, 'state' | 'exitCode' | 'message'>;
 
+/** Processes that attempts have started on their other nodes. Their ids come from `nextId`. */
+export interface Offshoots {
+  has(id: number): boolean;
+  /** True if the attempt has some. They then end it, and acknowledge the report, when they are gone. */
+  takesOver(attempt: Attempt, report: ReportOf<'ended'>): boolean;
+}
+
 /** The life of attempts: sent, seated, started, and then ended, returned or lost. */
 export class Attempts {
+  readonly nextId: () => number;
+  offshoots: Offshoots | null = null;
   readonly #services: Services;
   readonly #nodes: Nodes;
   readonly #users: Users;
   readonly #subtasks: Subtasks;
   readonly #misfits: Misfits;
-  readonly #nextId: () => number;
   readonly #byNode = new Map<string, Map<number, Attempt>>();
   /** Kept for one transaction, so that a task's attempts travel with one copy. */
   readonly #launches = { local: new Map<Task, Launch>(), remote: new Map<Task, Launch>() };
@@ -34,7 +42,7 @@ export class Attempts {
     this.#users = users;
     this.#subtasks = subtasks;
     this.#misfits = misfits;
-    this.#nextId = counter(services, 'attempt');
+    this.nextId = counter(services, 'attempt');
     for (const job of book.live.values()) {
       for (const attempt of job.holding?.attempts ?? []) this.on(attempt.node).set(attempt.id, attempt);
     }
@@ -51,11 +59,11 @@ export class Attempts {
   /** With no units, the attempt is sent ahead. */
   send(subtask: Subtask, nodeName: string, units: Unit[] | null): Attempt {
     const node = this.#nodes.get(nodeName);
-    const launch = this.#launch(subtask.task, !node.isHead);
+    const launch = this.launchOf(subtask.task, !node.isHead);
     const { now } = this.#services.journal;
     const lease = launch.lease && { ...launch.lease, graceMs: launch.graceMs };
     const attempt: Attempt = {
-      id: this.#nextId(),
+      id: this.nextId(),
       subtask,
       node: node.name,
       units: [],
@@ -157,7 +165,7 @@ export class Attempts {
     if (stop) this.#nodes.get(node).link?.send({ type: 'stop', id, graceMs: stop.graceMs });
   }
 
-  #launch(task: Task, remote: boolean): Launch {
+  launchOf(task: Task, remote: boolean): Launch {
     const launches = this.#launches[remote ? 'remote' : 'local'];
     let launch = launches.get(task);
     if (!launch) {

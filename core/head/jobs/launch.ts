@@ -64,6 +64,7 @@ export function launchOf(task: Task, cluster: ClusterSettings, { headName, accou
     outputLimitBytes: TaskOutputLimit * 1024 * 1024,
     lease: remote && settings.rerunnable ? { ms: TaskLease * 1000, freedAfterMs: TaskLeaseFreedAfter * 1000 } : null,
     lane: runsInLane(task) ? job.id : null,
+    traced: settings.traceMpi,
   };
 }
 

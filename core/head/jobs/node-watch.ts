@@ -1,7 +1,7 @@
 import type { Report } from '../../contract/node-reports.ts';
 import type { ClusterNode } from '../nodes/cluster-node.ts';
 import type { Nodes } from '../nodes/nodes.ts';
-import type { Services } from '../services.ts';
+import type { Journal, Services } from '../services.ts';
 import type { Attempt } from './attempt.ts';
 import type { Attempts } from './attempts.ts';
 import type { Grants } from './grants.ts';
@@ -21,11 +21,21 @@ function marginFor(leaseMs: number): number {
   return Math.max(2000, leaseMs / 20);
 }
 
+/** Whether the silent node's runner has certainly ended it. Not so if it may have been freed of its lease first. */
+export function hasLapsed({ lease, sentAt }: Pick<Attempt, 'lease' | 'sentAt'>, { silentMs }: ClusterNode): boolean {
+  if (!lease) return false;
+  const endedAfterMs = lease.ms + marginFor(lease.ms);
+  const lastContact = Date.now() - silentMs;
+  return silentMs > endedAfterMs + lease.graceMs && lastContact + endedAfterMs < sentAt + lease.freedAfterMs;
+}
+
 /** What becomes of attempts when their nodes report, reconnect, change, fall silent or are lost. */
 export class NodeWatch {
+  readonly #journal: Journal;
   readonly #parts: NodeWatchParts;
 
   constructor(services: Services, parts: NodeWatchParts) {
+    this.#journal = services.journal;
     this.#parts = parts;
     const { journal, settings } = services;
     journal.on('nodeReported', ({ node, reports }) => this.#take(node, reports));
@@ -58,6 +68,8 @@ export class NodeWatch {
         if (attempt) outputs.append(attempt, report.offset, bytes);
         node.link?.send({ type: 'outputStored', id: report.id, offset: report.offset + bytes.length });
       } else if (report.type === 'ended') {
+        if (attempt && report.traces) this.#journal.emit('tracesWritten', { attempt, traces: report.traces });
+        if (attempt && attempts.offshoots?.takesOver(attempt, report)) continue;
         if (attempt) attempts.ended(attempt, report);
         stored.push(report.id);
       } else if (report.type === 'returned') {
@@ -74,7 +86,8 @@ export class NodeWatch {
   #reconcile(node: ClusterNode, holding: Set<number>, forgetful: boolean): void {
     const { attempts } = this.#parts;
     const live = attempts.on(node.name);
-    for (const id of holding) if (id > 0 && !live.has(id)) node.link?.send({ type: 'stop', id, graceMs: 0 });
+    for (const id of holding)
+      if (id > 0 && !live.has(id) && !attempts.offshoots?.has(id)) node.link?.send({ type: 'stop', id, graceMs: 0 });
     for (const attempt of [...live.values()].reverse()) {
       if (holding.has(attempt.id)) attempts.orderStop(attempt);
       else if (forgetful || attempt.startTime !== null)
@@ -103,15 +116,8 @@ export class NodeWatch {
     return new Set([...this.#parts.attempts.on(node.name).values(), ...spanning]);
   }
 
-  /** The attempts that the node's runner has certainly ended. One that may have been freed of its lease first is not among them. */
   #expired(node: ClusterNode): Attempt[] {
-    const { silentMs } = node;
-    const lastContact = Date.now() - silentMs;
-    return [...this.#parts.attempts.on(node.name).values()].filter(({ lease, sentAt }) => {
-      if (!lease) return false;
-      const endedAfterMs = lease.ms + marginFor(lease.ms);
-      return silentMs > endedAfterMs + lease.graceMs && lastContact + endedAfterMs < sentAt + lease.freedAfterMs;
-    });
+    return [...this.#parts.attempts.on(node.name).values()].filter((attempt) => hasLapsed(attempt, node));
   }
 
   #expire(node: ClusterNode): void {

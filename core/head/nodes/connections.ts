@@ -4,6 +4,7 @@ import { version } from '../../host/installation.ts';
 import { messageOf } from '../../model/refusal.ts';
 import type { Operations } from '../logs/operations.ts';
 import type { Services } from '../services.ts';
+import type { LinkAddresses } from './addresses.ts';
 import type { ClusterNode } from './cluster-node.ts';
 import { discover } from './discovery.ts';
 import type { NodeLife } from './node-life.ts';
@@ -71,9 +72,9 @@ export class Connections {
     });
   }
 
-  accept(socket: NodeSocket, identity: NodeIdentity): Connection {
+  accept(socket: NodeSocket, identity: NodeIdentity, addresses: LinkAddresses | null = null): Connection {
     const { journal, host, settings } = this.#services;
-    const link = new NodeLink(socket, this.#withOrders);
+    const link = new NodeLink(socket, this.#withOrders, addresses);
     const ifCurrent = (act: (node: ClusterNode) => void): void =>
       journal.post(() => {
         const node = this.#nodes.find(identity.name);

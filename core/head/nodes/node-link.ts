@@ -1,5 +1,6 @@
 import type { AttemptOrder, Launch, Order } from '../../contract/node-protocol.ts';
 import { Questions } from './questions.ts';
+import type { LinkAddresses } from './addresses.ts';
 
 /** What the head needs of a WebSocket. */
 export interface NodeSocket {
@@ -11,12 +12,14 @@ export interface NodeSocket {
 /** One connection of a node. Orders wait here until the transaction that gave them is durable. */
 export class NodeLink {
   readonly questions: Questions = new Questions((order) => this.sendAtOnce(order));
+  readonly addresses: LinkAddresses | null;
   readonly #socket: NodeSocket;
   readonly #withOrders: Set<NodeLink>;
   #orders: Order[] = [];
 
   /** `withOrders` is the set of links that the next commit flushes. */
-  constructor(socket: NodeSocket, withOrders: Set<NodeLink>) {
+  constructor(socket: NodeSocket, withOrders: Set<NodeLink>, addresses: LinkAddresses | null) {
+    this.addresses = addresses;
     this.#socket = socket;
     this.#withOrders = withOrders;
   }

@@ -3,6 +3,7 @@ import { WebSocketServer } from 'ws';
 import { nodePath } from '../../contract/node-protocol.ts';
 import { limits } from '../../model/limits.ts';
 import type { Head } from '../head.ts';
+import { addressesOf } from '../nodes/addresses.ts';
 import type { NodeIdentity } from '../nodes/connections.ts';
 import { bearerOf } from './api-server.ts';
 
@@ -16,7 +17,7 @@ export function serveNodes(server: Server, head: Head, identify: (token: string)
       const identity = request.url === nodePath ? identify(bearerOf(request.headers.authorization)) : undefined;
       if (!identity) return void socket.end('HTTP/1.1 401 Unauthorized\r\n\r\n');
       sockets.handleUpgrade(request, socket, first, (webSocket) => {
-        const connection = connections.accept(webSocket, identity);
+        const connection = connections.accept(webSocket, identity, addressesOf(request.socket));
         webSocket.on('message', (frame: Buffer) => connection.received(frame.toString()));
         webSocket.on('error', () => webSocket.terminate());
         webSocket.on('close', () => connection.closed());

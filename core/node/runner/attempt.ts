@@ -1,5 +1,8 @@
 import type { AttemptOrder, Launch, Seat } from '../../contract/node-protocol.ts';
 import type { Outcome } from '../../contract/node-reports.ts';
+import { socketVariable } from '../mpi/launcher-protocol.ts';
+import { LauncherSocket, type RanksReport } from '../mpi/launcher-socket.ts';
+import { traceLogsIn } from '../mpi/tracing.ts';
 import { removeHostFile } from './host-file.ts';
 import type { Invocation, LaunchPlan } from './launch-plan.ts';
 import type { End } from './outbox.ts';
@@ -19,6 +22,7 @@ export interface Assignment {
 
 export interface AttemptObserver {
   output(attempt: Attempt, bytes: Buffer): void;
+  ask(report: RanksReport): void;
   /** Called once, and never from within `start` or `stop`. */
   ended(attempt: Attempt, end: End): void;
 }
@@ -33,10 +37,13 @@ export class Attempt implements TreeObserver {
   readonly launch: Launch;
   readonly seat: Seat;
   readonly startTime: number = Date.now();
+  /** Only for a task on several nodes. */
+  launchers: LauncherSocket | null = null;
   readonly #startedAt = performance.now();
   readonly #observer: AttemptObserver;
   #files: TaskFiles | null = null;
-  #hostFile: string | null = null;
+  #hostFiles: string[] = [];
+  #traces: string | null = null;
   #tree: Tree | null = null;
   #stopCause: StopCause | null = null;
   #abandoned = false;
@@ -60,7 +67,12 @@ export class Attempt implements TreeObserver {
     try {
       const { starter } = plan();
       const invocation = plan().invocation(order, this.seat);
-      this.#hostFile = invocation.hostFile;
+      this.#hostFiles = invocation.hostFiles;
+      this.#traces = invocation.traces;
+      if (this.seat.length > 1 && order.place === undefined) {
+        this.launchers = new LauncherSocket(this.id, (report) => this.#observer.ask(report));
+        invocation.environment[socketVariable] = this.launchers.file;
+      }
       if (!invocation.paths && starter.isPrepared(invocation)) this.#tree = starter.start(invocation, noFiles, this);
       else void this.#prepareAndStart(starter, invocation);
     } catch (error) {
@@ -104,8 +116,9 @@ export class Attempt implements TreeObserver {
   }
 
   #end(outcome: Outcome, { userMs, kernelMs, peakMemoryKb }: Exit): void {
-    if (this.#hostFile) removeHostFile(this.#hostFile);
-    this.#observer.ended(this, {
+    for (const file of this.#hostFiles) removeHostFile(file);
+    this.launchers?.close();
+    const end: End = {
       type: 'ended',
       id: this.id,
       startTime: this.startTime,
@@ -117,6 +130,8 @@ export class Attempt implements TreeObserver {
       peakMemoryKb,
       outputCut: false,
       next: null,
-    });
+    };
+    if (this.#traces) void traceLogsIn(this.#traces).then((traces) => this.#observer.ended(this, { ...end, traces }));
+    else this.#observer.ended(this, end);
   }
 }

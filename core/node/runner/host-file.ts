@@ -10,12 +10,16 @@ const separators = new Map([
   ['3', ' '],
 ]);
 
-/** Lists the seat's nodes for mpiexec, outside the data folder, which other accounts cannot enter. */
-export function writeHostFile(seat: Seat, format: string | undefined): string {
+/** The seat's nodes, as CCP_MPI_HOSTFILE_FORMAT asks for them. */
+export function hostList(seat: Seat, format: string | undefined): string {
   const separator = separators.get(format ?? '');
-  const lines = seat.map(({ node, cores }) => (separator ? `${node}${separator}${cores.length}\n` : `${node}\n`));
+  return seat.map(({ node, cores }) => (separator ? `${node}${separator}${cores.length}\n` : `${node}\n`)).join('');
+}
+
+/** It lies outside the data folder, which other accounts cannot enter. */
+export function writeHostFile(hosts: string): string {
   const file = path.join(os.tmpdir(), `drover-hosts-${randomUUID()}`);
-  writeFileSync(file, lines.join(''), { flag: 'wx', mode: 0o600 });
+  writeFileSync(file, hosts, { flag: 'wx', mode: 0o600 });
   return file;
 }
 

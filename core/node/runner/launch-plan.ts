@@ -2,14 +2,18 @@ import path from 'node:path';
 import type { AttemptOrder, Launch, Seat } from '../../contract/node-protocol.ts';
 import type { Variables } from '../../model/property.ts';
 import { withIndex } from '../../model/sweep.ts';
-import { writeHostFile } from './host-file.ts';
+import { hydraHosts, launcherVariables } from '../mpi/hydra.ts';
+import { tracedLine, traceFolder } from '../mpi/tracing.ts';
+import { hostList, writeHostFile } from './host-file.ts';
 import type { Account, Command, Starter } from './platform.ts';
 import type { StreamPaths } from './task-files.ts';
 
 export interface Invocation extends Command {
   /** Null if no stream has a file. */
   paths: StreamPaths | null;
-  hostFile: string | null;
+  hostFiles: string[];
+  /** Null unless it is traced. */
+  traces: string | null;
 }
 
 const variableReference = /%([^%/\\]+)%|\$\{(\w+)\}|\$(\w+)/y;
@@ -30,18 +34,28 @@ export function expandPath(text: string, variables: Variables, home: string): st
 }
 
 /** Returns the number of cores. */
-function describeSeat(seat: Seat, environment: Variables): number {
+function describeSeat(seat: Seat, here: Seat[number] | undefined, environment: Variables): number {
   const cores = seat.reduce((sum, place) => sum + place.cores.length, 0);
   const nodes = `${seat.length} ${seat.map((place) => `${place.node} ${place.cores.length}`).join(' ')}`;
   environment['CCP_NODES'] = environment['CCP_NODES_CORES'] = nodes;
   environment['CCP_NUMCPUS'] = String(cores);
-  environment['CCP_COREIDS'] = seat[0]?.cores.join(' ') ?? '';
-  if (seat[0]?.gpus.length) {
-    environment['CUDA_VISIBLE_DEVICES'] = seat[0].gpus.join(',');
+  environment['CCP_COREIDS'] = here?.cores.join(' ') ?? '';
+  if (here?.gpus.length) {
+    environment['CUDA_VISIBLE_DEVICES'] = here.gpus.join(',');
     // Left to itself, CUDA numbers the fastest device first, which is not the node's order.
     environment['CUDA_DEVICE_ORDER'] = 'PCI_BUS_ID';
   }
   return cores;
+}
+
+/** Returns the files that it has written. What the task itself sets for Hydra stands. */
+function describeToMpi(seat: Seat, environment: Variables): string[] {
+  const hosts = writeHostFile(hostList(seat, environment['CCP_MPI_HOSTFILE_FORMAT']));
+  const slots = writeHostFile(hydraHosts(seat));
+  environment['CCP_MPI_HOSTFILE'] = hosts;
+  environment['HYDRA_HOST_FILE'] ??= slots;
+  if (seat.length > 1) for (const [name, value] of Object.entries(launcherVariables)) environment[name] ??= value;
+  return [hosts, slots];
 }
 
 /** What the attempts of one launch share, worked out once. */
@@ -62,12 +76,12 @@ export class LaunchPlan {
     this.#sharedNames = Object.keys(launch.environment);
   }
 
-  invocation({ index, environment: own }: AttemptOrder, seat: Seat): Invocation {
+  invocation({ index, environment: own, place }: AttemptOrder, seat: Seat): Invocation {
     const launch = this.#launch;
     const environment = { ...this.#shared, ...own, ...this.#nodeVariables };
     const ownNames = Object.keys(own).filter((name) => !Object.hasOwn(launch.environment, name));
     environment['CCP_ENVLIST'] = this.#sharedNames.concat(ownNames).join(',');
-    const cores = describeSeat(seat, environment);
+    const cores = describeSeat(seat, seat[place ?? 0], environment);
 
     const indexed = (text: string): string => (index === null ? text : withIndex(text, index));
     const locate = (from: string, text: string, variable: string): string =>
@@ -79,9 +93,10 @@ export class LaunchPlan {
       stderr: launch.stderr && locate(folder, launch.stderr, 'CCP_STDERR'),
     };
 
-    const hostFile = cores > 1 ? writeHostFile(seat, environment['CCP_MPI_HOSTFILE_FORMAT']) : null;
-    if (hostFile) environment['CCP_MPI_HOSTFILE'] = hostFile;
+    const hostFiles = cores > 1 || seat.length > 1 ? describeToMpi(seat, environment) : [];
+    const traces = launch.traced ? (environment['CCP_MPI_TRACE_DIR'] = traceFolder(folder, environment)) : null;
+    const line = traces ? tracedLine(indexed(launch.commandLine)) : indexed(launch.commandLine);
     const hasFiles = paths.stdin || paths.stdout || paths.stderr;
-    return { line: indexed(launch.commandLine), folder, environment, paths: hasFiles ? paths : null, hostFile };
+    return { line, folder, environment, paths: hasFiles ? paths : null, hostFiles, traces };
   }
 }

@@ -39,7 +39,11 @@ rmSync(spillPath);
 const outbox = new Outbox(new PageStore(spillFile));
 await loadResults(outbox, record.file);
 
-const nodeVariables = { CCP_HOME: installFolder + path.sep, CCP_DATA: folder.path + path.sep };
+const nodeVariables = {
+  CCP_HOME: installFolder + path.sep,
+  CCP_DATA: folder.path + path.sep,
+  DROVER_NODE: process.execPath,
+};
 let account: Account | undefined;
 const runner = new Runner(outbox, (launch) => {
   // Tried again at each launch until it works: an administrator may add the account meanwhile.

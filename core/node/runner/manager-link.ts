@@ -47,7 +47,8 @@ export class ManagerLink {
     switch (order.type) {
       case 'welcome':
         this.#runner.renew();
-        return this.#outbox.resume((frame) => this.#send(frame));
+        this.#outbox.resume((frame) => this.#send(frame));
+        return this.#runner.askAgain();
       case 'renew':
         return this.#runner.renew();
       case 'run':
@@ -57,6 +58,8 @@ export class ManagerLink {
         return this.#runner.recall(order.lane, order.count);
       case 'stop':
         return this.#runner.stop(order.id, order.graceMs);
+      case 'ranksEnded':
+        return this.#runner.answer(order.id, order.request, order);
       case 'stored':
         return this.#outbox.stored(order.ids);
       case 'outputStored':

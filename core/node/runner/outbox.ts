@@ -94,6 +94,11 @@ export class Outbox {
     else this.#flushSoon();
   }
 
+  /** For a report that its sender repeats after each welcome. */
+  sendOnce(report: Report): void {
+    this.#send?.([report]);
+  }
+
   /** Sends without waiting for the batch to fill. */
   hurry(): void {
     if (this.#hurried) return;

@@ -1,6 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { AttemptOrder, Launch, Seat } from '../../contract/node-protocol.ts';
 import type { Outcome } from '../../contract/node-reports.ts';
+import type { LaunchAnswer } from '../mpi/launcher-protocol.ts';
+import type { RanksReport } from '../mpi/launcher-socket.ts';
 import { Attempt, type Assignment, type AttemptObserver } from './attempt.ts';
 import type { LaunchPlan } from './launch-plan.ts';
 import type { End, Outbox } from './outbox.ts';
@@ -71,6 +73,18 @@ export class Runner implements AttemptObserver {
     this.#returnWhere(() => true);
     for (const attempt of this.#running.values()) attempt.stop('ordered', graceMs ?? attempt.launch.graceMs);
     if (this.#running.size > 0) await new Promise<void>((resolve) => this.#whenEmpty.push(resolve));
+  }
+
+  ask(report: RanksReport): void {
+    this.#outbox.sendOnce(report);
+  }
+
+  askAgain(): void {
+    for (const attempt of this.#running.values()) attempt.launchers?.repeat();
+  }
+
+  answer(id: number, request: number, answer: LaunchAnswer): void {
+    this.#running.get(id)?.launchers?.answer(request, answer);
   }
 
   output(attempt: Attempt, bytes: Buffer): void {

@@ -1,6 +1,8 @@
+import type { TraceLog } from '../../../contract/api/mpi.ts';
 import type { TaskDetail } from '../../../contract/api/tasks.ts';
 import { taskProperties } from '../../../model/task-properties.ts';
 import { taskIdText } from '../../../model/task-state.ts';
+import { counted } from '../../../model/wording.ts';
 import { command } from '../../command.ts';
 import { taskAddressFrom } from '../../ids.ts';
 import { elapsedText, prose, spanText, timeText, viewLines, type Field } from '../../layout.ts';
@@ -31,6 +33,10 @@ function briefFields(task: TaskDetail, unit: UnitType): Field[] {
   ];
 }
 
+function traceField({ node, path, bytes }: TraceLog): Field {
+  return ['Trace Log', `${path} (${counted(Math.ceil(bytes / 1024), 'kilobyte')}, on ${node})`];
+}
+
 function attemptFields({ attempts }: TaskDetail): Field[] {
   return attempts.map(({ state, nodes, startTime, errorMessage }, place) => [
     `Attempt ${place + 1}`,
@@ -51,10 +57,11 @@ export const view = command({
     const output = await recentOutput(context.api, task);
     if (options.peekoutput) return show({ output }, () => viewLines([outputField(output)]));
     const { unit } = task.settings.size ?? (await context.api('jobs.get', { jobId: task.jobId }));
-    const brief = briefFields(task, unit);
+    const traces = task.settings.traceMpi ? await context.api('mpi.traces', addressOf(task)) : [];
+    const brief = [...briefFields(task, unit), ...traces.map(traceField)];
     const more = options.detailed
       ? [...furtherFields(taskProperties, task.settings, brief), ...attemptFields(task)]
       : [];
-    return show({ ...task, output }, () => viewLines([...brief, ...more, outputField(output)]));
+    return show({ ...task, traces, output }, () => viewLines([...brief, ...more, outputField(output)]));
   },
 });

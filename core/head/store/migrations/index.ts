@@ -4,6 +4,7 @@ import { cluster } from './0001/cluster.ts';
 import { history } from './0001/history.ts';
 import { jobs } from './0001/jobs.ts';
 import { logs } from './0001/logs.ts';
+import { mpi } from './0001/mpi.ts';
 import { nodes } from './0001/nodes.ts';
 import { output } from './0001/output.ts';
 import { policy } from './0001/policy.ts';
@@ -13,7 +14,7 @@ import { views } from './0001/views.ts';
 
 // A migration never changes once it is released. Times are milliseconds since 1970.
 export const clusterMigrations: Migrations = [
-  [cluster, nodes, policy, jobs, logs, allocations, history, totals, views].join(''),
+  [cluster, nodes, policy, jobs, logs, mpi, allocations, history, totals, views].join(''),
 ];
 export const outputMigrations: Migrations = [output];
 export const secretMigrations: Migrations = [secrets];

@@ -1,0 +1,34 @@
+import type { mpiMethods, TraceLog } from '../../contract/api/mpi.ts';
+import { limits } from '../../model/limits.ts';
+import type { Jobs } from '../jobs/jobs.ts';
+import type { Nodes } from '../nodes/nodes.ts';
+import type { Handlers, Services } from '../services.ts';
+import { Ranks } from './ranks.ts';
+
+/** Ranks on a task's other nodes, and the list of its trace logs. */
+export function openMpi(services: Services, nodes: Nodes, jobs: Jobs): Handlers<typeof mpiMethods> {
+  const { store, journal, changes } = services;
+  jobs.attempts.offshoots = new Ranks(services, nodes, jobs.attempts);
+
+  const insert = store.cluster.prepare(
+    'INSERT OR IGNORE INTO trace_logs (job_id, task, subtask, attempt_id, node, path, bytes) VALUES (?, ?, ?, ?, ?, ?, ?)',
+  );
+  const remove = store.cluster.prepare('DELETE FROM trace_logs WHERE job_id = ?');
+  const select = store.cluster.prepare<[object], TraceLog>(
+    `SELECT task, subtask, attempt_id AS attemptId, node, path, bytes FROM trace_logs
+    WHERE job_id = @jobId AND (@task IS NULL OR task = @task) AND (@subtask IS NULL OR subtask = @subtask)
+    ORDER BY attempt_id, path LIMIT ${limits.namesPerList}`,
+  );
+  journal.on('tracesWritten', ({ attempt: { id, node, subtask }, traces }) => {
+    const { task } = subtask;
+    const number = task.settings.type === 'Basic' ? null : subtask.number;
+    for (const { path, bytes } of traces) insert.run(task.job.id, task.number, number, id, node, path, bytes);
+    changes.announce('mpi');
+  });
+  journal.on('jobsDeleted', ({ jobIds }) => jobIds.forEach((id) => remove.run(id)));
+
+  return {
+    'mpi.traces': ({ jobId, task = null, subtask = null }) =>
+      select.all({ jobId: jobs.queries.row(jobId).id, task, subtask }),
+  };
+}

@@ -1,0 +1,130 @@
+import { execFileSync } from 'node:child_process';
+import path from 'node:path';
+import { describe, expect, test, type TestContext } from 'vitest';
+import { installed } from '../../core/host/installation.ts';
+import { livingProcesses } from '../../core/node/linux/process-table.ts';
+import type { TestCluster } from '../support/cluster.ts';
+import { aCluster } from '../support/fixtures.ts';
+import { aNode } from '../support/nodes.ts';
+import { needProgram } from '../support/programs.ts';
+import { cores, linesOf, openGate } from '../support/tasks.ts';
+
+/** Keeps MPICH's own traffic off the machine's network. */
+const environment = { UCX_TLS: 'sm,self', HYDRA_IFACE: 'lo' };
+
+/** Tasks of three cores start on the head, which has two of them. `./sum` is built in the scratch folder. */
+async function twoNodes(context: TestContext) {
+  const compiler = needProgram(context, 'mpicc.mpich');
+  const cluster = await aCluster({ cores: 2 });
+  const node = await aNode(cluster, { cores: 1 });
+  execFileSync(compiler, [installed('tests/support/ranks.c'), '-o', path.join(cluster.scratch, 'sum')]);
+  const submit = (commandLine: string, more = {}) =>
+    cluster.submit([{ commandLine, size: cores(3), ...more }], { environment, orderBy: ['Cores'] });
+  return { cluster, node, submit };
+}
+
+async function startedRanks(cluster: TestCluster, count = 3): Promise<number[]> {
+  await expect.poll(() => linesOf(cluster, 'ranks')).toHaveLength(count);
+  return linesOf(cluster, 'ranks').map((line) => parseInt(line));
+}
+
+function living(pids: number[]): number[] {
+  return livingProcesses().flatMap(({ pid }) => (pids.includes(pid) ? [pid] : []));
+}
+
+describe('mpiexec in a task', () => {
+  test('runs a traced program across two nodes, and the task lists the trace', async (context) => {
+    needProgram(context, 'eztrace');
+    const reader = needProgram(context, 'otf2-print');
+    const { cluster, node, submit } = await twoNodes(context);
+    const jobId = await submit('mpiexec.mpich ./sum', { traceMpi: true });
+    expect((await cluster.ended(jobId)).state, await cluster.output({ jobId, task: 1 })).toBe('Finished');
+    expect(await cluster.output({ jobId, task: 1 })).toContain('3 ranks sum to 3');
+    expect(linesOf(cluster, 'ranks').filter((line) => line.includes(node.folder.path))).toHaveLength(1);
+
+    const log = path.join(cluster.scratch, `mpi_trace_${jobId}.1.0/sum_trace/eztrace_log.otf2`);
+    expect(await cluster.api('mpi.traces', { jobId })).toMatchObject([{ task: 1, path: log }]);
+    expect((await cluster.shell(`task view ${jobId}.1`)).stdout).toContain(log);
+    expect(String(execFileSync(reader, [log], { stdio: 'pipe' })).match(/ENTER.*MPI_Allreduce/g)).toHaveLength(3);
+  });
+
+  test("gives ranks the task's variables and their own node's cores, and counts their time", async (context) => {
+    const { cluster, submit } = await twoNodes(context);
+    // The last rank, on the other node, works until it has used half a second.
+    const work =
+      'while [ $PMI_RANK = 2 ] && read -ra stat < /proc/$$/stat && (( stat[13] + stat[14] < 50 )); do :; done';
+    const jobId = await submit(`export A='x y'; mpiexec.mpich bash -c 'echo "$A:$CCP_JOBID:$CCP_COREIDS"; ${work}'`);
+    const { usage } = await cluster.ended(jobId);
+    const lines = (await cluster.output({ jobId, task: 1 })).trim().split('\n');
+    expect(lines.toSorted()).toEqual(['x y:1:0', 'x y:1:0 1', 'x y:1:0 1']);
+    expect(usage.userMs + usage.kernelMs).toBeGreaterThanOrEqual(490);
+  });
+
+  test('starts a rank for each core of a task on one node', async (context) => {
+    const { cluster, submit } = await twoNodes(context);
+    const jobId = await submit('mpiexec.mpich ./sum', { size: cores(2) });
+    await cluster.ended(jobId);
+    expect(await cluster.output({ jobId, task: 1 })).toContain('2 ranks sum to 1');
+  });
+
+  test('goes on through restarts of the head and of both node managers', async (context) => {
+    const { cluster, node, submit } = await twoNodes(context);
+    const jobId = await submit('mpiexec.mpich ./sum go');
+    const ranks = await startedRanks(cluster);
+    await Promise.all([cluster.kill('head'), cluster.kill('manager'), node.kill('manager')]);
+    await cluster.start();
+    await node.start();
+    expect(living(ranks)).toHaveLength(3);
+    openGate(cluster, 'go');
+    expect(await cluster.ended(jobId)).toMatchObject({ state: 'Finished' });
+    expect(linesOf(cluster, 'ranks')).toHaveLength(3);
+  });
+
+  test('starts ranks that were asked for while the head was down', async (context) => {
+    const { cluster, submit } = await twoNodes(context);
+    const jobId = await submit('echo >> up; until [ -e go ]; do sleep 0.02; done; echo >> up; mpiexec.mpich ./sum');
+    await expect.poll(() => linesOf(cluster, 'up')).toHaveLength(1);
+    await cluster.kill('head');
+    openGate(cluster, 'go');
+    await expect.poll(() => linesOf(cluster, 'up')).toHaveLength(2);
+    await cluster.start();
+    expect(await cluster.ended(jobId)).toMatchObject({ state: 'Finished' });
+  });
+
+  test('leaves no rank once a job reads as canceled, or its task as ended', async (context) => {
+    const { cluster, submit } = await twoNodes(context);
+    const canceled = await submit('mpiexec.mpich ./sum never');
+    const ranks = await startedRanks(cluster);
+    await cluster.api('jobs.cancel', { jobId: canceled });
+    expect(await cluster.ended(canceled)).toMatchObject({ state: 'Canceled' });
+    expect(living(ranks)).toEqual([]);
+
+    const stubborn = `$HYDRA_LAUNCHER_EXEC NODE1 'trap "" INT; echo $$ >> ranks; exec sleep 600'`;
+    const abandoned = await submit(`${stubborn} & until [ $(wc -l < ranks) = 4 ]; do sleep 0.02; done`);
+    expect(await cluster.ended(abandoned)).toMatchObject({ state: 'Finished' });
+    expect(living(await startedRanks(cluster, 4))).toEqual([]);
+  });
+
+  test('runs the task again when a node of its ranks is stopped', async (context) => {
+    const { cluster, node, submit } = await twoNodes(context);
+    const jobId = await submit('mpiexec.mpich ./sum go');
+    const ranks = await startedRanks(cluster);
+    await node.shell('drover stop --force');
+    await node.start();
+    await startedRanks(cluster, 6);
+    expect(living(ranks)).toEqual([]);
+    openGate(cluster, 'go');
+    expect(await cluster.ended(jobId)).toMatchObject({ state: 'Finished' });
+    const { attempts } = await cluster.api('tasks.get', { jobId, task: 1 });
+    expect(attempts[0]).toMatchObject({ state: 'Requeued', errorMessage: expect.stringContaining('NODE1') });
+  });
+
+  test("fails, and says why, when it names a node that is not the task's", async (context) => {
+    const { cluster, submit } = await twoNodes(context);
+    await aNode(cluster, { name: 'NODE2', cores: 1 });
+    await cluster.api('nodes.takeOffline', { names: ['NODE2'] });
+    const jobId = await submit('mpiexec.mpich -hosts HEAD,NODE2 ./sum');
+    expect(await cluster.ended(jobId)).toMatchObject({ state: 'Failed' });
+    expect(await cluster.output({ jobId, task: 1 })).toContain("NODE2 is none of the task's nodes: HEAD and NODE1.");
+  });
+});
