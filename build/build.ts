@@ -28,6 +28,7 @@ const parts: Record<string, () => Promise<unknown>> = {
       manager: 'core/node/manager/main.ts',
       runner: 'core/node/runner/main.ts',
       launcher: 'core/node/mpi/launcher.ts',
+      probe: 'core/node/probes/main.ts',
     }),
   // CommonJS starts sooner than a module does.
   async cli() {

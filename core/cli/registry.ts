@@ -18,6 +18,7 @@ export const drover: Family = {
     group: async () => (await import('./commands/group.ts')).group,
     clusrun: async () => (await import('./commands/clusrun/index.ts')).clusrun,
     user: async () => (await import('./commands/user.ts')).user,
+    test: async () => (await import('./commands/diagnostics.ts')).test,
     cluscfg: async () => (await import('./commands/cluscfg.ts')).cluscfg,
     jobtemplate: async () => (await import('./commands/jobtemplate/index.ts')).jobtemplate,
     pool: async () => (await import('./commands/pool.ts')).pool,

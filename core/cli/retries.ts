@@ -30,7 +30,8 @@ export function patientApi(context: Context, patienceMs: number = 10 * 60_000, w
   };
 }
 
-type Repeatable = 'jobs.create' | 'jobs.addTasks' | 'jobs.submit' | 'jobs.clone' | 'clusrun.start';
+type Repeatable =
+  'jobs.create' | 'jobs.addTasks' | 'jobs.submit' | 'jobs.clone' | 'clusrun.start' | 'diagnostics.start';
 
 /** Makes a call that takes effect once, even if the head dies before it answers and is asked again. */
 export async function callOnce<Name extends Repeatable>(

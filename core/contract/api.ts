@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import { clusrunMethods } from './api/clusrun.ts';
 import { clusterMethods } from './api/cluster.ts';
 import { groupMethods } from './api/groups.ts';
+import { diagnosticMethods } from './api/diagnostics.ts';
 import { jobMethods } from './api/jobs.ts';
 import { joiningMethods } from './api/joining.ts';
 import { logMethods } from './api/logs.ts';
@@ -20,6 +21,7 @@ export const methods = {
   ...clusrunMethods,
   ...clusterMethods,
   ...groupMethods,
+  ...diagnosticMethods,
   ...jobMethods,
   ...joiningMethods,
   ...logMethods,

@@ -4,6 +4,7 @@ import { clusrunHandlers } from './clusrun/handlers.ts';
 import { Changes } from './cluster/changes.ts';
 import { ClusterSettings } from './cluster/cluster-settings.ts';
 import { clusterHandlers, type HeadProcess } from './cluster/handlers.ts';
+import { openDiagnostics } from './diagnostics/diagnostics.ts';
 import type { Events } from './events.ts';
 import { jobHandlers } from './jobs/handlers.ts';
 import { openJobs, type Jobs } from './jobs/jobs.ts';
@@ -75,6 +76,7 @@ export function openCluster(host: ServiceContext, store: Store, head: HeadProces
     ...jobHandlers(services, jobs),
     ...joiningHandlers(services, { network: head.network, joining, removal, nodes, operations: logs.operations }),
     ...logHandlers(services, nodes, jobs.queries),
+    ...openDiagnostics(services, { nodes, errands, jobs, operations: logs.operations }),
     ...openMpi(services, nodes, jobs),
     ...nodeHandlers(services, nodes, life, jobs.grants),
     ...policyHandlers(services, policy, jobs, users),

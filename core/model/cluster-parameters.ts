@@ -110,6 +110,10 @@ export const clusterParameters = {
     label: 'Keep ended jobs',
     help: 'Days until an ended job is deleted with its tasks, output and activity log.',
   }),
+  TtlCompletedRuns: integer([1, 36_500], 5, {
+    label: 'Keep test runs',
+    help: 'Days for which the results of a diagnostic test are kept, among the newest 1,000 runs.',
+  }),
   AllocationHistoryTtl: integer([0, 36_500], 5, {
     label: 'Keep allocation history',
     help: 'Days until an allocation row is deleted. It is in the daily totals by then.',

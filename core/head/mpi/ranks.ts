@@ -128,7 +128,10 @@ export class Ranks implements Offshoots {
     const node = this.#nodes.find(group.node);
     if (group.sent || !launch || !node?.link) return;
     const first = this.#nodes.get(attempt.node);
-    const environment = { ...orderOf(attempt).environment, DROVER_FIRST_NODE_ADDRESS: addressOf(first, node) };
+    const environment = {
+      ...orderOf(attempt, node.variables).environment,
+      DROVER_FIRST_NODE_ADDRESS: addressOf(first, node),
+    };
     const seat = seatOf(attempt);
     const place = seat.findIndex((each) => each.node === node.name);
     node.link.run(launch, { id, index: null, environment, seat, place });

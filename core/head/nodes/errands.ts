@@ -7,7 +7,10 @@ import type { ClusterNode } from './cluster-node.ts';
 export type ErrandOrder = Pick<Launch, 'commandLine' | 'runTimeSeconds'> &
   Partial<
     Pick<Launch, 'workDirectory' | 'environment' | 'account' | 'stdin' | 'stdout' | 'stderr' | 'outputLimitBytes'>
-  >;
+  > & {
+    /** Is given all the output so far, each time that more comes. */
+    heard?: (output: Buffer) => void;
+  };
 
 export interface ErrandResult {
   /** Null if it did not run to its own end. */
@@ -18,7 +21,7 @@ export interface ErrandResult {
   output: Buffer;
 }
 
-interface Errand {
+interface Errand extends Pick<ErrandOrder, 'heard'> {
   node: ClusterNode;
   output: Buffer;
   done: (result: ErrandResult) => void;
@@ -80,13 +83,13 @@ export class Errands {
   }
 
   /** Call within a change. `done` is called once, also within one. Returns the function that stops it. */
-  send(node: ClusterNode, order: ErrandOrder, done: Errand['done']): () => void {
+  send(node: ClusterNode, { heard, ...order }: ErrandOrder, done: Errand['done']): () => void {
     if (!node.link) {
       done({ exitCode: null, failure: `Node ${node.name} is not connected.`, output: Buffer.alloc(0) });
       return () => {};
     }
     const id = -this.#nextNumber();
-    this.#live.set(id, { node, output: Buffer.alloc(0), done });
+    this.#live.set(id, { node, output: Buffer.alloc(0), heard, done });
     node.link.run(
       { ...defaults, ...order },
       { id, index: null, environment: {}, seat: [{ node: node.name, cores: [], gpus: [] }] },
@@ -101,8 +104,10 @@ export class Errands {
         if (this.#live.get(id)?.node === node) this.#finish(id, { exitCode: null, failure: 'It was stopped.' });
     } else if (errand?.node !== node) return;
     else if (report.type === 'ended') this.#finish(report.id, judged(report.outcome));
-    else if (report.type === 'output')
+    else if (report.type === 'output') {
       errand.output = Buffer.concat([errand.output.subarray(0, report.offset), Buffer.from(report.base64, 'base64')]);
+      errand.heard?.(errand.output);
+    }
   }
 
   #abandon(node: ClusterNode, failure: string, except: Set<number> = new Set()): void {

@@ -1,6 +1,7 @@
 import type { Migrations } from '../database.ts';
 import { allocations } from './0001/allocations.ts';
 import { cluster } from './0001/cluster.ts';
+import { diagnostics } from './0001/diagnostics.ts';
 import { history } from './0001/history.ts';
 import { jobs } from './0001/jobs.ts';
 import { logs } from './0001/logs.ts';
@@ -14,7 +15,7 @@ import { views } from './0001/views.ts';
 
 // A migration never changes once it is released. Times are milliseconds since 1970.
 export const clusterMigrations: Migrations = [
-  [cluster, nodes, policy, jobs, logs, mpi, allocations, history, totals, views].join(''),
+  [cluster, nodes, policy, jobs, logs, diagnostics, mpi, allocations, history, totals, views].join(''),
 ];
 export const outputMigrations: Migrations = [output];
 export const secretMigrations: Migrations = [secrets];

@@ -1,0 +1,65 @@
+import { z } from 'zod';
+import {
+  testAliases,
+  testParameters,
+  type RunState,
+  type TestAlias,
+  type TestResult,
+} from '../../model/diagnostics.ts';
+import { listQuery, type Page } from '../list-query.ts';
+import { method } from '../method.ts';
+import { settingsSchema } from '../settings-schema.ts';
+import { requestId } from './jobs.ts';
+import { nodeNames } from './nodes.ts';
+
+export interface RunRow {
+  id: number;
+  test: TestAlias;
+  state: RunState;
+  operator: string;
+  nodeCount: number;
+  failedCount: number;
+  startTime: number;
+  endTime: number | null;
+}
+
+export interface RunDetail extends RunRow {
+  /** With the defaults filled in. */
+  parameters: Record<string, unknown>;
+}
+
+export interface ResultRow {
+  runId: number;
+  test: TestAlias;
+  node: string;
+  result: TestResult;
+  /** What was found, and for a failure what to do. */
+  message: string;
+  /** What was measured. */
+  facts: [label: string, value: string][];
+  time: number;
+}
+
+const administer = { permission: 'administer' } as const;
+const test = z.enum(testAliases);
+const run = z.object({ runId: z.int().positive() });
+
+/** The tests themselves, with their parameters, are declared in model/diagnostics.ts. */
+export const diagnosticMethods = {
+  'diagnostics.start': method(
+    administer,
+    z.object({ requestId, test, nodes: nodeNames, parameters: settingsSchema(testParameters).default({}) }),
+  ).returns<{ runId: number }>(),
+  /** Newest first, unless sorted. */
+  'diagnostics.runs': method(administer, listQuery).returns<Page<RunRow>>(),
+  /** Waits up to `waitMs` for it to end. */
+  'diagnostics.get': method(
+    administer,
+    run.extend({ waitMs: z.int().min(0).max(60_000).default(0) }),
+  ).returns<RunDetail>(),
+  /** One row for each node of each run, newest first. Filter by `runId` or by `node`. */
+  'diagnostics.results': method(administer, listQuery).returns<Page<ResultRow>>(),
+  'diagnostics.cancel': method(administer, run).returns(),
+  /** Takes the alerts of one test, or of all, off the nodes' health. */
+  'diagnostics.clearAlerts': method(administer, z.object({ nodes: nodeNames, test: test.optional() })).returns(),
+};
