@@ -65,9 +65,14 @@ export function openCluster(host: ServiceContext, store: Store, head: HeadProces
   const reportHandlers = openReports(services, nodes, logs.operations, () => jobs.scheduler.poolUsage());
   const policy = openPolicy(services, nodes, errands, logs.operations);
   const jobs = openJobs(services, nodes, users, policy);
-  const joining = new Joining(services, head.network, nodes, logs.operations);
   const removal = new Removal(services, nodes, life, jobs, logs.operations);
   const provisioning = openProvisioning(services, { nodes, life, errands, operations: logs.operations });
+  const joining = new Joining(services, {
+    network: head.network,
+    nodes,
+    templates: provisioning.templates,
+    operations: logs.operations,
+  });
 
   const handlers: Cluster['handlers'] = {
     ...clusrunHandlers(services, nodes, jobs),

@@ -7,27 +7,33 @@ import type { DataFolder } from './data-folder.ts';
 import { settingsWith, writeSettings, type FolderSettings } from './folder-settings.ts';
 import { version } from './installation.ts';
 import { parseInvitation } from './invitation.ts';
-import { readMembership, writeMembership } from './membership.ts';
-import { remoteApi } from './pinned-tls.ts';
+import { readMembership, writeMembership, type Membership } from './membership.ts';
+import { remoteApi, WrongCertificate, type RemoteHead } from './pinned-tls.ts';
 import { startServices, stopServices } from './services.ts';
 import { withSetupLog } from './setup-log.ts';
 
-/** The folder's credential, if this head still honours it. */
-async function standingCredential(folder: DataFolder, fingerprint: string, head: Api): Promise<string | null> {
+function isUnknown(error: unknown): boolean {
+  return error instanceof Refusal && error.code === 'unauthenticated';
+}
+
+/** The folder's membership, at the inviting head's addresses, if that head still honours it. */
+async function renewedMembership(folder: DataFolder, inviting: RemoteHead): Promise<Membership | null> {
   const member = readMembership(folder);
   if (!member?.credential) return null;
   const { credential } = member;
-  const isSameHead = member.fingerprint === fingerprint;
+  // The credential goes only to the certificate that is already pinned, which a head shows even after a renewal.
+  const moved = { ...member, addresses: inviting.addresses };
   try {
-    await (isSameHead ? head : remoteApi(member))('joining.standing', { credential });
-    if (isSameHead) return credential;
+    await remoteApi(moved)('joining.standing', { credential });
+    return moved;
   } catch (error) {
-    if (error instanceof Refusal && error.code === 'unauthenticated') return null;
-    if (isSameHead) throw error;
+    if (isUnknown(error)) return null;
+    if (!(error instanceof WrongCertificate) || member.fingerprint === inviting.fingerprint) throw error;
   }
+  if (await remoteApi(member)('joining.standing', { credential }).then(() => false, isUnknown)) return null;
   throw new Refusal(
     'conflict',
-    `${folder.path} is already a node of the cluster ${member.cluster}, under another certificate. Delete the node there, or use another DROVER_HOME.`,
+    `${folder.path} is already a node of the cluster ${member.cluster}. Delete the node there, or use another DROVER_HOME.`,
   );
 }
 
@@ -52,14 +58,17 @@ export async function joinCluster(
   return withSetupLog(folder, 'join', async (note) => {
     const { secret, ...remote } = parseInvitation(invitation);
     note(`Looking for the head node at ${remote.addresses.join(', ')}, with the certificate ${remote.fingerprint}.`);
-    const head = remoteApi(remote);
-    let credential = await standingCredential(folder, remote.fingerprint, head);
+    const member = await renewedMembership(folder, remote);
     // A node that was deleted has no history left to keep its name for.
-    const settings = settingsWith(folder, options, credential === null);
-    if (credential === null) await stopServices(folder, true);
-    credential ??= await head('joining.join', { secret, name: settings.name, protocol: protocolVersion, version });
+    const settings = settingsWith(folder, options, member === null);
+    if (member === null) await stopServices(folder, true);
+    const { addresses, fingerprint } = member ?? remote;
+    const head = remoteApi({ addresses, fingerprint });
+    const credential =
+      member?.credential ??
+      (await head('joining.join', { secret, name: settings.name, protocol: protocolVersion, version }));
     const { cluster } = await head('joining.standing', { credential });
-    writeMembership(folder, { ...remote, cluster, credential });
+    writeMembership(folder, { addresses, fingerprint, cluster, credential });
     writeSettings(folder, settings);
     note(`The cluster ${cluster} has accepted the node ${settings.name}.`);
     await startServices(folder);

@@ -26,7 +26,7 @@ class Unreachable extends NotSent {
   }
 }
 
-class WrongCertificate extends Refusal {
+export class WrongCertificate extends Refusal {
   constructor(address: string, shown: string, pinned: string) {
     super(
       'forbidden',

@@ -1,3 +1,4 @@
+import { sweepIndex, withIndex } from '../../model/sweep.ts';
 import type { Scheduler } from '../../scheduler/scheduler.ts';
 import type { Nodes } from '../nodes/nodes.ts';
 import type { Journal } from '../services.ts';
@@ -15,7 +16,7 @@ export class Misfits {
   readonly #scheduler: Scheduler;
   readonly #nodes: Nodes;
   readonly #queue: Queue;
-  /** The nodes that gave each message, which names what they lack. */
+  /** The nodes that have failed each working folder. It is taken as written, since nodes may expand it differently. */
   readonly #lacking = new WeakMap<Job, Map<string, Set<string>>>();
 
   constructor(journal: Journal, scheduler: Scheduler, nodes: Nodes, queue: Queue) {
@@ -31,12 +32,14 @@ export class Misfits {
   }
 
   /** Whether another node is left to try the attempt's sub-task on. If so, the job is steered there. */
-  triesElsewhere({ node, subtask: { task } }: Attempt, message: string): boolean {
+  triesElsewhere({ node, subtask: { task, number } }: Attempt, message: string): boolean {
     const { job } = task;
     if (!job.isActive || task.perNode || task.settings.requiredNodes.length > 0) return false;
-    const byMessage = this.#lacking.get(job) ?? new Map<string, Set<string>>();
-    const tried = (byMessage.get(message) ?? new Set<string>()).add(node);
-    this.#lacking.set(job, byMessage.set(message, tried));
+    const { workDirectory, sweep } = task.settings;
+    const folder = sweep ? withIndex(workDirectory, sweepIndex(sweep, number)) : workDirectory;
+    const byFolder = this.#lacking.get(job) ?? new Map<string, Set<string>>();
+    const tried = (byFolder.get(folder) ?? new Set<string>()).add(node);
+    this.#lacking.set(job, byFolder.set(folder, tried));
 
     const { unfit } = job.hold();
     const isHopeful = this.#fitsWithout(job, tried);

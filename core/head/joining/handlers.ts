@@ -44,7 +44,8 @@ export function joiningHandlers(
     'joining.join': (request) => joining.join(request),
     'joining.standing': async ({ credential, wait }, { signal }) => {
       const { name } = joining.standing(credential);
-      const isSettled = (): boolean => !['Unknown', 'Provisioning'].includes(nodes.find(name)?.state ?? 'Unknown');
+      // A node that is gone has been deleted, which is an answer too.
+      const isSettled = (): boolean => !['Unknown', 'Provisioning'].includes(nodes.find(name)?.state ?? '');
       await changes.until(isSettled, wait ? pollMs : 0, signal);
       return joining.standing(credential);
     },

@@ -6,15 +6,23 @@ import { nameKey } from '../../model/node.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { counted } from '../../model/wording.ts';
 import type { Operations } from '../logs/operations.ts';
-import { versionMismatch } from '../nodes/connections.ts';
+import { versionMismatch, type NodeIdentity } from '../nodes/connections.ts';
 import type { Nodes } from '../nodes/nodes.ts';
+import type { NodeTemplates } from '../provisioning/templates.ts';
 import type { Services } from '../services.ts';
 import type { Network } from '../web/network.ts';
 import { Invitations } from './invitations.ts';
 import { Members } from './members.ts';
 
-/** How long a name is held for a machine that has its credential and has not connected yet. */
-const nameHeldMs = 60_000;
+/** A credential that has made no node by then lapses: it is in no list, so nobody could revoke it. */
+const firstHelloWithinMs = 120_000;
+
+export interface JoiningSources {
+  network: Network;
+  nodes: Nodes;
+  templates: NodeTemplates;
+  operations: Operations;
+}
 
 /** How a machine becomes a node: an invitation is traded for a credential, and the node's first hello adds it. */
 export class Joining {
@@ -23,12 +31,14 @@ export class Joining {
   readonly #services: Services;
   readonly #network: Network;
   readonly #nodes: Nodes;
+  readonly #templates: NodeTemplates;
   readonly #operations: Operations;
 
-  constructor(services: Services, network: Network, nodes: Nodes, operations: Operations) {
+  constructor(services: Services, { network, nodes, templates, operations }: JoiningSources) {
     this.#services = services;
     this.#network = network;
     this.#nodes = nodes;
+    this.#templates = templates;
     this.#operations = operations;
     this.invitations = new Invitations(services.store.secrets);
     this.members = new Members(services.store.secrets);
@@ -41,7 +51,7 @@ export class Joining {
     const { journal, changes } = this.#services;
     const head = this.#network.remoteHead(terms.addresses);
     const { secret, ...row } = this.invitations.issue({
-      template: terms.template ?? null,
+      template: terms.template === undefined ? null : this.#templates.get(terms.template).name,
       usesLeft: terms.uses,
       creator: by ?? 'System',
       expiryTime: journal.now + terms.lifeSeconds * 1000,
@@ -60,22 +70,29 @@ export class Joining {
     this.invitations.valid(secret);
     if (protocol !== protocolVersion) throw new Refusal('conflict', versionMismatch(version, settings.clusterName));
     return journal.change(() => {
-      const { id, template } = this.invitations.valid(secret);
+      const invitation = this.invitations.valid(secret);
+      // It may have been deleted since.
+      const template = invitation.template && this.#templates.get(invitation.template).name;
       if (this.#isTaken(name)) {
         throw new Refusal(
           'conflict',
           `The cluster already has a node named ${name}. Choose another with --name, or first run "drover node delete ${name}" on the head node.`,
         );
       }
-      this.invitations.spend(id);
-      this.#operations.record({ name: `Adding node ${name}`, node: name }, [`It showed invitation ${id}.`]);
+      this.invitations.spend(invitation.id);
+      this.#operations.record({ name: `Adding node ${name}`, node: name }, [`It showed invitation ${invitation.id}.`]);
       changes.announce('invitations');
       return this.members.admit(name, template);
     });
   }
 
+  identify(credential: string): NodeIdentity | undefined {
+    const identity = this.members.identify(credential);
+    return identity && this.#isTaken(identity.name) ? identity : undefined;
+  }
+
   standing(credential: string): Standing {
-    const name = this.members.identify(credential)?.name;
+    const name = this.identify(credential)?.name;
     if (name === undefined) throw new Refusal('unauthenticated', 'This node is not in the cluster. Join it again.');
     const node = this.#nodes.find(name);
     return {
@@ -87,8 +104,8 @@ export class Joining {
   }
 
   #isTaken(name: string): boolean {
-    const { host, journal } = this.#services;
-    const isHeld = (this.members.joinTimeOf(name) ?? 0) > journal.now - nameHeldMs;
+    const { host } = this.#services;
+    const isHeld = (this.members.joinTimeOf(name) ?? 0) > Date.now() - firstHelloWithinMs;
     return isHeld || this.#nodes.find(name) !== undefined || nameKey(name) === nameKey(host.settings.name);
   }
 }

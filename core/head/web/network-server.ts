@@ -21,6 +21,6 @@ export async function networkServer(
   const options = { https, requestTimeout: 300_000 };
   const server = apiServer(head, log, identify, options);
   await serveConsolePages(server, 'https');
-  serveNodes(server.server, head, (token) => head.cluster.joining.members.identify(token));
+  serveNodes(server.server, head, (token) => head.cluster.joining.identify(token));
   return server;
 }
