@@ -25,6 +25,7 @@ export const drover: Family = {
     logs: async () => (await import('./commands/logs.ts')).logs,
     report: async () => (await import('./commands/report.ts')).report,
     sql: async () => (await import('./commands/sql.ts')).sql,
+    mail: async () => (await import('./commands/mail.ts')).mail,
     version: async () => (await import('./commands/version.ts')).version,
   },
   aliases: { '--version': 'version' },

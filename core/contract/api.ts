@@ -7,6 +7,8 @@ import { jobMethods } from './api/jobs.ts';
 import { joiningMethods } from './api/joining.ts';
 import { logMethods } from './api/logs.ts';
 import { mpiMethods } from './api/mpi.ts';
+import { mailMethods } from './api/mail.ts';
+import { metricMethods } from './api/metrics.ts';
 import { nodeMethods } from './api/nodes.ts';
 import { policyMethods } from './api/policy.ts';
 import { reportMethods } from './api/reports.ts';
@@ -26,6 +28,8 @@ export const methods = {
   ...joiningMethods,
   ...logMethods,
   ...mpiMethods,
+  ...mailMethods,
+  ...metricMethods,
   ...nodeMethods,
   ...policyMethods,
   ...reportMethods,

@@ -14,6 +14,9 @@ import { Removal } from './joining/removal.ts';
 import { logHandlers } from './logs/handlers.ts';
 import { openLogs } from './logs/logs.ts';
 import { openMpi } from './mpi/mpi.ts';
+import { gatherServiceEvents } from './logs/service-events.ts';
+import { openMail } from './mail/mail.ts';
+import { openMetrics } from './metrics/metrics.ts';
 import { Connections } from './nodes/connections.ts';
 import { Errands } from './nodes/errands.ts';
 import { groupHandlers } from './nodes/group-handlers.ts';
@@ -73,16 +76,25 @@ export function openCluster(host: ServiceContext, store: Store, head: HeadProces
     templates: provisioning.templates,
     operations: logs.operations,
   });
+  const mail = openMail(services, nodes, logs.operations);
+  gatherServiceEvents(services, nodes, logs.writer);
 
   const handlers: Cluster['handlers'] = {
     ...clusrunHandlers(services, nodes, jobs),
     ...clusterHandlers(services, head, nodes, jobs),
     ...groupHandlers(services, nodes, logs.operations, jobs.book),
     ...jobHandlers(services, jobs),
-    ...joiningHandlers(services, { network: head.network, joining, removal, nodes, operations: logs.operations }),
-    ...logHandlers(services, nodes, jobs.queries),
     ...openDiagnostics(services, { nodes, errands, jobs, operations: logs.operations }),
     ...openMpi(services, nodes, jobs),
+    ...joiningHandlers(services, { network: head.network, joining, removal, nodes, operations: logs.operations }),
+    ...logHandlers(services, {
+      nodes,
+      jobs: jobs.queries,
+      operations: logs.operations,
+      secrets: () => [mail.server.password],
+    }),
+    ...mail.handlers,
+    ...openMetrics(services, nodes, jobs),
     ...nodeHandlers(services, nodes, life, jobs.grants),
     ...policyHandlers(services, policy, jobs, users),
     ...provisioning.handlers,

@@ -82,6 +82,10 @@ export const clusterParameters = {
     label: 'Restart timeout',
     help: 'Seconds that a node has to come back from a restart.',
   }),
+  LowDiskSpace: integer([0, 2 ** 31 - 1], 1024, {
+    label: 'Low disk space',
+    help: 'A node gets a warning when the disk of its data folder has fewer megabytes free. 0 turns that off.',
+  }),
   TaskLease: integer([1, day], 1200, {
     label: 'Task lease',
     help: 'Seconds that a rerunnable task runs on a node that is cut off, before it is ended there and requeued.',
@@ -134,6 +138,29 @@ export const clusterParameters = {
   BasicProfileTraceLevel: integer([0, 4], 4, {
     label: 'Basic Profile trace level',
     help: 'What that service logs: 0 nothing, 1 errors, 2 also faults, 3 also each call, 4 also the messages.',
+  }),
+
+  EmailNotificationEnabled: plain('flag', true, {
+    label: 'Send mail',
+    help: 'Send mail about jobs and nodes, once a server is set.',
+  }),
+  EmailSmtpServer: text(256, '', {
+    label: 'SMTP server',
+    help: 'HOST or HOST:PORT. Unset, the port is 587 with TLS and 25 without.',
+  }),
+  EmailUseSsl: plain('flag', true, {
+    label: 'Use TLS for mail',
+    help: "Insist on TLS, and check the server's certificate.",
+  }),
+  EmailUserName: text(256, '', { label: 'SMTP user', help: 'Whom to sign in to the server as, if it asks.' }),
+  EmailFromAddress: text(256, '', { label: 'Sender', help: 'The address that mail comes from.' }),
+  EmailAdministrators: text(1024, '', {
+    label: 'Administrators',
+    help: 'The addresses, with commas between, that hear of trouble with nodes.',
+  }),
+  EmailAlertInterval: integer([1, day], 600, {
+    label: 'Pause between alerts',
+    help: 'The fewest seconds between two messages to the administrators.',
   }),
 
   SchedulerDebugLogEnabled: plain('flag', false, {

@@ -16,6 +16,7 @@ export const limits = {
   coresPerNode: 4096,
   stepsPerTemplate: 100,
   traceLogsPerAttempt: 100,
+  nodesPerHistory: 100,
   rowsPerPage: 100_000,
   outputReadBytes: 1024 * 1024,
   rate: 1_000_000_000,

@@ -28,6 +28,9 @@ test('a group steers jobs, keeps its name while they need it, and outlasts the h
   await expect(api('groups.create', { name: 'a,b' })).rejects.toThrow('cannot name a group');
   await expect(api('groups.create', { name: 'New', nodes: ['nobody'] })).rejects.toThrow('no node named nobody');
   await expect(api('groups.delete', { name: 'HeadNodes' })).rejects.toThrow('managed by Drover');
+  await api('templates.create', { name: 'Lab', items: { NodeGroups: { required: ['large'] } } });
+  await expect(api('groups.modify', { name: 'Large', newName: 'Huge' })).rejects.toThrow('job template Lab');
+  await api('templates.delete', { name: 'Lab' });
   await api('groups.delete', { name: 'large' });
   expect(await api('groups.list', {})).toHaveLength(4);
   expect((await api('nodes.get', { name: 'HEAD' })).groups).toBe('ComputeNodes,HeadNodes,LinuxNodes');

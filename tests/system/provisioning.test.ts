@@ -4,6 +4,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import type { TestCluster } from '../support/cluster.ts';
 import { aCluster } from '../support/fixtures.ts';
+import { aNode } from '../support/nodes.ts';
 import { gate, linesOf, openGate, untilJob } from '../support/tasks.ts';
 
 const names = ['HEAD'];
@@ -136,4 +137,22 @@ test('declaring a node dead gives up its tasks, but only while it is not connect
   expect(await cluster.ended(jobId)).toMatchObject({ state: 'Failed' });
   await untilNode(cluster, { state: 'Offline', coresInUse: 0 });
   expect(await operation(cluster, 'Declaring')).toMatchObject({ state: 'Committed' });
+});
+
+test("a joining node gets its invitation's template, and can be deleted in the middle of a step", async () => {
+  const cluster = await aCluster();
+  await expect(aNode(cluster, { template: 'Slow' })).rejects.toThrow('no node template named Slow');
+  const maintenanceSteps = [run(cluster, `echo >>steps; ${gate('go')}; rm go`)];
+  await cluster.api('nodeTemplates.create', { name: 'Slow', maintenanceSteps, bringOnline: false });
+  openGate(cluster, 'go');
+  await aNode(cluster, { template: 'Slow' });
+  expect(await cluster.api('nodes.get', { name: 'NODE1' })).toMatchObject({ state: 'Offline', health: 'OK' });
+
+  await cluster.api('nodes.maintain', { names: ['NODE1'] });
+  await expect.poll(() => linesOf(cluster, 'steps')).toHaveLength(2);
+  await cluster.api('nodes.delete', { names: ['NODE1'] });
+  await cluster.kill('head');
+  await cluster.start();
+  expect(await cluster.api('nodes.list', {})).toMatchObject({ total: 1 });
+  expect(await operation(cluster, 'Performing maintenance')).toMatchObject({ state: 'FailedToExecute' });
 });

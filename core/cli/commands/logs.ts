@@ -1,14 +1,16 @@
 import type { Api } from '../../contract/api.ts';
 import type { LogName } from '../../contract/api/logs.ts';
 import { parseValue } from '../../formats/values.ts';
-import { eventChannels, logLevels, type EventChannel } from '../../model/log-entry.ts';
-import { command, type Call, type Family } from '../command.ts';
+import { eventChannels, logLevels, type EventChannel, type LogEntry } from '../../model/log-entry.ts';
+import { command, type Call, type Command, type Family } from '../command.ts';
 import type { Context } from '../context.ts';
-import { logLine, newestEntries } from '../log-lines.ts';
+import { jobIdFrom } from '../ids.ts';
+import { logLines, newestEntries } from '../log-lines.ts';
 import { from, mistake } from '../mistakes.ts';
 import { count, flag, names, oneOf, text } from '../options.ts';
 import { printLines } from '../print.ts';
 import { patientApi } from '../retries.ts';
+import { collect, configure } from './log-files.ts';
 
 const logOptions = {
   follow: {
@@ -27,19 +29,22 @@ async function printLog(
 ): Promise<void> {
   const { follow, level, search, lines = 1000 } = options;
   const api = follow ? patientApi(context) : context.api;
+  const isMerged = log.kind === 'service' || log.kind === 'job' || log.kind === 'node';
+  const linesOf = (entry: LogEntry): string[] =>
+    logLines(isMerged ? { ...entry, message: `[${entry.source}] ${entry.message}` } : entry);
   let entries = await newestEntries((window) => api('logs.read', { log, level, search, ...window }), lines);
-  if (!follow) return show(entries, () => entries.map(logLine));
+  if (!follow) return show(entries, () => entries.flatMap(linesOf));
   for (let after = 0; ; entries = await api('logs.read', { log, level, search, after })) {
-    await printLines(context, entries.map(json ? (entry) => JSON.stringify(entry) : logLine));
+    await printLines(context, entries.flatMap(json ? (entry) => [JSON.stringify(entry)] : linesOf));
     after = entries.at(-1)?.id ?? after;
     if (entries.length === 0) await context.pause(250);
   }
 }
 
-async function onlyNode(api: Api): Promise<string> {
+async function onlyNode(api: Api, kind: string): Promise<string> {
   const { rows, total } = await api('nodes.list', { limit: 1 });
   if (total === 1 && rows[0]) return rows[0].name;
-  throw mistake('Name the node, as in "drover logs provisioning NODE01". "drover node list" shows them.');
+  throw mistake(`Name the node, as in "drover logs ${kind} NODE01". "drover node list" shows them.`);
 }
 
 function channelFrom(typed: string): EventChannel {
@@ -54,15 +59,27 @@ const operations = command({
   run: (call, context) => printLog({ kind: 'operations', nodes: call.options.node }, call, context),
 });
 
-const provisioning = command({
-  summary: 'Print how a node was discovered and set up.',
-  operands: ['[NODE]'],
-  options: { node: text('NODE', 'The node, if the cluster has more than one.'), ...logOptions },
-  examples: ['drover logs provisioning NODE01'],
-  async run(call, context) {
-    const node = call.operands[0] ?? call.options.node ?? (await onlyNode(context.api));
-    await printLog({ kind: 'provisioning', node }, call, context);
-  },
+/** A command that prints one of a node's logs. */
+function ofNode(kind: 'provisioning' | 'service' | 'setup' | 'node', summary: string): Command {
+  return command({
+    summary,
+    operands: ['[NODE]'],
+    options: { node: text('NODE', 'The node, if the cluster has more than one.'), ...logOptions },
+    examples: [`drover logs ${kind} NODE01`],
+    async run(call, context) {
+      const node = call.operands[0] ?? call.options.node ?? (await onlyNode(context.api, kind));
+      await printLog({ kind, node }, call, context);
+    },
+  });
+}
+
+const job = command({
+  summary: 'Print all that the logs say of a job, and of trouble on its nodes, in order of time.',
+  operands: ['JOB'],
+  options: logOptions,
+  examples: ['drover logs job 12 --level Warning'],
+  run: async (call, context) =>
+    printLog({ kind: 'job', jobId: await jobIdFrom(call.operands[0] ?? '', context) }, call, context),
 });
 
 const events = command({
@@ -77,4 +94,17 @@ const events = command({
     printLog({ kind: 'events', channel: channelFrom(call.options.channel ?? 'Operational') }, call, context),
 });
 
-export const logs: Family = { summary: "Read the cluster's logs.", commands: { operations, provisioning, events } };
+export const logs: Family = {
+  summary: "Read the cluster's logs.",
+  commands: {
+    operations,
+    provisioning: ofNode('provisioning', 'Print how a node was discovered and set up.'),
+    service: ofNode('service', "Print the logs of a node's services."),
+    setup: ofNode('setup', 'Print how Drover was installed on a node, and how it joined.'),
+    events,
+    job,
+    node: ofNode('node', 'Print all that the logs say of a node, in order of time.'),
+    configure,
+    collect,
+  },
+};

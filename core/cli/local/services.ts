@@ -4,6 +4,7 @@ import { readSettings } from '../../host/folder-settings.ts';
 import { joinCluster } from '../../host/join.ts';
 import { callManager, localApi } from '../../host/local-api.ts';
 import { readMembership } from '../../host/membership.ts';
+import { readLogSettings } from '../../host/log-settings.ts';
 import { openConsole } from '../../host/open-console.ts';
 import { servicePid, startServices, stopServices } from '../../host/services.ts';
 import type { Services, ServiceStatus } from '../context.ts';
@@ -30,7 +31,7 @@ export function localServices(folder: DataFolder): Services {
       joined: await joinedStatus(folder),
       dataFolder: folder.path,
       reportingDatabase: readMembership(folder) ? null : folder.database,
-      logFolder: folder.logs,
+      logFolder: readLogSettings(folder).folder,
     }),
     openConsole: () => openConsole(folder),
     installLaunchers: (nodeCommands) => installLaunchers(folder, nodeCommands),

@@ -26,7 +26,7 @@ export const groupMethods = {
     administer,
     z.object({ name, description: description.default(''), nodes: members }),
   ).returns(),
-  /** A group keeps its name while a queued or running job asks for it. */
+  /** A group keeps its name while a queued or running job or a job template names it. */
   'groups.modify': method(
     administer,
     z.object({ name, newName: name.optional(), description: description.optional() }),

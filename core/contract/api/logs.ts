@@ -1,5 +1,13 @@
 import { z } from 'zod';
-import { eventChannels, logLevels, type LogEntry, type OperationState } from '../../model/log-entry.ts';
+import { limits } from '../../model/limits.ts';
+import {
+  eventChannels,
+  logLevels,
+  serviceLogNames,
+  type LogEntry,
+  type LogSettings,
+  type OperationState,
+} from '../../model/log-entry.ts';
 import { listQuery, type Page } from '../list-query.ts';
 import { method } from '../method.ts';
 import { jobId } from './jobs.ts';
@@ -21,7 +29,10 @@ const logName = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('operation'), id: z.int() }),
   z.object({ kind: z.literal('operations'), nodes: nodeNames.optional() }),
   z.object({ kind: z.literal('events'), channel: z.enum(eventChannels) }),
-  // All that the stored logs say of one job or node, with each entry's log as its source.
+  // Files on the node. No change is announced for them, so ask again to follow one.
+  z.object({ kind: z.literal('service'), node: nodeName, service: z.enum(serviceLogNames).optional() }),
+  z.object({ kind: z.literal('setup'), node: nodeName }),
+  // All that the logs say of one job or node, in order of time, with each entry's log as its source.
   z.object({ kind: z.literal('job'), jobId }),
   z.object({ kind: z.literal('node'), node: nodeName }),
 ]);
@@ -38,9 +49,29 @@ export const logWindow = z.object({
 });
 export type LogWindow = z.output<typeof logWindow>;
 
+export interface LogArchive {
+  /** A name to offer for it. */
+  fileName: string;
+  /** A zip file. */
+  base64: string;
+  /** A sentence for each log that could not be read. */
+  gaps: string[];
+}
+
 export const logMethods = {
   'logs.read': method({ permission: 'administer' }, logWindow.extend({ log: logName })).returns<LogEntry[]>(),
   'logs.activity': method({ permission: 'view' }, logWindow.extend({ jobId })).returns<LogEntry[]>(),
   /** Newest first, unless sorted. */
   'logs.operations': method({ permission: 'administer' }, listQuery).returns<Page<OperationRow>>(),
+  'logs.settings': method({ permission: 'administer' }, z.object({ node: nodeName })).returns<LogSettings>(),
+  /** An empty folder stands for the usual one. If one node refuses, the others are still changed. */
+  'logs.configure': method(
+    { permission: 'administer' },
+    z.object({
+      nodes: nodeNames,
+      traceLevel: z.int().min(0).max(4).optional(),
+      folder: z.string().max(limits.pathLength).optional(),
+    }),
+  ).returns(),
+  'logs.collect': method({ permission: 'administer' }, z.object({ nodes: nodeNames.optional() })).returns<LogArchive>(),
 };

@@ -1,8 +1,16 @@
+import type { LogEntry } from '../../model/log-entry.ts';
 import { counted } from '../../model/wording.ts';
 import type { Unit } from '../../scheduler/types.ts';
 import type { Job } from '../jobs/job.ts';
 import type { Services } from '../services.ts';
 import type { LogWriter, NewEntry } from './log-writer.ts';
+
+const mirrorMark = 'Event: ';
+
+/** Whether an entry of the head's service log only repeats one of the Cluster log. */
+export function isMirrored({ message }: LogEntry): boolean {
+  return message.startsWith(mirrorMark);
+}
 
 function unitsText(job: Job, units: Unit[]): string {
   return `${counted(units.length, job.unit.toLowerCase())} (cores ${units.flatMap((unit) => unit.cores).join(' ')})`;
@@ -11,7 +19,7 @@ function unitsText(job: Job, units: Unit[]): string {
 function keepClusterLog({ journal, host }: Services, logs: LogWriter): void {
   const write = (entry: NewEntry): void => {
     logs.write('Cluster', { source: 'Management', ...entry });
-    host.log.write(entry.level ?? 'Information', entry.message);
+    host.log.write(entry.level ?? 'Information', mirrorMark + entry.message);
   };
   journal.on('nodeAdded', ({ node }) =>
     write({ node: node.name, message: `Node ${node.name} was added to the cluster.` }),

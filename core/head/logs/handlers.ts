@@ -1,14 +1,16 @@
-import type { logMethods, LogName, LogWindow, OperationRow } from '../../contract/api/logs.ts';
-import { logLevels, type LogEntry } from '../../model/log-entry.ts';
+import type { logMethods, LogWindow, OperationRow } from '../../contract/api/logs.ts';
+import { merged } from '../../host/log-files.ts';
+import { serviceLogNames, type LogEntry, type LogSettings } from '../../model/log-entry.ts';
 import type { JobQueries } from '../jobs/job-queries.ts';
+import type { ClusterNode } from '../nodes/cluster-node.ts';
 import type { Nodes } from '../nodes/nodes.ts';
 import type { Handlers, Services } from '../services.ts';
-import { likeLiteral, readPage, type ListSource } from '../store/list.ts';
-import type { Reader } from '../store/reader.ts';
-
-type Selection = [condition: string, parameters: Record<string, unknown>, source?: string];
-
-const logAsSource = 'upper(substr(log, 1, 1)) || substr(log, 2)';
+import { readPage, type ListSource } from '../store/list.ts';
+import { collectLogs, type ReadLog } from './collect.ts';
+import { isMirrored } from './event-logs.ts';
+import { nodeLogSettings, readNodeFiles } from './node-logs.ts';
+import type { Operations } from './operations.ts';
+import { jobSelection, readEntries, readNodeEntries, type Selection } from './stored-logs.ts';
 
 const operationSource: ListSource<OperationRow> = {
   columns: {
@@ -26,58 +28,66 @@ const operationSource: ListSource<OperationRow> = {
   descending: true,
 };
 
-async function readEntries(
-  reader: Reader,
-  [condition, parameters, source = 'source']: Selection,
-  window: LogWindow,
-): Promise<LogEntry[]> {
-  const forwards = window.after !== undefined;
-  const entries = await reader.all<LogEntry>(
-    `SELECT id, time, level, ${source} AS source, message, job_id AS jobId, node FROM log_entries
-     WHERE ${condition} AND id > @after AND id < @before AND level IN (SELECT value FROM json_each(@levels)) AND message LIKE @search ESCAPE '\\'
-     ORDER BY id ${forwards ? 'ASC' : 'DESC'} LIMIT @limit`,
-    {
-      ...parameters,
-      after: window.after ?? 0,
-      before: window.before ?? Number.MAX_SAFE_INTEGER,
-      levels: JSON.stringify(logLevels.slice(0, logLevels.indexOf(window.level) + 1)),
-      search: `%${likeLiteral(window.search)}%`,
-      limit: window.limit,
-    },
-  );
-  return forwards ? entries : entries.reverse();
+export interface LogParts {
+  nodes: Nodes;
+  jobs: JobQueries;
+  operations: Operations;
+  /** What must not get into an archive. */
+  secrets: () => string[];
 }
 
-function selectionOf(log: LogName, nodes: Nodes): Selection {
-  switch (log.kind) {
-    case 'provisioning':
-      return ["log = 'provisioning' AND node = @node", { node: nodes.get(log.node).name }];
-    case 'operation':
-      return ['operation_id = @id', { id: log.id }];
-    case 'operations':
-      return [
-        `log = 'operations' ${log.nodes ? 'AND node IN (SELECT value FROM json_each(@nodes))' : ''}`,
-        { nodes: JSON.stringify(log.nodes ?? []) },
-      ];
-    case 'events':
-      return ['log = @channel', { channel: log.channel }];
-    case 'job':
-      return ['job_id = @id', { id: log.jobId }, logAsSource];
-    case 'node':
-      // The operations log repeats the provisioning log.
-      return ["node = @node AND log != 'provisioning'", { node: nodes.get(log.node).name }, logAsSource];
+export function logHandlers(services: Services, parts: LogParts): Handlers<typeof logMethods> {
+  const { host, journal, store } = services;
+  const { nodes, jobs, operations } = parts;
+
+  async function readAllOfNode(node: ClusterNode, window: LogWindow): Promise<LogEntry[]> {
+    const fromFiles = await readNodeFiles(host, node, [...serviceLogNames, 'setup'], window).catch(() => null);
+    const stored = await readNodeEntries(store.reader, node.name, fromFiles === null, window);
+    return merged([stored, fromFiles?.filter((entry) => !isMirrored(entry)) ?? []], window);
   }
-}
 
-export function logHandlers(
-  { store: { reader } }: Services,
-  nodes: Nodes,
-  jobs: JobQueries,
-): Handlers<typeof logMethods> {
+  const read: ReadLog = async (log, window) => {
+    const stored = (...selection: Selection): Promise<LogEntry[]> => readEntries(store.reader, selection, window);
+    switch (log.kind) {
+      case 'provisioning':
+        return stored("log = 'provisioning' AND node = @node", { node: nodes.get(log.node).name });
+      case 'operation':
+        return stored('operation_id = @id', { id: log.id });
+      case 'operations':
+        return stored(`log = 'operations' ${log.nodes ? 'AND node IN (SELECT value FROM json_each(@nodes))' : ''}`, {
+          nodes: JSON.stringify(log.nodes ?? []),
+        });
+      case 'events':
+        return stored('log = @channel', { channel: log.channel });
+      case 'service':
+        return readNodeFiles(host, nodes.get(log.node), log.service ? [log.service] : serviceLogNames, window);
+      case 'setup':
+        return readNodeFiles(host, nodes.get(log.node), ['setup'], window);
+      case 'job':
+        return stored(...jobSelection(jobs.row(log.jobId).id));
+      case 'node':
+        return readAllOfNode(nodes.get(log.node), window);
+    }
+  };
+
+  async function configure(node: ClusterNode, changes: Partial<LogSettings>, operator: string): Promise<void> {
+    const { traceLevel, folder } = await nodeLogSettings(host, node, changes);
+    const operation = { name: `Configuring the service logs of node ${node.name}`, node: node.name, operator };
+    await journal.change(() =>
+      operations.record(operation, [`TraceLevel is ${traceLevel}, and the folder is ${folder}.`]),
+    );
+  }
+
   return {
-    'logs.read': ({ log, ...window }) => readEntries(reader, selectionOf(log, nodes), window),
+    'logs.read': ({ log, ...window }) => read(log, window),
     'logs.activity': ({ jobId, ...window }) =>
-      readEntries(reader, ["job_id = @id AND log = 'activity'", { id: jobs.row(jobId).id }], window),
-    'logs.operations': (query) => readPage(reader, operationSource, query),
+      readEntries(store.reader, ["job_id = @id AND log = 'activity'", { id: jobs.row(jobId).id }], window),
+    'logs.operations': (query) => readPage(store.reader, operationSource, query),
+    'logs.settings': ({ node }) => nodeLogSettings(host, nodes.get(node)),
+    'logs.configure': async ({ nodes: names, ...changes }, { caller }) => {
+      await Promise.all(nodes.getAll(names).map((node) => configure(node, changes, caller.name)));
+    },
+    'logs.collect': ({ nodes: names }) =>
+      collectLogs(services, read, names ? nodes.getAll(names) : nodes.all(), parts.secrets()),
   };
 }

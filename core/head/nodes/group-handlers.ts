@@ -1,7 +1,5 @@
 import type { groupMethods, NodeGroup } from '../../contract/api/groups.ts';
 import { nameKey } from '../../model/node.ts';
-import { Refusal } from '../../model/refusal.ts';
-import { listed } from '../../model/wording.ts';
 import type { JobBook } from '../jobs/job-book.ts';
 import type { Operations } from '../logs/operations.ts';
 import type { Handlers, Services } from '../services.ts';
@@ -50,9 +48,6 @@ export function groupHandlers(
         const group = groups.editable(name);
         const wanted = { name: newName ?? group.name, description: description ?? group.description };
         const renamed = wanted.name !== group.name;
-        const jobs = renamed ? jobsAskingFor(group.name) : [];
-        if (jobs.length > 0)
-          throw new Refusal('conflict', `The group ${group.name} is in use by ${listed(jobs)}. Rename it later.`);
         groups.modify(group, wanted);
         const change = renamed ? `Renaming group ${group.name} to ${wanted.name}` : `Modifying group ${group.name}`;
         operations.record({ name: change, operator: caller.name });

@@ -19,7 +19,7 @@ export class Groups {
   readonly #services: Services;
   readonly #nodes: Nodes;
   readonly #byName = new Map<string, NodeGroup>();
-  readonly #userFinders: ((group: string) => string[])[] = [];
+  readonly #protections: { usersOf: (group: string) => string[]; followsRenaming: boolean }[] = [];
   readonly #save: Statement<[NodeGroup]>;
   readonly #delete: Statement<[string]>;
 
@@ -58,9 +58,9 @@ export class Groups {
     throw new Refusal('conflict', `The group ${group.name} is managed by ${group.owner}. Make one of your own.`, field);
   }
 
-  /** `usersOf` names what would break without the group, such as `job 7`. While any does, it is not deleted. */
-  protect(usersOf: (group: string) => string[]): void {
-    this.#userFinders.push(usersOf);
+  /** `usersOf` names what would break without the group, such as `job 7`. While any does, it stays as it is named. */
+  protect(usersOf: (group: string) => string[], followsRenaming: boolean = false): void {
+    this.#protections.push({ usersOf, followsRenaming });
   }
 
   create(group: NodeGroup): NodeGroup {
@@ -71,6 +71,7 @@ export class Groups {
 
   modify(group: NodeGroup, { name, description }: Pick<NodeGroup, 'name' | 'description'>): void {
     if (nameKey(name) !== nameKey(group.name)) this.#checkName(name, 'newName');
+    if (name !== group.name) this.#checkUnused(group, 'renamed');
     this.#forget(group);
     this.#put({ ...group, name, description });
     if (name === group.name) return;
@@ -79,8 +80,7 @@ export class Groups {
   }
 
   delete(group: NodeGroup): void {
-    const users = this.#userFinders.flatMap((usersOf) => usersOf(group.name));
-    if (users.length > 0) throw new Refusal('conflict', `The group ${group.name} is in use by ${listed(users)}.`);
+    this.#checkUnused(group, 'deleted');
     this.#forget(group);
     this.#replaceInNodes(group.name, []);
   }
@@ -91,6 +91,14 @@ export class Groups {
     node.addedGroups = isMember ? [...node.addedGroups, name] : node.addedGroups.filter((other) => other !== name);
     this.#nodes.changed(node);
     return true;
+  }
+
+  #checkUnused({ name }: NodeGroup, done: 'renamed' | 'deleted'): void {
+    const users = this.#protections.flatMap(({ usersOf, followsRenaming }) =>
+      followsRenaming && done === 'renamed' ? [] : usersOf(name),
+    );
+    if (users.length > 0)
+      throw new Refusal('conflict', `The group ${name} is in use by ${listed(users)}, so it cannot be ${done}.`);
   }
 
   #checkName(name: string, field: string): void {

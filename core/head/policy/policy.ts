@@ -1,3 +1,4 @@
+import { nameKey } from '../../model/node.ts';
 import type { Operations } from '../logs/operations.ts';
 import type { Errands } from '../nodes/errands.ts';
 import type { Nodes } from '../nodes/nodes.ts';
@@ -28,5 +29,13 @@ export function openPolicy(services: Services, nodes: Nodes, errands: Errands, o
     journal.on(event, () => changes.announce('pools'));
   const pools = new Pools(services);
   const templates = new Templates(services, pools);
+  nodes.groups.protect((group) =>
+    templates.all().flatMap(({ name, items: { NodeGroups: item } }) => {
+      const named = [item?.default, item?.required, item?.allowed].flat();
+      return named.some((each) => typeof each === 'string' && nameKey(each) === nameKey(group))
+        ? `job template ${name}`
+        : [];
+    }),
+  );
   return { templates, pools, filters: new FilterRunner(services, templates, nodes, errands) };
 }

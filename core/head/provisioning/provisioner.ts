@@ -47,7 +47,8 @@ export class Provisioner {
   }
 
   maintain(node: ClusterNode, template: NodeTemplate, request: Request): number {
-    return this.#begin(node, this.#plan('maintain', template, node.state === 'Online'), request);
+    const thenOnline = node.failedPlan?.thenOnline ?? node.state === 'Online';
+    return this.#begin(node, this.#plan('maintain', template, thenOnline), request);
   }
 
   retry(node: ClusterNode, template: NodeTemplate, failed: StepsPlan, request: Request): number {

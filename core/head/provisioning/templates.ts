@@ -30,7 +30,7 @@ export class NodeTemplates {
     for (const template of [standard, ...stored.map((text) => JSON.parse(text) as NodeTemplate)])
       this.#byName.set(nameKey(template.name), template);
 
-    nodes.groups.protect((group) => this.#addingTo(group).map(({ name }) => `node template ${name}`));
+    nodes.groups.protect((group) => this.#addingTo(group).map(({ name }) => `node template ${name}`), true);
     services.journal.on('groupRenamed', ({ from, to }) => this.#followRenaming(from, to));
     services.journal.on('nodeStateChanged', () => services.changes.announce('nodeTemplates'));
   }

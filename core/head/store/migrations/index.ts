@@ -6,6 +6,8 @@ import { history } from './0001/history.ts';
 import { jobs } from './0001/jobs.ts';
 import { logs } from './0001/logs.ts';
 import { mpi } from './0001/mpi.ts';
+import { mail } from './0001/mail.ts';
+import { metrics } from './0001/metrics.ts';
 import { nodes } from './0001/nodes.ts';
 import { output } from './0001/output.ts';
 import { policy } from './0001/policy.ts';
@@ -15,7 +17,8 @@ import { views } from './0001/views.ts';
 
 // A migration never changes once it is released. Times are milliseconds since 1970.
 export const clusterMigrations: Migrations = [
-  [cluster, nodes, policy, jobs, logs, diagnostics, mpi, allocations, history, totals, views].join(''),
+  [cluster, nodes, policy, jobs, logs, mail, diagnostics, mpi, allocations, history, totals, views].join(''),
 ];
+export const metricMigrations: Migrations = [metrics];
 export const outputMigrations: Migrations = [output];
 export const secretMigrations: Migrations = [secrets];

@@ -15,6 +15,9 @@ CREATE INDEX log_entries_by_job ON log_entries (job_id, log) WHERE job_id IS NOT
 CREATE INDEX log_entries_by_node ON log_entries (node, log) WHERE node IS NOT NULL;
 CREATE INDEX log_entries_by_operation ON log_entries (operation_id) WHERE operation_id IS NOT NULL;
 
+-- How far each node's service logs have been read for the Cluster log.
+CREATE TABLE log_places (node_id INTEGER PRIMARY KEY, entry_id INTEGER NOT NULL) STRICT;
+
 CREATE TABLE operations (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
   name TEXT NOT NULL,

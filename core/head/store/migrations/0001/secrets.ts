@@ -6,6 +6,8 @@ CREATE TABLE users (
   password_hash TEXT
 ) STRICT, WITHOUT ROWID;
 
+CREATE TABLE mail_password (id INTEGER PRIMARY KEY CHECK (id = 1), password TEXT NOT NULL) STRICT;
+
 CREATE TABLE sessions (
   id_hash TEXT PRIMARY KEY,
   user TEXT NOT NULL,

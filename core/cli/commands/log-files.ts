@@ -1,0 +1,46 @@
+import { command } from '../command.ts';
+import { tableLines } from '../layout.ts';
+import { allRows, namesIn } from '../lists.ts';
+import { mistake } from '../mistakes.ts';
+import { count, flag, names, text } from '../options.ts';
+
+export const configure = command({
+  summary: "Show or set the level and the folder of nodes' service logs. A change takes effect at once.",
+  operands: ['[NODE...]'],
+  options: {
+    all: flag('Every node that is reachable.'),
+    'trace-level': count('N', '0 writes nothing, 1 errors, 2 also warnings, 3 also information, 4 everything.', [0, 4]),
+    folder: text('PATH', 'A whole path on the node, which no other node uses. Empty, the usual folder.'),
+  },
+  examples: ['drover logs configure NODE01 --trace-level 4'],
+  async run({ operands, options: { all, folder, 'trace-level': traceLevel }, show }, { api }) {
+    if (operands.length > 0 === Boolean(all)) throw mistake('Either name the nodes or give /all.');
+    const everyNode = all ? await allRows((page) => api('nodes.list', page)) : [];
+    const nodes = [...namesIn(operands), ...everyNode.flatMap(({ name, reachable }) => (reachable ? name : []))];
+    if (traceLevel !== undefined || folder !== undefined) await api('logs.configure', { nodes, traceLevel, folder });
+    const rows = [];
+    for (const node of nodes) rows.push({ node, ...(await api('logs.settings', { node })) });
+    const lines = tableLines(
+      [
+        { title: 'Node Name', width: 16, grows: true, value: (row) => row.node },
+        { title: 'TraceLevel', width: 10, value: (row) => row.traceLevel },
+        { title: 'Folder', width: 6, grows: true, value: (row) => row.folder },
+      ],
+      rows,
+    );
+    await show(rows, () => lines);
+  },
+});
+
+export const collect = command({
+  summary: 'Save the logs of the cluster and its nodes as one zip file, without secrets.',
+  operands: ['FILE'],
+  options: { node: names('NODE', "Only these nodes' own logs.") },
+  examples: ['drover logs collect logs.zip'],
+  async run({ operands: [file = ''], options, show }, context) {
+    const { base64, gaps } = await context.api('logs.collect', { nodes: options.node });
+    const files = await context.files();
+    await files.create(file, Buffer.from(base64, 'base64'));
+    await show({ file: files.resolve(file), gaps }, () => [...gaps, `Saved ${files.resolve(file)}.`]);
+  },
+});

@@ -1,0 +1,40 @@
+import { hasEnded } from '../../model/job-state.ts';
+import type { Job } from '../jobs/job.ts';
+import type { Services } from '../services.ts';
+import type { Outbox } from './outbox.ts';
+import { addressesIn, type SmtpServer } from './smtp.ts';
+
+function timeText(time: number | null): string {
+  return time === null ? '' : new Date(time).toString().replace(/ \(.*/, '');
+}
+
+function bodyOf(job: Job, headline: string): string {
+  const { finished, failed, canceled } = job.counts;
+  const facts = {
+    Name: job.settings.name,
+    Owner: job.owner,
+    Submitted: timeText(job.submitTime),
+    Started: timeText(job.startTime),
+    Ended: timeText(job.endTime),
+    Tasks: hasEnded(job.state) ? `${finished} finished, ${failed} failed, ${canceled} canceled` : '',
+    Reason: job.errorMessage,
+  };
+  const lines = Object.entries(facts).flatMap(([label, value]) => (value ? `${label}: ${value}` : []));
+  return [`${headline}.`, '', ...lines, '', `For more, run: job view ${job.id}`].join('\n');
+}
+
+/** Tells those who asked that their job has started or ended. A job that runs again after preemption is not news. */
+export function mailAboutJobs({ journal, settings }: Services, server: SmtpServer, outbox: Outbox): void {
+  journal.on('jobStateChanged', ({ job }) => {
+    const { notifyOnStart, notifyOnCompletion, emailAddress, name } = job.settings;
+    const started = notifyOnStart && job.state === 'Running' && job.startTime === journal.now;
+    if (!started && !(notifyOnCompletion && hasEnded(job.state))) return;
+
+    const to = addressesIn(emailAddress);
+    const obstacle = to.length === 0 ? 'The job has no valid email address.' : server.missing;
+    if (obstacle) return journal.emit('jobRemarked', { job, message: `No mail was sent. ${obstacle}` });
+    const news = started ? 'started' : job.state === 'Canceled' ? 'was canceled' : job.state.toLowerCase();
+    const headline = `Job ${job.id}${name && ` (${name})`} ${news}`;
+    outbox.add({ to, subject: `[${settings.clusterName}] ${headline}`, body: bodyOf(job, headline) });
+  });
+}

@@ -1,0 +1,76 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import type { TestCluster } from '../support/cluster.ts';
+import { aCluster } from '../support/fixtures.ts';
+import { aNode } from '../support/nodes.ts';
+import { anSmtpServer } from '../support/smtp-server.ts';
+
+async function mailFrom(cluster: TestCluster) {
+  const smtp = await anSmtpServer();
+  await cluster.api('cluster.setParameters', {
+    EmailSmtpServer: smtp.address,
+    EmailUseSsl: false,
+    EmailFromAddress: 'cluster@example.com',
+    EmailAdministrators: 'ops@example.com, root@example.com',
+    EmailAlertInterval: 1,
+  });
+  return smtp;
+}
+
+test('mail about a job waits out a busy server and a restart of the head', async () => {
+  const cluster = await aCluster();
+  const smtp = await mailFrom(cluster);
+  const signIn = 'cluscfg setparams EmailUserName=drover && echo sesame-77 | drover mail password --password-stdin';
+  expect(await cluster.shell(`${signIn} && drover mail test`)).toMatchObject({ code: 0, stderr: '' });
+  expect(smtp.received.splice(0)).toMatchObject([{ login: 'drover:sesame-77' }]);
+  expect(readFileSync(`${cluster.folder.database}-wal`).includes('sesame-77')).toBe(false);
+
+  smtp.busy = true;
+  const wishes = { notifyOnStart: true, notifyOnCompletion: true, emailAddress: 'user@example.com' };
+  await cluster.ended(await cluster.submit([{ commandLine: 'false' }], { ...wishes, name: 'A\r\nBcc: x@example.com' }));
+  const failure = expect.stringContaining('Try later');
+  await expect.poll(() => cluster.api('mail.status', {})).toMatchObject({ waiting: [{ failure }, { failure }] });
+  await cluster.kill('head');
+  smtp.busy = false;
+  await cluster.start();
+  await expect
+    .poll(() => smtp.subjects.toSorted())
+    .toEqual([expect.stringMatching(/^\[HEAD] Job 1 .* failed$/), expect.stringMatching(/ started$/)]);
+  expect(smtp.received.flatMap(({ recipients }) => recipients)).toEqual(['user@example.com', 'user@example.com']);
+
+  await cluster.ended(
+    await cluster.submit([{ commandLine: 'true' }], { ...wishes, emailAddress: 'nobody@example.com' }),
+  );
+  await expect.poll(() => cluster.api('mail.status', {})).toMatchObject({ waitingCount: 0 });
+  const jobId = await cluster.submit([{ commandLine: 'true' }], { notifyOnCompletion: true });
+  await cluster.ended(jobId);
+  expect(await cluster.api('logs.activity', { jobId, search: 'no valid email address' })).toHaveLength(1);
+
+  await cluster.api('cluster.setParameters', { EmailUseSsl: true });
+  await expect(cluster.api('mail.test', {})).rejects.toThrow('STARTTLS');
+  expect(smtp.received).toHaveLength(2);
+});
+
+test('administrators hear of trouble with nodes in one message, and not again soon', async () => {
+  const cluster = await aCluster();
+  const smtp = await mailFrom(cluster);
+  await cluster.api('cluster.setParameters', { HeartbeatInterval: 1 });
+  const node = await aNode(cluster);
+  const setLimit = async (LowDiskSpace: number, health: string) => {
+    await cluster.api('cluster.setParameters', { LowDiskSpace });
+    await expect.poll(async () => (await cluster.api('nodes.list', {})).rows).toMatchObject([{ health }, { health }]);
+  };
+  await setLimit(2 ** 31 - 1, 'Warning');
+  await expect.poll(() => smtp.subjects).toEqual(['[HEAD] 2 nodes are low on disk space']);
+  expect(smtp.received[0].recipients).toEqual(['ops@example.com', 'root@example.com']);
+
+  await setLimit(0, 'OK');
+  await setLimit(2 ** 31 - 1, 'Warning');
+  await cluster.api('nodeTemplates.create', { name: 'Bad', steps: [{ type: 'command', commandLine: 'false' }] });
+  await cluster.api('nodes.assignTemplate', { names: ['HEAD'], template: 'Bad' });
+  await node.kill('manager');
+  const later = () => smtp.subjects.slice(1).join();
+  await expect.poll(later).toContain('NODE1 is unreachable');
+  await expect.poll(later).toContain('HEAD is set aside');
+  expect(later()).not.toContain('disk');
+});
