@@ -1,6 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { aCluster } from '../support/fixtures.ts';
+import { aNode } from '../support/nodes.ts';
 import { cores, gate, linesOf, openGate, untilJob } from '../support/tasks.ts';
+import { aUser } from '../support/users.ts';
 
 describe('clusrun', () => {
   test('runs beside a job that fills the node, and on a node that is Offline', async () => {
@@ -15,6 +17,29 @@ describe('clusrun', () => {
     );
     expect(code).toBe(0);
     expect(await cluster.api('jobs.get', { jobId: jobId + 1 })).toMatchObject({ type: 'Admin', state: 'Finished' });
+  });
+
+  test('reports each chosen node, also one that fails and one that is down', async () => {
+    const cluster = await aCluster();
+    const [, down] = await Promise.all([aNode(cluster, { name: 'cn2' }), aNode(cluster, { name: 'cn10' })]);
+    const pick = `'echo $CCP_NODES; [[ $CCP_NODES = *cn2* ]] || exit 3'`;
+    expect(await cluster.shell(`clusrun /nodes:'CN*' /sorted ${pick}`)).toMatchObject({
+      code: 1,
+      stdout: expect.stringMatching(/^-+ cn2 returns 0 -+\n1 cn2 0\n-+ cn10 returns 3 -+\n[^]*1 Nodes failed: cn10\n$/),
+    });
+
+    await down.shell('drover stop');
+    const { stdout } = await cluster.shell('clusrun /exclude:HEAD /outputdir:logs/today echo saved');
+    expect(stdout).toContain('cn10 returns -1 ----------\nNode cn10 is not connected.');
+    expect(linesOf(cluster, 'logs/today/cn2.2.txt')).toEqual(['saved']);
+  });
+
+  test('is for administrators, as the diagnostics are', async () => {
+    const api = await aUser(await aCluster(), { role: 'JobAdministrator' });
+    const nodes = ['HEAD'];
+    const forbidden = { code: 'forbidden' };
+    await expect(api('clusrun.start', { nodes, command: { commandLine: 'true' } })).rejects.toMatchObject(forbidden);
+    await expect(api('diagnostics.start', { nodes, test: 'clock' })).rejects.toMatchObject(forbidden);
   });
 
   test('prints lines as they come, and goes on through a restart of the head', async () => {

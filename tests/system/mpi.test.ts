@@ -7,7 +7,8 @@ import type { TestCluster } from '../support/cluster.ts';
 import { aCluster } from '../support/fixtures.ts';
 import { aNode } from '../support/nodes.ts';
 import { needProgram } from '../support/programs.ts';
-import { cores, linesOf, openGate } from '../support/tasks.ts';
+import { cores, gate, linesOf, openGate } from '../support/tasks.ts';
+import { aUser } from '../support/users.ts';
 
 /** Keeps MPICH's own traffic off the machine's network. */
 const environment = { UCX_TLS: 'sm,self', HYDRA_IFACE: 'lo' };
@@ -117,6 +118,63 @@ describe('mpiexec in a task', () => {
     expect(await cluster.ended(jobId)).toMatchObject({ state: 'Finished' });
     const { attempts } = await cluster.api('tasks.get', { jobId, task: 1 });
     expect(attempts[0]).toMatchObject({ state: 'Requeued', errorMessage: expect.stringContaining('NODE1') });
+  });
+
+  test('holds back the end of a task, also from a restarted head, until its ranks are known to be gone', async (context) => {
+    const { cluster, node, submit } = await twoNodes(context);
+    const jobId = await submit(`$HYDRA_LAUNCHER_EXEC NODE1 'echo $$ >> ranks; exec sleep 600' & ${gate('go')}`);
+    const ranks = await startedRanks(cluster, 1);
+    await node.kill('manager');
+    openGate(cluster, 'go');
+    await cluster.kill('head');
+    await cluster.start();
+    await expect
+      .poll(async () => (await cluster.shell(`job view ${jobId} /history`)).stdout)
+      .toContain('word from NODE1');
+    expect(await cluster.api('jobs.get', { jobId })).toMatchObject({ state: 'Running' });
+    await node.start();
+    expect(await cluster.ended(jobId)).toMatchObject({ state: 'Finished' });
+    expect(living(ranks)).toEqual([]);
+  });
+
+  test('gives the ranks of a canceled task their grace period', async (context) => {
+    const { cluster, submit } = await twoNodes(context);
+    const rank = `trap "trap : INT; read -t 1.5 <> <(:); echo >> saved; exit" INT; echo $$ >> ranks; while :; do sleep 0.05; done`;
+    const jobId = await submit(`mpiexec.mpich bash -c '${rank}'`);
+    await startedRanks(cluster);
+    await cluster.api('jobs.cancel', { jobId });
+    await cluster.ended(jobId);
+    expect(linesOf(cluster, 'saved')).toHaveLength(3);
+  });
+
+  test('ends the ranks on a node that is cut off past the lease, and only then requeues', async (context) => {
+    const { cluster, node, submit } = await twoNodes(context);
+    await cluster.shell('cluscfg setparams TaskLease=4 TaskCancelGracePeriod=0');
+    const jobId = await submit('mpiexec.mpich ./sum go');
+    const ranks = await startedRanks(cluster);
+    await node.kill('manager');
+    await cluster.shell('cluscfg setparams HeartbeatInterval=1');
+    await expect
+      .poll(async () => (await cluster.api('tasks.get', { jobId, task: 1 })).attempts[0], { timeout: 30_000 })
+      .toMatchObject({ state: 'Requeued', errorMessage: expect.stringContaining('NODE1') });
+    expect(living(ranks)).toEqual([]);
+    await node.start();
+  });
+
+  test("reaches the first node by its address where its name is not known, as the task's owner", async (context) => {
+    context.skip(process.getuid?.() !== 0, 'only root can switch accounts');
+    const { cluster } = await twoNodes(context);
+    const api = await aUser(cluster, { runAs: 'nobody' });
+    // No resolver is asked about a name with an empty label.
+    const commandLine = 'test -x "$DROVER_NODE" || exit 77; mpiexec.mpich -localhost a..b id -un';
+    const tasks = [{ commandLine, size: cores(3), workDirectory: '/' }];
+    const { jobId } = await api('jobs.create', { tasks, submit: true });
+    await cluster.ended(jobId);
+    context.skip(
+      (await api('tasks.get', { jobId, task: 1 })).exitCode === 77,
+      'other accounts cannot read this folder',
+    );
+    expect(await cluster.output({ jobId, task: 1 })).toBe('nobody\n'.repeat(3));
   });
 
   test("fails, and says why, when it names a node that is not the task's", async (context) => {

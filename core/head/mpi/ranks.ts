@@ -35,9 +35,8 @@ export class Ranks implements Offshoots {
     const { journal } = services;
     journal.on('nodeReported', ({ node, reports }) => reports.forEach((report) => this.#take(node, report)));
     journal.on('nodeConnected', ({ node, holding, forgetful }) => this.#reconcile(node, holding, forgetful));
-    journal.on('nodeLost', ({ node, message }) => {
-      for (const group of groups.runningOn(node.name)) this.#finish(group, lostBecause(message));
-    });
+    journal.on('nodeLost', ({ node, message }) => this.#loseAll(node, message));
+    journal.on('nodeRemoved', ({ node }) => this.#loseAll(node, `Node ${node.name} was deleted.`));
     journal.on('subtaskChanged', ({ subtask: { attempt } }) => {
       if (attempt?.stop) for (const group of groups.of(attempt)) this.#stop(group, attempt.stop.graceMs);
     });
@@ -162,6 +161,10 @@ export class Ranks implements Offshoots {
         this.#send(group);
       } else this.#finish(group, neverRan(''));
     }
+  }
+
+  #loseAll(node: ClusterNode, message: string): void {
+    for (const group of this.#groups.runningOn(node.name)) this.#finish(group, lostBecause(message));
   }
 
   #hasLapsed(group: RankGroup): boolean {

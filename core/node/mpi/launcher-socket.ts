@@ -1,4 +1,4 @@
-import { mkdtempSync, rm } from 'node:fs';
+import { mkdtempSync, rmdirSync } from 'node:fs';
 import { createServer, type Server, type Socket } from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
@@ -60,7 +60,11 @@ export class LauncherSocket {
     for (const { launcher } of this.#open.values()) launcher.destroy();
     this.#open.clear();
     this.#server.close();
-    rm(path.dirname(this.file), { recursive: true, force: true }, () => {});
+    try {
+      rmdirSync(path.dirname(this.file));
+    } catch {
+      // The task has removed the folder, or put something there that is not ours to remove.
+    }
   }
 
   #serve(launcher: Socket): void {

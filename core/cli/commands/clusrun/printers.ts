@@ -39,6 +39,8 @@ export async function printBlock(run: NodeRun, context: Context): Promise<void> 
 
 /** Prints the whole lines that have come, each after the node's name. */
 export async function printInterleaved(run: NodeRun, context: Context): Promise<void> {
+  // Only the newest bytes can hold a line's end, so a very long line is joined just once.
+  if (!run.complete && !run.unprinted.at(-1)?.includes(newline)) return;
   const output = Buffer.concat(run.unprinted.splice(0));
   const prefix = Buffer.from(`${run.node}: `);
   const pieces: Buffer[] = [];
