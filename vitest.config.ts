@@ -1,18 +1,25 @@
 import { defineConfig } from 'vitest/config';
 
+const system = {
+  testTimeout: 180_000,
+  hookTimeout: 120_000,
+  expect: { poll: { timeout: 60_000, interval: 50 } },
+  // Every head that a test starts inherits this, so that none can reboot the machine.
+  env: { DROVER_RESTART_COMMAND: 'true' },
+};
+
 export default defineConfig({
   test: {
     projects: [
       { test: { name: 'unit', include: ['{core,renderer,electron}/**/*.test.ts'], testTimeout: 60_000 } },
+      { test: { ...system, name: 'system', include: ['tests/**/*.test.ts'] } },
+      // The same tests again, through the shell launchers in place of the Node entries.
       {
         test: {
-          name: 'system',
-          include: ['tests/**/*.test.ts'],
-          testTimeout: 180_000,
-          // Every head that a test starts inherits this, so that none can reboot the machine.
-          env: { DROVER_RESTART_COMMAND: 'true' },
-          hookTimeout: 120_000,
-          expect: { poll: { timeout: 60_000, interval: 50 } },
+          ...system,
+          name: 'launchers',
+          include: ['tests/system/cli-{jobs,scripts}.test.ts'],
+          env: { ...system.env, TEST_LAUNCHERS: '1' },
         },
       },
     ],

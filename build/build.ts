@@ -32,11 +32,10 @@ const parts: Record<string, () => Promise<unknown>> = {
     }),
   // CommonJS starts sooner than a module does.
   async cli() {
-    await program(
-      'cli',
-      'cjs',
-      Object.fromEntries(Object.keys(manifest.bin).map((name) => [name, `core/cli/bin/${name}.ts`])),
-    );
+    await program('cli', 'cjs', {
+      ...Object.fromEntries(Object.keys(manifest.bin).map((name) => [name, `core/cli/bin/${name}.ts`])),
+      hosted: 'core/cli/hosted.ts',
+    });
     for (const file of Object.values(manifest.bin)) chmodSync(file, 0o755);
   },
   // A sandboxed preload can load no other file, so it shares no chunk with the main process.

@@ -21,7 +21,10 @@ export function notices(): Plugin {
       const modules = Object.values(bundle).flatMap((file) => (file.type === 'chunk' ? file.moduleIds : []));
       const folders = new Set(modules.flatMap((id) => packageOfModule.exec(id) ?? []));
       if (folders.size === 0) return;
-      const source = `${[...folders].map(noticeOf).sort().join(`\n\n${'-'.repeat(80)}\n\n`)}\n`;
+      const source = `${[...folders]
+        .map(noticeOf)
+        .sort()
+        .join(`\n\n${'-'.repeat(80)}\n\n`)}\n`;
       this.emitFile({ type: 'asset', fileName: 'THIRD-PARTY-NOTICES.txt', source });
     },
   };

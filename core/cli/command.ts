@@ -23,6 +23,8 @@ export interface Command<Declared extends Options = Options> {
   options?: Declared;
   /** HPC Pack's options that Drover does not honour, each with what to do instead. */
   refuses?: Record<string, string>;
+  /** It never waits, and needs nothing but the API once it has made a change. The head may then run it for a shell launcher. */
+  brief?: true;
   examples: string[];
   /** Resolves to the exit code, if it is not 0. */
   run(call: Call<Declared>, context: Context): Promise<number | void>;

@@ -9,6 +9,8 @@ import type { StartOptions } from '../host/services.ts';
 /** All that a command knows of the world, so that any process can run one on a caller's behalf. */
 export interface Context {
   api: Api;
+  /** Makes the command's one change take effect once. It is `unanswered` if an earlier try may have made it. */
+  request: { id: string; unanswered: boolean };
   environment: Environment;
   /** Whose rules the caller's command lines and line ends follow. */
   platform: 'linux' | 'windows';
@@ -20,6 +22,8 @@ export interface Context {
   pause(ms: number): Promise<void>;
   /** Has the next Ctrl+C call `stop` instead of ending the command. Absent where nobody can press it. */
   onInterrupt?(stop: () => Promise<unknown>): void;
+  /** Present where only a command marked `brief` may run. */
+  declineUnlessBrief?(): never;
   files(): Promise<Files>;
   services(): Promise<Services>;
   remote(): Promise<Remote>;

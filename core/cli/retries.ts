@@ -39,19 +39,20 @@ export async function callOnce<Name extends Repeatable>(
   name: Name,
   input: InputOf<Name>,
 ): Promise<ResultOf<Name>> {
-  const requestId = [Date.now(), Math.random(), Math.random()].map((part) => part.toString(36)).join('');
-  const request = { ...input, requestId };
-  try {
-    return await context.api(name, request);
-  } catch (error) {
-    if (!(error instanceof Unanswered)) throw error;
-    return patientApi(
-      context,
-      10_000,
-      true,
-    )(name, request).catch((later: unknown) => {
-      if (!isOutage(later)) throw later;
-      throw new Refusal('unavailable', `${error.message} Then check with "job list /all" whether this took effect.`);
-    });
+  const request = { ...input, requestId: context.request.id };
+  if (!context.request.unanswered) {
+    try {
+      return await context.api(name, request);
+    } catch (error) {
+      if (!(error instanceof Unanswered)) throw error;
+    }
   }
+  const patient = patientApi(context, 10_000, true);
+  return patient(name, request).catch((error: unknown) => {
+    if (!isOutage(error)) throw error;
+    throw new Refusal(
+      'unavailable',
+      'The head node stopped before it answered. Start it with "drover start". Then check with "job list /all" whether this took effect.',
+    );
+  });
 }

@@ -56,6 +56,7 @@ async function carryOut(route: Route, context: Context): Promise<number | void> 
   const { options: typed, operands, words } = parseArguments(target, rest);
   const { help, json: asJson, scheduler, ...options } = typed;
   if (help) return showHelp(route, context);
+  if (!target.brief) context.declineUnlessBrief?.();
   const json = asJson === true;
   const show: Call['show'] = (data, lines) => printLines(context, json ? [JSON.stringify(data)] : lines());
   try {

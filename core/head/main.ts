@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { runService } from '../host/run-service.ts';
 import { Head } from './head.ts';
 import { originOf, serveConsole } from './web/console-server.ts';
+import { serveLaunchers } from './web/launcher-server.ts';
 import { serveLocally } from './web/local-server.ts';
 import { networkServer } from './web/network-server.ts';
 import { Network } from './web/network.ts';
@@ -18,6 +19,7 @@ await runService('head', async (host) => {
   const head: Head = new Head(host, { network, consoleOrigin: () => originOf(consoleServer), exit: () => void exit() });
   const consoleServer = await serveConsole(head, host);
   await network.resume();
+  if (process.platform === 'linux') await serveLaunchers(head, host);
   await serveLocally(head, host);
   process.once('SIGTERM', () => void exit());
 });

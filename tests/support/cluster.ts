@@ -49,10 +49,11 @@ export class TestCluster {
 
   /** Runs a bash script with this cluster's commands on PATH. */
   shell(script: string): Promise<ShellResult> {
+    const launchers = process.env['TEST_LAUNCHERS'] ? 'eval "$(drover env)"\n' : '';
     return new Promise((resolve) => {
       execFile(
         'bash',
-        ['-c', script],
+        ['-c', launchers + script],
         { cwd: this.scratch, env: this.environment, maxBuffer: Infinity },
         (error, stdout, stderr) => resolve({ code: error ? Number(error.code) : 0, stdout, stderr }),
       );

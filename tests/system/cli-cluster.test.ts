@@ -82,6 +82,6 @@ test('a node goes offline and back, and the logs tell of it', async () => {
   expect(JSON.parse(await printed(cluster, 'drover logs provisioning --lines 2 --json'))).toHaveLength(2);
   expect(await printed(cluster, 'drover logs events --level Error')).toBe('');
   const follow =
-    'drover logs events --follow | grep -m1 -i "job 2" & while kill -0 $! 2> /dev/null; do job submit true > /dev/null; done';
+    'drover logs events --follow | grep -m1 -i "job 2" & while kill -0 $! 2> /dev/null; do job submit true > /dev/null; done; job submit true > /dev/null';
   expect(await printed(cluster, follow)).toMatch(/job 2/i);
 });

@@ -8,8 +8,14 @@ import { programs } from '../registry.ts';
 /** Marks a folder of launchers, so that the `node` of one cluster never hands over to that of another. */
 const marker = '.drover-launchers';
 
-function execLine(program: string, ...words: string[]): string {
-  return `exec ${[pinnedNode(), installed('dist', 'cli', `${program}.cjs`), ...words].map(quoteWord).join(' ')} "$@"`;
+function entryWords(): string {
+  return [pinnedNode(), installed('dist', 'cli', 'drover.cjs')].map(quoteWord).join(' ');
+}
+
+/** With -p, bash reads neither BASH_ENV nor the caller's functions, which module systems make slow. */
+function programScript(name: string): string {
+  const family = name === 'drover' ? '' : name;
+  return `#!/bin/bash -p\nentry=(${entryWords()}) family=(${family})\n. ${quoteWord(installed('resources', 'launcher.bash'))}\n`;
 }
 
 function inAnyCase(word: string): string {
@@ -18,15 +24,17 @@ function inAnyCase(word: string): string {
 
 function nodeScript(commands: string[]): string {
   const ours = [...commands, String.raw`/\?`, '/help', '/scheduler:*'].map(inAnyCase).join(' | ');
-  return `case $1 in ${ours})
-  ${execLine('drover', 'node')}
+  return `#!/bin/sh
+case $1 in ${ours})
+  exec ${entryWords()} node "$@"
 esac
 set -f
 IFS=:
 for folder in $PATH; do
   [ -f "$folder/node" ] && [ -x "$folder/node" ] && [ ! -e "$folder/${marker}" ] && exec "$folder/node" "$@"
 done
-exec ${quoteWord(pinnedNode())} "$@"`;
+exec ${quoteWord(pinnedNode())} "$@"
+`;
 }
 
 /** Writes a script for each command, also as `JOB` and `Job`, since HPC Pack's users type them in any case. */
@@ -36,7 +44,7 @@ export function installLaunchers(folder: DataFolder, nodeCommands: string[]): st
   mkdirSync(bin, { recursive: true });
   writeFileSync(path.join(bin, marker), '');
   for (const name of ['drover', ...programs, 'node']) {
-    const script = `#!/bin/sh\n${name === 'node' ? nodeScript(nodeCommands) : execLine(name)}\n`;
+    const script = name === 'node' ? nodeScript(nodeCommands) : programScript(name);
     for (const spelling of [name.toUpperCase(), name.charAt(0).toUpperCase() + name.slice(1), name]) {
       // Another shell may be running the script at this moment.
       const draft = path.join(bin, `.${process.pid}.tmp`);

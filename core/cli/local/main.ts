@@ -28,7 +28,10 @@ async function typedWords(): Promise<string[]> {
 /** Runs this process's arguments as a command of the family at `path`. */
 export function main(path: string[]): void {
   const folder = DataFolder.from(process.env);
+  const unanswered = process.env['DROVER_UNANSWERED_REQUEST'];
+  const newId = [Date.now(), Math.random(), Math.random()].map((part) => part.toString(36)).join('');
   const context: Context = {
+    request: { id: unanswered ?? newId, unanswered: unanswered !== undefined },
     api: localApi(folder),
     environment: process.env,
     platform: process.platform === 'win32' ? 'windows' : 'linux',

@@ -42,6 +42,7 @@ export const modify = command({
   operands,
   options: { ...optionsOf(jobProperties), ...exclusionOptions, ...accountOptions },
   refuses: accountRefusals,
+  brief: true,
   examples: ['job modify 12 /priority:AboveNormal', 'job modify $CCP_JOBID /progress:40 /progressmsg:Meshing'],
   async run({ operands: [id], options }, context) {
     if (Object.keys(options).length === 0)
@@ -58,6 +59,7 @@ export const cancel = command({
   summary: 'Cancel a job, and end every process that it started.',
   operands,
   options: { message, graceful, force: flag('Kill its tasks with no grace period, and run no node release task.') },
+  brief: true,
   examples: ['job cancel 12 /message:"Wrong input"'],
   async run({ operands: [id], options }, context) {
     if (options.force && options.graceful)
@@ -70,6 +72,7 @@ export const finish = command({
   summary: 'Stop a queued or running job and count it as Finished.',
   operands,
   options: { message, graceful },
+  brief: true,
   examples: ['job finish 12 /graceful'],
   run: async ({ operands: [id], options }, context) =>
     context.api('jobs.finish', { jobId: await jobIdFrom(id, context), ...options }),
@@ -78,6 +81,7 @@ export const finish = command({
 export const requeue = command({
   summary: 'Run again whatever of a job did not finish.',
   operands,
+  brief: true,
   examples: ['job requeue 12'],
   run: async ({ operands: [id] }, context) => context.api('jobs.requeue', { jobId: await jobIdFrom(id, context) }),
 });
@@ -85,6 +89,7 @@ export const requeue = command({
 export const clone = command({
   summary: 'Copy a job and its tasks into a new job, ready to submit.',
   operands,
+  brief: true,
   examples: ['job clone 12'],
   async run({ operands: [id], show }, context) {
     const { jobId } = await callOnce(context, 'jobs.clone', { jobId: await jobIdFrom(id, context) });

@@ -47,6 +47,7 @@ function oneLineTask(options: Record<string, unknown>, { size }: JobDefinition['
 export const create = command({
   summary: 'Make a job, to add tasks to and then submit.',
   options: { jobfile, ...jobOptions },
+  brief: true,
   examples: ['job new /numcores:4-8 /jobname:Tiles', 'job new /jobfile:tiles.xml'],
   async run({ options, show }, context) {
     const { jobId } = await callOnce(context, 'jobs.create', await definitionFrom(options, context));
@@ -64,6 +65,7 @@ export const add = command({
     taskfile: text('FILE', 'Read the task from XML. Options override the file.'),
     ...taskOptions,
   },
+  brief: true,
   examples: [
     'job add 12 /name:mesh /workdir:. ./mesh in.dat',
     "job add 12 /depend:mesh /name:solve /parametric:1-100 'solve part*.dat'",
@@ -107,6 +109,7 @@ export const submit = command({
     ...accountOptions,
   },
   refuses: accountRefusals,
+  brief: true,
   examples: [
     'job submit /id:12',
     'job submit /numcores:4 /workdir:. ./solve in.dat',

@@ -38,6 +38,7 @@ export const listTasks = command({
     state: stateOption(taskStates),
     format: formatOption('list'),
   },
+  brief: true,
   examples: ['job listtasks 12 /expand /state:Failed', 'job listtasks 12 /format:table'],
   async run({ operands: [id], options: { expand, state, format }, json, show }, context) {
     const query = { jobId: await jobIdFrom(id, context), expand, filters: stateFilter(statesFrom(state, taskStates)) };

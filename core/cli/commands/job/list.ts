@@ -37,6 +37,7 @@ export const list = command({
     submittime: count('DAYS', 'Only jobs submitted within this many days.'),
     format: formatOption('table'),
   },
+  brief: true,
   examples: ['job list', 'job list /all /state:Failed,Canceled /submittime:7'],
   async run({ options, show }, { api }) {
     const states = statesFrom(options.state ?? (options.all ? [] : ['Queued', 'Running']), jobStates);

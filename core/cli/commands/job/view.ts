@@ -69,6 +69,7 @@ export const view = command({
   summary: 'Show a job: what it asked for, what it used and what it waits for.',
   operands: ['JOB'],
   options: { detailed: flag('Show every property.'), history: flag("Print the job's activity log instead.") },
+  brief: true,
   examples: ['job view 12', 'job view 12 /history'],
   async run({ operands: [id], options, show }, context) {
     const jobId = await jobIdFrom(id, context);
@@ -93,6 +94,7 @@ function whyLines({ id, state, pendingReason, expectedStart, errorMessage }: Job
 export const why = command({
   summary: 'Say what a job waits for, and when it should start.',
   operands: ['JOB'],
+  brief: true,
   examples: ['job why 12'],
   async run({ operands: [operand], show }, context) {
     const job = await context.api('jobs.get', { jobId: await jobIdFrom(operand, context) });

@@ -50,6 +50,7 @@ export const list = command({
     lastdays: count('DAYS', 'With /history, how far to look back.'),
     format: formatOption('table'),
   },
+  brief: true,
   examples: ['drover node list /state:Online'],
   async run({ options, show }, { api }) {
     const { format = 'table' } = options;

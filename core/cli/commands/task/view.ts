@@ -51,6 +51,7 @@ export const view = command({
     detailed: flag('Also show every property and every attempt.'),
     peekoutput: flag('Print only that output, also while the task runs.'),
   },
+  brief: true,
   examples: ['task view 12.1', 'task view 12.1.7 /detailed'],
   async run({ operands: [id], options, show }, context) {
     const task = await context.api('tasks.get', await taskAddressFrom(id, context));

@@ -1,0 +1,50 @@
+import { realpathSync } from 'node:fs';
+import path from 'node:path';
+import type { RunHosted } from '../host/hosted-command.ts';
+import { Refusal } from '../model/refusal.ts';
+import type { Context } from './context.ts';
+import { run } from './run.ts';
+
+/** The head's bundle has its own copy of the class. */
+function asOwnRefusal({ code, message, field }: Refusal): never {
+  throw new Refusal(code, message, field);
+}
+
+/** Runs a command inside the head. The head's files and rights are not the caller's, so it declines whatever would use them. */
+export const runHosted: RunHosted = async ({ requestId, argv, workingFolder, onTerminal, environment }, api) => {
+  // Times are read and shown in the zone of the process.
+  if (environment['TZ'] !== process.env['TZ']) return null;
+  const output: Buffer[] = [];
+  const errors: Buffer[] = [];
+  let declined = false;
+  const decline = (): never => {
+    declined = true;
+    throw new Error('Declined.');
+  };
+  const resolve = (file: string): string => {
+    try {
+      return file.startsWith('.') ? path.resolve(realpathSync(workingFolder), file) : decline();
+    } catch {
+      return decline();
+    }
+  };
+  const context: Context = {
+    api: (name, input, signal) => (declined ? decline() : api(name, input, signal).catch(asOwnRefusal)),
+    request: { id: requestId, unanswered: false },
+    environment,
+    platform: 'linux',
+    columns: () => (onTerminal ? decline() : null),
+    write: async (chunk) => void output.push(Buffer.from(chunk)),
+    writeError: (text) => void errors.push(Buffer.from(text)),
+    files: async () => ({ resolve, read: decline, create: decline, makeFolder: decline, glob: decline }),
+    declineUnlessBrief: decline,
+    pause: decline,
+    services: decline,
+    remote: decline,
+    input: decline,
+  };
+  const code = await run(argv, context);
+  const result = { code, output: Buffer.concat(output), errors: Buffer.concat(errors) };
+  // A shell variable cannot hold a NUL. Only a view of a task's output can have one.
+  return declined || result.output.includes(0) ? null : result;
+};

@@ -1,0 +1,25 @@
+# Hands a command to the running head, which saves the start of a Node process. Whenever that cannot be done,
+# or the head declines, the Node entry runs it. Sourced with `entry` (that command) and `family` (the words after
+# "drover") set. The other end is core/head/web/launcher-server.ts.
+card=${DROVER_HOME:-${XDG_DATA_HOME:-$HOME/.local/share}/drover}/launcher.card
+if [[ -O $card ]] && { read -r port hello welcome <"$card" && exec {head}<>"/dev/tcp/127.0.0.1/$port"; } 2>/dev/null; then
+  trap '' PIPE
+  if { echo "$hello" >&$head && read -r -t 2 -n 100 reply <&$head; } 2>/dev/null && [[ $reply == "$welcome" ]]; then
+    request=$$-$EPOCHREALTIME-$RANDOM$RANDOM variables=()
+    for name in ${!CCP_@} ${!TZ@}; do variables+=("$name=${!name}"); done
+    [[ -t 1 ]] && output=terminal || output=other
+    words=("$request" "$PWD" $output ${#variables[@]} "${variables[@]}" "${family[@]}" "$@")
+    printf '%s\0' ${#words[@]} "${words[@]}" 2>/dev/null >&$head
+    if read -r code outputBytes errorBytes <&$head 2>/dev/null && [[ $code != declined ]] &&
+      LC_ALL=C read -r -N "$outputBytes" output <&$head && LC_ALL=C read -r -N "$errorBytes" errors <&$head; then
+      printf %s "$output" 2>/dev/null || [[ -p /dev/stdout || -S /dev/stdout ]] || { echo "${0##*/}: Cannot write the output." >&2; code=1; }
+      printf %s "$errors" >&2
+      exit "$code"
+    fi
+    # The head may have carried the command out before it went away.
+    [[ $code == declined ]] || export DROVER_UNANSWERED_REQUEST=$request
+  fi
+  trap - PIPE
+  exec {head}>&-
+fi
+exec "${entry[@]}" "${family[@]}" "$@"

@@ -1,0 +1,69 @@
+import { once } from 'node:events';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { connect, createServer } from 'node:net';
+import { text } from 'node:stream/consumers';
+import { expect, onTestFinished, test } from 'vitest';
+import { aCluster } from '../support/fixtures.ts';
+import { printed } from '../support/shell-checks.ts';
+
+const withLaunchers = 'eval "$(drover env)"';
+/** Makes any Node process fail as it starts. */
+const withoutNode = 'export NODE_OPTIONS=--no-such-option';
+
+function cardOf(cluster) {
+  return readFileSync(cluster.folder.file('launcher.card'), 'utf8').trim().split(' ');
+}
+
+/** Takes the head's place in the launchers' card. */
+async function standIn(cluster, serve) {
+  const server = createServer(serve).listen(0, '127.0.0.1');
+  onTestFinished(() => void server.close());
+  await once(server, 'listening');
+  writeFileSync(
+    cluster.folder.file('launcher.card'),
+    `${[server.address().port, ...cardOf(cluster).slice(1)].join(' ')}\n`,
+  );
+}
+
+test('brief commands run in the head with no Node process, and keep every byte of their words', async () => {
+  const cluster = await aCluster();
+  const script = `${withLaunchers}; ${withoutNode}
+    job submit /workdir:. $'/jobname:é \\\\ "q"' printf '[%s]' '' $'two\\nlines' '*'`;
+  expect(await printed(cluster, script)).toBe('Job has been submitted. ID: 1.\n');
+  expect((await cluster.ended(1)).name).toBe('é \\ "q"');
+  expect(await cluster.output({ jobId: 1, task: 1 })).toBe('[][two\nlines][*]');
+});
+
+test("a command that reads the caller's files, or has another time zone, runs as the caller", async () => {
+  const cluster = await aCluster();
+  for (const command of ['job new /jobfile:job.xml', 'TZ=Asia/Kolkata job new']) {
+    const script = `${withLaunchers}; echo '<Job/>' >job.xml;`;
+    expect((await cluster.shell(`${script} ${withoutNode}; ${command}`)).stderr).toContain('--no-such-option');
+    expect(await printed(cluster, `${script} ${command}`)).toMatch(/^Created job/);
+  }
+  expect((await cluster.api('jobs.list', {})).total).toBe(2);
+});
+
+test('the head says nothing to a caller without its secret, and a launcher tells nothing to a listener without one', async () => {
+  const cluster = await aCluster();
+  expect(await text(connect(Number(cardOf(cluster)[0]), '127.0.0.1').end('guess\n'))).toBe('');
+
+  let heard = '';
+  await standIn(cluster, (socket) => socket.on('data', (bytes) => (heard += bytes)).write('guess\n'));
+  expect(await printed(cluster, `${withLaunchers}; job new /jobname:private`)).toBe('Created job, ID: 1\n');
+  expect(heard).toBe(`${cardOf(cluster)[1]}\n`);
+});
+
+test('a command whose answer is lost takes effect once', async () => {
+  const cluster = await aCluster();
+  const [port] = cardOf(cluster);
+  await standIn(cluster, (launcher) => {
+    const head = connect(Number(port), '127.0.0.1');
+    launcher.pipe(head).once('data', (welcome) => {
+      launcher.write(welcome);
+      head.once('data', () => launcher.destroy());
+    });
+  });
+  expect(await printed(cluster, `${withLaunchers}; job new`)).toBe('Created job, ID: 1\n');
+  expect((await cluster.api('jobs.list', {})).total).toBe(1);
+});
