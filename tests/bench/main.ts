@@ -1,5 +1,6 @@
 /** Runs every suite, or those named. BENCH_ROUNDS sets how many rounds each median is taken over. */
 import os from 'node:os';
+import { besideSlurm } from './calls.ts';
 import { rounds, type Suite } from './measure.ts';
 import { footprint, manyNodes, tenTimesTheLoad } from './scale.ts';
 import { schedulingCost } from './scheduling.ts';
@@ -10,6 +11,7 @@ const suites: Record<string, Suite> = {
   shell: shellSweep,
   slots: busySlots,
   submit: hugeSubmit,
+  calls: besideSlurm,
   scheduler: schedulingCost,
   nodes: manyNodes,
   memory: footprint,
