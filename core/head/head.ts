@@ -65,10 +65,11 @@ export class Head {
     checkRole(call.caller, method);
     const parsed = method.input.safeParse(input);
     if (!parsed.success) throw refusalOf(parsed.error);
-    const { jobs, handlers } = this.cluster;
+    const { jobs, users, handlers } = this.cluster;
     if (method.forOthers) {
       const { jobId } = parsed.data as { jobId: number };
-      checkOwnership(call.caller, method, jobs.queries.row(jobId));
+      const { owner } = jobs.queries.row(jobId);
+      checkOwnership(call.caller, method, jobId, users.find(owner) ?? { name: owner, role: null });
     }
     const handler = handlers[name as MethodName] as (input: unknown, call: Call) => unknown;
     return handler(parsed.data, call);

@@ -22,6 +22,8 @@ const submit = async (api, commandLine, settings = {}) =>
 test('each role may do what it should to the jobs of others, and only administrators change the cluster', async () => {
   const cluster = await aCluster();
   const environment = { KEY: 'secret' };
+  const analyst = await aUser(cluster, { name: 'analyst', role: 'User' });
+  const { jobId: usersJob } = await analyst('jobs.create', {});
   const allowed = {};
   for (const role of roles) {
     const api = await aUser(cluster, { name: `a${role}`, role });
@@ -32,7 +34,8 @@ test('each role may do what it should to the jobs of others, and only administra
       submit: async () => api('tasks.output', { jobId: await submit(api, 'true'), task: 1 }),
       output: () => api('tasks.output', { jobId, task: 1 }),
       export: () => api('jobs.definition', { jobId }),
-      modify: () => api('jobs.modify', { jobId, settings: { name: 'Mine' } }),
+      modify: () => api('jobs.modify', { jobId: usersJob, settings: { name: 'Mine' } }),
+      runAsOwner: () => api('jobs.addTasks', { jobId, tasks: [{ commandLine: 'true' }] }),
       cancel: () => api('jobs.cancel', { jobId, force: true }),
       invite: () => api('invitations.create', {}),
     };
@@ -55,7 +58,7 @@ test('each role may do what it should to the jobs of others, and only administra
     User: ['view', 'submit'],
     JobOperator: ['view', 'submit', 'cancel'],
     JobAdministrator: ['view', 'submit', 'output', 'export', 'modify', 'cancel', 'variables'],
-    Administrator: ['view', 'submit', 'output', 'export', 'modify', 'cancel', 'invite', 'variables'],
+    Administrator: ['view', 'submit', 'output', 'export', 'modify', 'runAsOwner', 'cancel', 'invite', 'variables'],
   });
 });
 

@@ -21,11 +21,15 @@ export function checkRole(caller: Caller, { permission }: Access): void {
   );
 }
 
-export function checkOwnership(caller: Caller, { forOthers }: Access, job: { id: number; owner: string }): void {
-  if (forOthers && !mayActOn(caller, job.owner, forOthers)) {
+export function checkOwnership(caller: Caller, { permission, forOthers }: Access, jobId: number, owner: Caller): void {
+  // Whoever changes a job decides what runs as its owner, which must not be a way to more rights.
+  const changesIt = permission === 'submit' && forOthers === 'administerJobs';
+  const needed = changesIt && may(owner, 'administer') ? 'administer' : forOthers;
+  if (needed && !mayActOn(caller, owner.name, needed)) {
+    const whose = needed === 'administer' ? 'administrators' : 'others';
     throw new Refusal(
       'forbidden',
-      `Job ${job.id} belongs to ${job.owner}, and the role ${caller.role} may not do this to the jobs of others.`,
+      `Job ${jobId} belongs to ${owner.name}, and the role ${caller.role} may not do this to the jobs of ${whose}.`,
     );
   }
 }
