@@ -20,6 +20,7 @@ const parts: Record<string, () => Promise<unknown>> = {
   head: () =>
     program('head', 'esm', {
       head: 'core/head/main.ts',
+      archiver: 'core/head/backup/archiver.ts',
       reader: 'core/head/store/reader-thread.ts',
       sql: 'core/head/reports/sql-process.ts',
     }),
@@ -30,6 +31,7 @@ const parts: Record<string, () => Promise<unknown>> = {
       launcher: 'core/node/mpi/launcher.ts',
       probe: 'core/node/probes/main.ts',
     }),
+  supervisor: () => program('supervisor', 'esm', { supervisor: 'core/host/boot/supervisor.ts' }),
   // CommonJS starts sooner than a module does.
   async cli() {
     await program('cli', 'cjs', {

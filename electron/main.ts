@@ -1,24 +1,19 @@
+import os from 'node:os';
 import { app, dialog, Menu, nativeTheme, Notification } from 'electron';
 import { DataFolder } from '../core/host/data-folder.ts';
-import { localApi } from '../core/host/local-api.ts';
-import { startServices } from '../core/host/services.ts';
+import { watchServices } from '../core/host/watch-services.ts';
 import { messageOf } from '../core/model/refusal.ts';
+import { consoleAddress } from './console-address.ts';
 import { serve, tell } from './ipc.ts';
 import { setMenuBar } from './menu-bar.ts';
 import { createTray } from './tray.ts';
-import { watchServices } from './watch-services.ts';
 import { bringForward, createWindow } from './window.ts';
 
 const folder = DataFolder.from(process.env);
 
-async function consoleAddress(): Promise<string> {
-  await startServices(folder);
-  return localApi(folder)('session.consoleAddress', {});
-}
-
 async function run(): Promise<void> {
   // The services start while Chromium does.
-  const [firstAddress] = await Promise.all([consoleAddress(), app.whenReady()]);
+  const [firstAddress] = await Promise.all([consoleAddress(folder), app.whenReady()]);
   const window = createWindow(folder.file('window.json'));
   let origin = '';
   // A notification that is garbage collected no longer reports its click.
@@ -51,7 +46,7 @@ async function run(): Promise<void> {
       notice.show();
       notices = [notice, ...notices.slice(0, 20)];
     },
-    reopen: () => void consoleAddress().then(load).catch(showFailure),
+    reopen: () => void consoleAddress(folder).then(load).catch(showFailure),
   });
   const tray = createTray(() => bringForward(window));
   app.on('second-instance', () => bringForward(window));
@@ -62,9 +57,9 @@ async function run(): Promise<void> {
   });
 }
 
-// One window for each data folder: the lock goes with this path.
+// One window for each data folder and account: the lock goes with this path.
 folder.create();
-app.setPath('userData', folder.file('window'));
+app.setPath('userData', folder.file('window', os.userInfo().username));
 Menu.setApplicationMenu(null);
 
 if (app.requestSingleInstanceLock()) {

@@ -1,5 +1,7 @@
 import type { Api } from '../contract/api.ts';
 import type { Standing } from '../contract/api/joining.ts';
+import type { Archived, ArchiveOrder } from '../host/archiver.ts';
+import type { BootService } from '../host/boot/boot-service.ts';
 import type { Environment } from '../host/data-folder.ts';
 import type { FolderSettings } from '../host/folder-settings.ts';
 import type { LoginFile, SavedLogin } from '../host/logins.ts';
@@ -75,6 +77,8 @@ export interface Services {
   join(invitation: string, settings: Partial<FolderSettings>): Promise<Standing>;
   stop(force: boolean): Promise<void>;
   status(): Promise<ServiceStatus>;
+  archive<Order extends ArchiveOrder>(order: Order): Promise<Archived[Order['action']]>;
+  boot(): Promise<BootService>;
   openConsole(): Promise<ConsoleOutcome>;
   /** Gives the folder that holds them. The `node` launcher keeps `nodeCommands` for the cluster. */
   installLaunchers(nodeCommands: string[]): string;

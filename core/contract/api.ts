@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { backupMethods } from './api/backup.ts';
 import { clusrunMethods } from './api/clusrun.ts';
 import { clusterMethods } from './api/cluster.ts';
 import { groupMethods } from './api/groups.ts';
@@ -20,6 +21,7 @@ import type { ResultOfMethod } from './method.ts';
 
 /** Everything that the head can be asked. Clients import only its type. */
 export const methods = {
+  ...backupMethods,
   ...clusrunMethods,
   ...clusterMethods,
   ...groupMethods,

@@ -1,5 +1,6 @@
 import type { methods } from '../contract/api.ts';
 import type { ServiceContext } from '../host/run-service.ts';
+import { openBackups, type Backups } from './backup/backups.ts';
 import { clusrunHandlers } from './clusrun/handlers.ts';
 import { Changes } from './cluster/changes.ts';
 import { ClusterSettings } from './cluster/cluster-settings.ts';
@@ -44,6 +45,7 @@ export interface Cluster {
   jobs: Jobs;
   joining: Joining;
   removal: Removal;
+  backups: Backups;
   handlers: Handlers<typeof methods>;
 }
 
@@ -78,8 +80,10 @@ export function openCluster(host: ServiceContext, store: Store, head: HeadProces
   });
   const mail = openMail(services, nodes, logs.operations);
   gatherServiceEvents(services, nodes, logs.writer);
+  const backups = openBackups(services, jobs, logs.operations);
 
   const handlers: Cluster['handlers'] = {
+    ...backups.handlers,
     ...clusrunHandlers(services, nodes, jobs),
     ...clusterHandlers(services, head, nodes, jobs),
     ...groupHandlers(services, nodes, logs.operations, jobs.book),
@@ -101,5 +105,5 @@ export function openCluster(host: ServiceContext, store: Store, head: HeadProces
     ...reportHandlers,
     ...userHandlers(services, { head, users, verifier, jobs, operations: logs.operations }),
   };
-  return { services, users, verifier, nodes, connections, errands, jobs, joining, removal, handlers };
+  return { services, users, verifier, nodes, connections, errands, jobs, joining, removal, backups, handlers };
 }

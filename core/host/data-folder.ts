@@ -1,6 +1,6 @@
 import { chmodSync, mkdirSync } from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
+import { serviceDataFolder, userFolder } from './boot/places.ts';
 
 export type Environment = Record<string, string | undefined>;
 
@@ -14,14 +14,8 @@ export class DataFolder {
 
   static from(environment: Environment): DataFolder {
     if (environment['DROVER_HOME']) return new DataFolder(environment['DROVER_HOME']);
-    if (process.platform === 'win32') {
-      return new DataFolder(
-        path.join(environment['LOCALAPPDATA'] || path.join(os.homedir(), 'AppData', 'Local'), 'Drover'),
-      );
-    }
-    return new DataFolder(
-      path.join(environment['XDG_DATA_HOME'] || path.join(os.homedir(), '.local', 'share'), 'drover'),
-    );
+    const own = path.join(userFolder(environment), process.platform === 'win32' ? 'Drover' : 'drover');
+    return new DataFolder(serviceDataFolder() ?? own);
   }
 
   create(): void {

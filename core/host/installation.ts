@@ -14,19 +14,23 @@ export function installed(...segments: string[]): string {
   return path.join(installFolder, ...segments);
 }
 
+/** Where Node finds the package from within `folder`, wherever npm has hoisted it to. */
+export function findPackage(folder: string, name: string): string | undefined {
+  return (createRequire(path.join(folder, 'package.json')).resolve.paths(name) ?? [])
+    .map((modules) => path.join(modules, name))
+    .find((candidate) => existsSync(candidate));
+}
+
 /** The Node that the services run on, whichever one started the command line or the window. */
-export function pinnedNode(): string {
+export function pinnedNode(folder: string = installFolder): string {
   const windows = process.platform === 'win32';
   const name = `node-${windows ? 'win' : process.platform}-${process.arch}`;
-  const searched = createRequire(installed('package.json')).resolve.paths(name) ?? [];
-  const program = searched
-    .map((folder) => path.join(folder, name, 'bin', windows ? 'node.exe' : 'node'))
-    .find((file) => existsSync(file));
-  if (program === undefined) {
+  const found = findPackage(folder, name);
+  if (found === undefined) {
     throw new Refusal(
       'unavailable',
       `The package ${name} is not installed. Drover runs on Linux (x64, arm64) and Windows (x64); install it with its optional dependencies.`,
     );
   }
-  return program;
+  return path.join(found, 'bin', windows ? 'node.exe' : 'node');
 }

@@ -4,6 +4,7 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import { messageOf } from '../model/refusal.ts';
 import type { DataFolder, Environment } from './data-folder.ts';
+import { desktopProgram, isDesktopApp } from './desktop.ts';
 import { installed, installFolder, pinnedNode } from './installation.ts';
 import { localApi } from './local-api.ts';
 
@@ -33,6 +34,7 @@ function electronPackage(): string {
 
 /** Looks where Electron's package does. Loading that would download in this process, and print as it goes. */
 async function electronProgram(environment: Environment): Promise<string> {
+  if (isDesktopApp()) return desktopProgram();
   const override = environment['ELECTRON_OVERRIDE_DIST_PATH'];
   if (override) return path.join(override, 'electron');
   const home = electronPackage();

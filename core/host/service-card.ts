@@ -16,8 +16,12 @@ export function writeCard(folder: DataFolder, service: ServiceName): ServiceCard
   const card = { pid: process.pid, token: randomBytes(32).toString('base64url') };
   writeJsonFile(folder.file(`${service}.json`), card);
   // A card that is left behind tells of a crash, as against a stop.
-  process.on('exit', (code) => code === 0 && rmSync(folder.file(`${service}.json`), { force: true }));
+  process.on('exit', (code) => code === 0 && removeCard(folder, service));
   return card;
+}
+
+export function removeCard(folder: DataFolder, service: ServiceName): void {
+  rmSync(folder.file(`${service}.json`), { force: true });
 }
 
 export function readCard(folder: DataFolder, service: ServiceName): ServiceCard | undefined {

@@ -7,7 +7,7 @@ import type { ServiceName } from './service-card.ts';
 const held: Database.Database[] = [];
 
 /** Held until the process ends, however it ends. SQLite's file lock does that on every platform. */
-export function lockService(folder: DataFolder, service: ServiceName): void {
+export function lockService(folder: DataFolder, service: ServiceName | 'supervisor'): void {
   const lock = new Database(folder.file(`${service}.lock`), { timeout: 500 });
   try {
     lock.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');

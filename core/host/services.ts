@@ -1,24 +1,15 @@
-import { spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { InputOf } from '../contract/api.ts';
 import { Refusal } from '../model/refusal.ts';
+import { askSupervisor } from './boot/supervisor-link.ts';
 import type { DataFolder } from './data-folder.ts';
+import { checkMayBecomeHead } from './desktop.ts';
 import { readSettings, settingsWith, writeSettings, type FolderSettings } from './folder-settings.ts';
-import { withoutInheritedFiles } from './inherited-files.ts';
-import { installed, pinnedNode } from './installation.ts';
 import { callManager, localApi, NotRunning } from './local-api.ts';
 import { Deleted, readMembership } from './membership.ts';
-import type { StartReport } from './run-service.ts';
-import { readCard, type ServiceName } from './service-card.ts';
+import { readCard, removeCard, type ServiceName } from './service-card.ts';
 import { withSetupLog } from './setup-log.ts';
-
-const programs: Record<ServiceName, string> = { head: 'dist/head/head.js', manager: 'dist/node/manager.js' };
-
-/** Left to itself, V8 sizes its heap by the machine, and on a large one lets garbage grow to several times what is live. */
-const heapFlags: Record<ServiceName, string[]> = {
-  head: ['--max-semi-space-size=16', '--heap-growing-percent=25'],
-  manager: ['--max-semi-space-size=2'],
-};
+import { spawnService } from './spawn-service.ts';
 
 /** The service's process id, or null if it does not answer. */
 export async function servicePid(folder: DataFolder, service: ServiceName): Promise<number | null> {
@@ -31,36 +22,10 @@ export async function servicePid(folder: DataFolder, service: ServiceName): Prom
   }
 }
 
-function launch(folder: DataFolder, service: ServiceName): Promise<StartReport> {
-  const child = withoutInheritedFiles((covers) =>
-    spawn(pinnedNode(), [...heapFlags[service], installed(programs[service]), folder.path], {
-      cwd: folder.path,
-      detached: true,
-      windowsHide: true,
-      stdio: ['ignore', 'ignore', 'ignore', 'ipc', ...covers],
-    }),
-  );
-  return new Promise((resolve, reject) => {
-    child.on('error', reject);
-    child.once('message', (report: StartReport) => {
-      resolve(report);
-      if (child.connected) child.disconnect();
-      child.unref();
-    });
-    child.once('close', (code, signal) => {
-      resolve({
-        ready: false,
-        code: 'internal',
-        message: `The ${service} ended as it started (${signal ?? `exit code ${code}`}). See ${folder.logs}.`,
-      });
-    });
-  });
-}
-
 async function ensureRunning(folder: DataFolder, service: ServiceName): Promise<void> {
   // A conflict means that another start is under way, or that the last process is still on its way out.
   for (let tries = 1; (await servicePid(folder, service)) === null; tries++) {
-    const report = await launch(folder, service);
+    const report = (await askSupervisor(folder, service)) ?? (await spawnService(folder, service));
     if (report.ready) return;
     if (report.code !== 'conflict' || tries === 20) throw new Refusal(report.code, report.message);
   }
@@ -96,6 +61,7 @@ export async function startServices(folder: DataFolder, { network, ...options }:
   if (member && (network?.address || network?.site)) {
     throw new Refusal('invalid', `${folder.path} holds a node of ${member.cluster}, and only a head node listens.`);
   }
+  if (!remembered) checkMayBecomeHead();
   const settings = settingsWith(folder, options);
   folder.create();
   if (JSON.stringify(settings) !== JSON.stringify(remembered)) writeSettings(folder, settings);
@@ -122,4 +88,22 @@ export async function stopServices(folder: DataFolder, force: boolean): Promise<
     if (readMembership(folder)?.credential !== null) throw error;
   });
   while ((await servicePid(folder, 'head')) !== null || (await servicePid(folder, 'manager')) !== null) await sleep(20);
+}
+
+function servicesOf(folder: DataFolder): ServiceName[] {
+  return readMembership(folder) ? ['manager'] : ['head', 'manager'];
+}
+
+export async function allRunning(folder: DataFolder): Promise<boolean> {
+  return !(await Promise.all(servicesOf(folder).map((service) => servicePid(folder, service)))).includes(null);
+}
+
+/** Ends the head and the node manager, and leaves the runners, with their tasks, for the next start to take up. */
+export async function suspendServices(folder: DataFolder): Promise<void> {
+  for (const service of servicesOf(folder)) {
+    const pid = await servicePid(folder, service);
+    if (pid !== null) process.kill(pid);
+    while (pid !== null && (await servicePid(folder, service)) === pid) await sleep(20);
+    if (readCard(folder, service)?.pid === pid) removeCard(folder, service);
+  }
 }

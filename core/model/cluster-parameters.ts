@@ -1,4 +1,4 @@
-import { choice, defaultsOf, integer, plain, program, text, type ValuesOf } from './property.ts';
+import { absolutePath, choice, defaultsOf, integer, plain, text, type ValuesOf } from './property.ts';
 
 const day = 86_400;
 
@@ -41,7 +41,7 @@ export const clusterParameters = {
     },
   ),
 
-  SubmissionFilterProgram: program({
+  SubmissionFilterProgram: absolutePath({
     label: 'Submission filter',
     help: 'A program on the head node that accepts, rewrites or rejects each job.',
   }),
@@ -49,7 +49,7 @@ export const clusterParameters = {
     label: 'Submission filter timeout',
     help: 'Seconds until a submission filter is ended, and the job refused.',
   }),
-  ActivationFilterProgram: program({
+  ActivationFilterProgram: absolutePath({
     label: 'Activation filter',
     help: 'A program on the head node that is asked before a job starts or grows.',
   }),
@@ -161,6 +161,19 @@ export const clusterParameters = {
   EmailAlertInterval: integer([1, day], 600, {
     label: 'Pause between alerts',
     help: 'The fewest seconds between two messages to the administrators.',
+  }),
+
+  BackupFolder: absolutePath({
+    label: 'Backup folder',
+    help: 'Where the head node writes its nightly backup. Unset, "backups" in its data folder.',
+  }),
+  BackupHour: integer([0, 23], 2, {
+    label: 'Backup hour',
+    help: "The hour of the nightly backup, by the head node's clock.",
+  }),
+  BackupsKept: integer([0, 1000], 7, {
+    label: 'Backups kept',
+    help: 'How many nightly backups to keep. 0 makes none.',
   }),
 
   SchedulerDebugLogEnabled: plain('flag', false, {

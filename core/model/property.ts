@@ -84,8 +84,8 @@ export function isAbsolutePath(path: string): boolean {
   return /^(\/|\\\\|[a-z]:[/\\])/i.test(path);
 }
 
-/** Empty, or the absolute path of a program. */
-export function program(description: Description): Property<string> {
+/** Empty, or the absolute path of a file or a folder. */
+export function absolutePath(description: Description): Property<string> {
   return { kind: { type: 'text', maxLength: 4096, absolutePath: true }, default: '', ...description };
 }
 

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { hasCrashed } from '../../electron/watch-services.ts';
+import { needsRestart } from '../../core/host/watch-services.ts';
 import { writeSettings } from '../../core/host/folder-settings.ts';
 import { servicePid, stopServices } from '../../core/host/services.ts';
 import { aConsoleWindow } from '../support/console-window.ts';
@@ -63,7 +63,7 @@ test('the window is confined, looks after the services, and stops no job when it
   expect(await ui.page.evaluate('window.open("/icon.svg")')).toBeNull();
 
   await stopServices(cluster.folder, false);
-  await expect.poll(() => hasCrashed(cluster.folder)).toBe(false);
+  await expect.poll(() => needsRestart(cluster.folder)).toBe(false);
   await ui.page.getByRole('button', { name: 'Start the Head Node' }).click();
   await ui.page.getByText('Connected to HEAD').waitFor();
 

@@ -1,4 +1,5 @@
 import os from 'node:os';
+import { archive } from '../../host/archiver.ts';
 import type { DataFolder } from '../../host/data-folder.ts';
 import { readSettings } from '../../host/folder-settings.ts';
 import { joinCluster } from '../../host/join.ts';
@@ -33,6 +34,8 @@ export function localServices(folder: DataFolder): Services {
       reportingDatabase: readMembership(folder) ? null : folder.database,
       logFolder: readLogSettings(folder).folder,
     }),
+    archive: (order) => archive(folder, order),
+    boot: async () => (await import('../../host/boot/boot-service.ts')).bootService(folder),
     openConsole: () => openConsole(folder),
     installLaunchers: (nodeCommands) => installLaunchers(folder, nodeCommands),
   };

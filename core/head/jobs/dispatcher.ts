@@ -88,7 +88,7 @@ export class Dispatcher {
     const { book, queue, grants, endings, scheduler } = this.#parts;
     this.#loose.delete(job);
     if (!book.live.has(job.id) || job.state === 'Configuring' || queue.gateOf(job) !== null) return;
-    if (job.type === 'Admin' && job.isActive) this.#runAtOnce(job);
+    if (job.type === 'Admin' && job.isActive && !job.detention) this.#runAtOnce(job);
     endings.concludeIfDone(job);
 
     const open = grants.review(job);

@@ -85,6 +85,7 @@ export class Grants {
     const node = this.#nodes.get(share.node);
     return (
       job.ending !== null ||
+      job.detention?.barsTasks === true ||
       share.phase === 'spent' ||
       !node.isInService ||
       // A short outage takes nothing from a job, unless it has tasks that could run elsewhere meanwhile.

@@ -55,8 +55,8 @@ export class Job {
   backlog: Backlog = new Backlog();
   /** Null until the job first has a unit or an attempt. */
   holding: Holding | null = null;
-  /** Set while an activation filter keeps units from the job. */
-  detention: { reason: string; barsGrants: boolean } | null = null;
+  /** Set while an activation filter keeps units from the job, or a restore holds it. */
+  detention: { reason: string; barsGrants: boolean; barsTasks?: boolean } | null = null;
 
   constructor(id: number, owner: string, type: JobType, createTime: number) {
     this.id = id;

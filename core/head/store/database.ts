@@ -6,12 +6,14 @@ import { Refusal } from '../../model/refusal.ts';
 export type Migrations = readonly string[];
 
 /** Looks without writing, so that a file that is refused stays as it was. */
-function versionOf(file: string): number {
+export function versionOf(file: string): number {
   if (!existsSync(file)) return 0;
   const database = new Database(file, { readonly: true });
   try {
     database.prepare('SELECT count(*) FROM sqlite_schema').get();
     return database.pragma('user_version', { simple: true }) as number;
+  } catch (error) {
+    throw explainDamage(file, error);
   } finally {
     database.close();
   }
@@ -22,17 +24,12 @@ export function explainDamage(file: string, error: unknown): unknown {
   if (!(error instanceof Database.SqliteError && /^SQLITE_(CORRUPT|NOTADB)/.test(error.code))) return error;
   return new Refusal(
     'unavailable',
-    `The database ${file} is damaged (${error.message}) and was left untouched. Restore it from a backup.`,
+    `The database ${file} is damaged (${error.message}) and was left untouched. Restore it from a backup, with "drover restore".`,
   );
 }
 
 export function openDatabase(file: string, migrations: Migrations): Database.Database {
-  let version: number;
-  try {
-    version = versionOf(file);
-  } catch (error) {
-    throw explainDamage(file, error);
-  }
+  let version = versionOf(file);
   if (version > migrations.length) {
     throw new Refusal(
       'unavailable',

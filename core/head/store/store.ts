@@ -1,7 +1,8 @@
 import type { Database } from 'better-sqlite3';
 import type { DataFolder } from '../../host/data-folder.ts';
+import { backUpBeforeMigrating } from '../backup/before-migration.ts';
 import { openDatabase } from './database.ts';
-import { clusterMigrations, metricMigrations, outputMigrations, secretMigrations } from './migrations/index.ts';
+import { databases } from './migrations/index.ts';
 import { Reader } from './reader.ts';
 
 /** The head's four files. Report readers may be given the first, which holds no credential and no task's output. */
@@ -13,12 +14,14 @@ export class Store {
   readonly reader: Reader;
 
   constructor(folder: DataFolder) {
-    this.cluster = openDatabase(folder.database, clusterMigrations);
-    this.metrics = openDatabase(folder.file('metrics.db'), metricMigrations);
+    backUpBeforeMigrating(folder, databases);
+    const open = (name: keyof typeof databases): Database => openDatabase(folder.file(name), databases[name]);
+    this.cluster = open('cluster.db');
+    this.metrics = open('metrics.db');
     // The last samples are not worth a wait for the disk.
     this.metrics.pragma('synchronous = NORMAL');
-    this.output = openDatabase(folder.file('output.db'), outputMigrations);
-    this.secrets = openDatabase(folder.file('secrets.db'), secretMigrations);
+    this.output = open('output.db');
+    this.secrets = open('secrets.db');
     this.reader = new Reader(folder.database);
   }
 

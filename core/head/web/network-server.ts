@@ -1,5 +1,6 @@
 import type { ServerOptions } from 'node:https';
 import type { FastifyInstance } from 'fastify';
+import { apiPath } from '../../contract/transport.ts';
 import type { ServiceContext } from '../../host/run-service.ts';
 import type { Caller } from '../../model/roles.ts';
 import type { Head } from '../head.ts';
@@ -20,6 +21,10 @@ export async function networkServer(
   };
   const options = { https, requestTimeout: 300_000 };
   const server = apiServer(head, log, identify, options);
+  server.addHook('onRequest', async ({ url }) => {
+    // Nodes that have joined carry on through a restore.
+    if (url !== `${apiPath}joining.standing`) head.cluster.backups.hold.checkRemoteAccess();
+  });
   await serveConsolePages(server, 'https');
   serveNodes(server.server, head, (token) => head.cluster.joining.identify(token));
   return server;

@@ -1,5 +1,6 @@
 import type { Migrations } from '../database.ts';
 import { allocations } from './0001/allocations.ts';
+import { backup } from './0001/backup.ts';
 import { cluster } from './0001/cluster.ts';
 import { diagnostics } from './0001/diagnostics.ts';
 import { history } from './0001/history.ts';
@@ -16,9 +17,14 @@ import { totals } from './0001/totals.ts';
 import { views } from './0001/views.ts';
 
 // A migration never changes once it is released. Times are milliseconds since 1970.
-export const clusterMigrations: Migrations = [
-  [cluster, nodes, policy, jobs, logs, mail, diagnostics, mpi, allocations, history, totals, views].join(''),
+const clusterMigrations: Migrations = [
+  [cluster, nodes, policy, jobs, logs, mail, diagnostics, mpi, allocations, history, totals, views, backup].join(''),
 ];
-export const metricMigrations: Migrations = [metrics];
-export const outputMigrations: Migrations = [output];
-export const secretMigrations: Migrations = [secrets];
+
+/** By the name of the file. */
+export const databases = {
+  'cluster.db': clusterMigrations,
+  'metrics.db': [metrics],
+  'output.db': [output],
+  'secrets.db': [secrets],
+} satisfies Record<string, Migrations>;

@@ -1,0 +1,65 @@
+import type { RestoreReview } from '../../contract/api/backup.ts';
+import { counted } from '../../model/wording.ts';
+import { command } from '../command.ts';
+import { tableLines, timeText, type Column } from '../layout.ts';
+import { mistake } from '../mistakes.ts';
+import { flag } from '../options.ts';
+
+const columns: Column<RestoreReview['jobs'][number]>[] = [
+  { title: 'Id', width: 10, grows: true, value: ({ id }) => id },
+  { title: 'Owner', width: 20, value: ({ owner }) => owner },
+  { title: 'State', width: 12, value: ({ state }) => state },
+  { title: 'Name', width: 35, value: ({ name }) => name },
+];
+
+function reviewLines(review: RestoreReview | null): string[] {
+  if (!review) return ['Nothing is held.'];
+  const { backupTime, jobs } = review;
+  return [
+    `The cluster is as it was at ${timeText(backupTime)}. Remote access and ${counted(jobs.length, 'unfinished job')} are held.`,
+    ...(jobs.length > 0 ? ['', ...tableLines(columns, jobs), ''] : []),
+    'Cancel the jobs that have run since, and remove the users, nodes and invitations that you had removed since.',
+    'Then run "drover restore --release".',
+  ];
+}
+
+export const backup = command({
+  summary: "Write this machine's head node into one file, while it runs or not.",
+  notes: ['The file holds the credentials of the cluster, so only you can read it. It never replaces another.'],
+  operands: ['FILE'],
+  examples: ['drover backup cluster.tar.gz'],
+  async run({ operands: [name = ''], show }, context) {
+    const file = (await context.files()).resolve(name);
+    const written = await (await context.services()).archive({ action: 'backup', file });
+    await show(written, () => [`Wrote ${file} (${(written.bytes / 2 ** 20).toFixed(1)} MB).`]);
+  },
+});
+
+export const restore = command({
+  summary: 'Make this machine the head node that a backup holds, and start it.',
+  notes: ['Nodes stay joined. Unfinished jobs and remote access are held until you release them.'],
+  operands: ['[FILE]'],
+  options: {
+    replace: flag('Restore over the cluster that is here. Its files are set aside in the data folder.'),
+    review: flag('Show what is held.'),
+    release: flag('Let the held jobs run, and allow remote access.'),
+  },
+  examples: ['drover restore cluster.tar.gz', 'drover restore --release'],
+  async run({ operands: [name], options: { replace = false, review, release }, show }, context) {
+    if ([name, review, release].filter(Boolean).length !== 1)
+      throw mistake('Give one of FILE, --review and --release.');
+    const services = await context.services();
+    if (release) {
+      await services.api('backup.release', {});
+      return show({ released: true }, () => ['The jobs and remote access are released.']);
+    }
+    const file = name && (await context.files()).resolve(name);
+    const restored = file ? await services.archive({ action: 'restore', file, replace }) : undefined;
+    if (restored) await services.start({});
+    const held = await services.api('backup.review', {});
+    return show(restored ? { ...restored, ...held } : held, () => [
+      ...(restored?.replacedFolder ? [`What was here is now in ${restored.replacedFolder}.`] : []),
+      ...reviewLines(held),
+    ]);
+  },
+});

@@ -1,0 +1,63 @@
+import { command, type Family } from '../command.ts';
+import { viewLines } from '../layout.ts';
+import { mistake } from '../mistakes.ts';
+import { text } from '../options.ts';
+
+const install = command({
+  summary: "Make this machine's head or node start at boot, and come back after a crash.",
+  notes: [
+    'It uses systemd on Linux and the Task Scheduler on Windows. An empty data folder becomes a head node, unless an invitation is given.',
+    'Run it again after an upgrade, to move the service to the new version. No task is stopped.',
+  ],
+  options: {
+    invitation: text('TEXT', 'Join the cluster of this invitation first.'),
+    root: text('FOLDER', 'Only write the files, under this folder, as for a system image.'),
+  },
+  examples: ['drover service install', 'drover service install --invitation "$INVITATION"'],
+  async run({ options: { invitation, root }, show }, context) {
+    const boot = await (await context.services()).boot();
+    if (root !== undefined) {
+      if (invitation !== undefined) throw mistake('An image cannot join. Run "drover join" on each of its machines.');
+      const unitFile = await boot.stage((await context.files()).resolve(root));
+      return show({ unitFile }, () => [`Wrote ${unitFile}. Enable it in the image.`]);
+    }
+    const dataFolder = await boot.install(invitation);
+    return show({ dataFolder }, () => [`The services of ${dataFolder} are running, and start at boot.`]);
+  },
+});
+
+const restart = command({
+  summary: 'Restart the service. No task is stopped.',
+  examples: ['drover service restart'],
+  run: async (_call, context) => (await (await context.services()).boot()).restart(),
+});
+
+const status = command({
+  summary: 'Show whether the service is installed and running.',
+  notes: ['The exit code is 1 if it is not installed.'],
+  examples: ['drover service status'],
+  async run({ show }, context) {
+    const found = await (await (await context.services()).boot()).status();
+    await show(found, () =>
+      viewLines([
+        ['Service', found.installed ? (found.running ? 'Running' : 'Stopped') : 'Not installed'],
+        ['Data Folder', found.dataFolder],
+      ]),
+    );
+    return found.installed ? 0 : 1;
+  },
+});
+
+const uninstall = command({
+  summary: 'Stop the service and remove it. The data is kept, and running tasks run on.',
+  examples: ['drover service uninstall'],
+  async run({ show }, context) {
+    const dataFolder = await (await (await context.services()).boot()).uninstall();
+    await show({ dataFolder }, () => [`The service is removed. Its data is still in ${dataFolder}.`]);
+  },
+});
+
+export const service: Family = {
+  summary: "Run this machine's head or node as a service of the system.",
+  commands: { install, restart, status, uninstall },
+};

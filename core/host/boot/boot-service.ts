@@ -1,0 +1,143 @@
+import { chmodSync, mkdirSync } from 'node:fs';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Refusal } from '../../model/refusal.ts';
+import { DataFolder } from '../data-folder.ts';
+import { settingsWith, writeSettings } from '../folder-settings.ts';
+import { pinnedNode } from '../installation.ts';
+import { joinCluster } from '../join.ts';
+import { writeJsonFile } from '../json-file.ts';
+import { readMembership } from '../membership.ts';
+import { allRunning, startServices, stopServices, suspendServices } from '../services.ts';
+import { withSetupLog } from '../setup-log.ts';
+import { pruneVersions, versionedCopy } from '../versions.ts';
+import { readBootRecord, recordName, serviceFolder, type BootRecord } from './places.ts';
+import { scheduledTask } from './scheduled-task.ts';
+import type { BootPlan } from './starter.ts';
+import { askSupervisor } from './supervisor-link.ts';
+import { systemd, writeUnit } from './systemd.ts';
+
+export interface BootStatus {
+  installed: boolean;
+  running: boolean;
+  dataFolder: string | null;
+}
+
+export interface BootService {
+  status(): Promise<BootStatus>;
+  /** Resolves to the data folder, as `uninstall` does. */
+  install(invitation?: string): Promise<string>;
+  /** Resolves to the unit's file. */
+  stage(root: string): Promise<string>;
+  restart(): Promise<void>;
+  uninstall(): Promise<string>;
+}
+
+const starter = process.platform === 'win32' ? scheduledTask : systemd;
+const startTries = 120;
+
+function saveRecord(record: BootRecord, root: string = ''): void {
+  const file = path.join(root, serviceFolder(), recordName);
+  mkdirSync(path.dirname(file), { recursive: true });
+  writeJsonFile(file, record);
+  chmodSync(file, 0o644);
+}
+
+async function planFor(folder: DataFolder, root: string = ''): Promise<BootPlan> {
+  const copy = await versionedCopy(path.join(root, serviceFolder()));
+  return {
+    folder,
+    node: pinnedNode(copy).slice(root.length),
+    supervisor: path.join(copy, 'dist/supervisor/supervisor.js').slice(root.length),
+    isHead: !readMembership(folder),
+  };
+}
+
+async function installedFolder(): Promise<DataFolder> {
+  const record = readBootRecord();
+  if (!record?.installed) throw new Refusal('not-found', 'No service is installed. Run "drover service install".');
+  await starter.check();
+  return new DataFolder(record.dataFolder);
+}
+
+/** Leaves only runners with tasks behind. Idle ones go too, so that the next are of the new version. */
+async function stopWithoutHarm(folder: DataFolder): Promise<void> {
+  await stopServices(folder, false).catch((error: unknown) => {
+    if (!(error instanceof Refusal)) throw error;
+  });
+  await starter.stop(folder);
+  await suspendServices(folder);
+}
+
+async function restart(folder: DataFolder): Promise<void> {
+  await stopWithoutHarm(folder);
+  for (let tries = 0; !(await askSupervisor(folder, 'ping')); tries++) {
+    if (tries === startTries) throw new Refusal('unavailable', `The service did not start. See ${folder.logs}.`);
+    // Windows ignores a start for as long as it believes that the last supervisor runs.
+    if (tries % 10 === 0) await starter.start();
+    await sleep(250);
+  }
+  await startServices(folder).catch(async (error: unknown) => {
+    // A node may be upgraded while its head is down.
+    if (!readMembership(folder) || !(await allRunning(folder))) throw error;
+  });
+}
+
+async function bootStatus(): Promise<BootStatus> {
+  const record = readBootRecord();
+  if (!record?.installed) return { installed: false, running: false, dataFolder: null };
+  return { ...record, running: (await askSupervisor(new DataFolder(record.dataFolder), 'ping')) !== null };
+}
+
+/** Also moves an installed service to this version. */
+async function installService(wanted: DataFolder, invitation?: string): Promise<string> {
+  await starter.check();
+  const record = readBootRecord();
+  if (record?.installed && process.env['DROVER_HOME'] && record.dataFolder !== wanted.path) {
+    throw new Refusal(
+      'conflict',
+      `The service is installed for ${record.dataFolder}. Unset DROVER_HOME, or run "drover service uninstall" first.`,
+    );
+  }
+  const folder = await starter.dataFolder(record?.installed ? new DataFolder(record.dataFolder) : wanted);
+  saveRecord({ dataFolder: folder.path, installed: record?.installed ?? false });
+  if (invitation !== undefined) await joinCluster(folder, invitation);
+  await withSetupLog(folder, 'install', async (note) => {
+    writeSettings(folder, settingsWith(folder, {}));
+    const plan = await planFor(folder);
+    await starter.register(plan);
+    saveRecord({ dataFolder: folder.path, installed: true });
+    note(`At boot the system starts ${plan.supervisor}.`);
+    await restart(folder);
+  });
+  return folder.path;
+}
+
+/** For a system image: writes the files under `root`, and runs nothing. */
+async function stageService(folder: DataFolder, root: string): Promise<string> {
+  if (starter !== systemd) throw new Refusal('invalid', '--root is for Linux. Run the installer in the image.');
+  const prefix = root.replace(/\/$/, '');
+  const plan = await planFor(folder, prefix);
+  saveRecord({ dataFolder: folder.path, installed: true }, prefix);
+  return writeUnit(plan, root);
+}
+
+/** Keeps the data folder, and lets running tasks run on. */
+async function uninstallService(): Promise<string> {
+  const folder = await installedFolder();
+  await stopWithoutHarm(folder);
+  await starter.unregister();
+  saveRecord({ dataFolder: folder.path, installed: false });
+  await pruneVersions(serviceFolder(), 0);
+  return folder.path;
+}
+
+export function bootService(folder: DataFolder): BootService {
+  return {
+    status: bootStatus,
+    install: (invitation) => installService(folder, invitation),
+    stage: (root) => stageService(folder, root),
+    restart: async () => restart(await installedFolder()),
+    uninstall: uninstallService,
+  };
+}

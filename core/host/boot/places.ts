@@ -1,0 +1,53 @@
+import { readdirSync } from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { readJsonFile } from '../json-file.ts';
+
+export interface BootRecord {
+  dataFolder: string;
+  /** The record outlives an uninstall, so that the next install finds the data. */
+  installed: boolean;
+}
+
+export function isSystemWide(): boolean {
+  return process.platform === 'win32' || process.getuid?.() === 0;
+}
+
+/** Where the platform keeps a user's data. */
+export function userFolder(environment: NodeJS.ProcessEnv): string {
+  return process.platform === 'win32'
+    ? environment['LOCALAPPDATA'] || path.join(os.homedir(), 'AppData', 'Local')
+    : environment['XDG_DATA_HOME'] || path.join(os.homedir(), '.local', 'share');
+}
+
+/** Holds the copies that the desktop app starts when no service is installed. */
+export function appVersionsFolder(): string {
+  return path.join(userFolder(process.env), 'drover-app');
+}
+
+/** Holds the service's copies and its record. Only the account that runs them can write there. */
+export function serviceFolder(): string {
+  // The installer ends every program whose path begins as its own folder's does, so this must not.
+  if (process.platform === 'win32')
+    return path.join(process.env['CommonProgramFiles'] ?? String.raw`C:\Program Files\Common Files`, 'Drover');
+  return isSystemWide() ? '/opt/drover-service' : path.join(userFolder(process.env), 'drover-service');
+}
+
+export const recordName = 'service.json';
+
+export function readBootRecord(): BootRecord | undefined {
+  return readJsonFile(path.join(serviceFolder(), recordName));
+}
+
+/** The installed service's data folder, if this account is admitted to it. So all administrators share one cluster. */
+export function serviceDataFolder(): string | undefined {
+  try {
+    const record = readBootRecord();
+    if (!record?.installed) return undefined;
+    // Unlike access(), this heeds Windows' access lists.
+    readdirSync(record.dataFolder);
+    return record.dataFolder;
+  } catch {
+    return undefined;
+  }
+}

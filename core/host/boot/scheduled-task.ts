@@ -1,0 +1,88 @@
+import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { Refusal } from '../../model/refusal.ts';
+import { DataFolder } from '../data-folder.ts';
+import { readBootRecord, serviceFolder } from './places.ts';
+import { fromTemplate, runTool, type BootPlan, type Starter } from './starter.ts';
+import { askSupervisor } from './supervisor-link.ts';
+
+const name = 'Drover';
+// By number, since their names follow the language of Windows.
+const system = '*S-1-5-18';
+const administrators = '*S-1-5-32-544';
+
+/** By its full path: Windows would look in the working folder first. */
+function tool(program: string, ...words: string[]): Promise<void> {
+  return runTool(path.join(process.env['SystemRoot'] ?? String.raw`C:\Windows`, 'System32', program), words);
+}
+
+function escaped(text: string): string {
+  return text.replaceAll(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
+}
+
+export function taskXml({ folder, node, supervisor }: BootPlan): string {
+  const quoted = (word: string): string => `"${escaped(word).replace(/\\$/, '\\\\')}"`;
+  return fromTemplate('task.xml', { program: quoted(node), arguments: `${quoted(supervisor)} ${quoted(folder.path)}` });
+}
+
+async function removeFirewallRule(): Promise<void> {
+  // It fails when there is none.
+  await tool('netsh.exe', 'advfirewall', 'firewall', 'delete', 'rule', `name=${name}`).catch(() => {});
+}
+
+/** A task of the Task Scheduler that runs as SYSTEM from boot, whoever is logged on. */
+export const scheduledTask: Starter = {
+  check() {
+    try {
+      mkdirSync(serviceFolder(), { recursive: true });
+      writeFileSync(path.join(serviceFolder(), 'task.xml'), '', { flag: 'a' });
+      return Promise.resolve();
+    } catch {
+      throw new Refusal('forbidden', 'Only an administrator can manage the service. Use "Run as administrator".');
+    }
+  },
+
+  async dataFolder(wanted) {
+    const isChosen = Boolean(process.env['DROVER_HOME']);
+    const shared = path.join(process.env['ProgramData'] ?? String.raw`C:\ProgramData`, name);
+    const known = readBootRecord()?.dataFolder;
+    const folder = isChosen ? wanted : new DataFolder(known ?? shared);
+    const isOurs = (isChosen || known !== undefined) && existsSync(folder.path);
+    mkdirSync(folder.path, { recursive: true });
+    const grants = [system, administrators].map((account) => `${account}:(OI)(CI)F`);
+    await tool('icacls.exe', folder.path, '/setowner', administrators);
+    await tool('icacls.exe', folder.path, '/reset');
+    await tool('icacls.exe', folder.path, '/inheritance:r', '/grant:r', ...grants);
+    // Any user may make a folder in ProgramData, and what it holds would decide what SYSTEM runs.
+    if (!isOurs && readdirSync(folder.path).length > 0) {
+      throw new Refusal(
+        'conflict',
+        `${folder.path} holds files that this service did not make. Move it away or, if you trust it, name it in DROVER_HOME.`,
+      );
+    }
+    return folder;
+  },
+
+  async register(plan) {
+    const file = path.join(serviceFolder(), 'task.xml');
+    writeFileSync(file, `\ufeff${taskXml(plan)}`, 'utf16le');
+    await tool('schtasks.exe', '/Create', '/F', '/TN', name, '/XML', file);
+    await removeFirewallRule();
+    if (!plan.isHead) return;
+    // For the program, so that it holds for whatever port the head is later told to listen on.
+    const rule = ['dir=in', 'action=allow', 'protocol=TCP', 'profile=domain,private', `program=${plan.node}`];
+    await tool('netsh.exe', 'advfirewall', 'firewall', 'add', 'rule', `name=${name}`, ...rule);
+  },
+
+  start: () => tool('schtasks.exe', '/Run', '/TN', name),
+
+  // Ending the task might take the runners with it.
+  async stop(folder) {
+    await askSupervisor(folder, 'exit');
+  },
+
+  async unregister() {
+    await tool('schtasks.exe', '/Delete', '/F', '/TN', name);
+    await removeFirewallRule();
+  },
+};

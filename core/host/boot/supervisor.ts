@@ -1,0 +1,82 @@
+/**
+ * The program that the system starts at boot. It starts the services of the folder that is its argument,
+ * and starts them again after a crash. While it runs it also launches them for `drover start`, so that they
+ * never belong to a user's login.
+ */
+import { once } from 'node:events';
+import { rmSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { createInterface } from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '../../model/refusal.ts';
+import { DataFolder } from '../data-folder.ts';
+import { localSocket } from '../local-socket.ts';
+import type { StartReport } from '../run-service.ts';
+import { lockService } from '../service-lock.ts';
+import { ServiceLog } from '../service-log.ts';
+import { allRunning, startServices, suspendServices } from '../services.ts';
+import { spawnService } from '../spawn-service.ts';
+import { watchServices } from '../watch-services.ts';
+
+const retryMs = 10_000;
+
+const folder = new DataFolder(process.argv[2] ?? '.');
+const log = new ServiceLog(folder.logs, 'supervisor');
+const launches = new Set<Promise<StartReport>>();
+let isEnding = false;
+
+function complain(error: unknown): void {
+  log.error('Could not start the services', error);
+  console.error(messageOf(error));
+}
+
+async function end(): Promise<never> {
+  isEnding = true;
+  await Promise.allSettled(launches);
+  await suspendServices(folder);
+  process.exit(0);
+}
+
+async function answer(request: string): Promise<StartReport> {
+  if (request === 'exit') return end();
+  if (isEnding) return { ready: false, code: 'unavailable', message: 'The service is stopping. Try again.' };
+  if (request !== 'head' && request !== 'manager') return { ready: true };
+  const launch = spawnService(folder, request).catch((error: unknown): StartReport => ({
+    ready: false,
+    code: 'internal',
+    message: messageOf(error),
+  }));
+  launches.add(launch);
+  return launch.finally(() => launches.delete(launch));
+}
+
+async function listen(): Promise<void> {
+  const server = createServer((socket) => {
+    createInterface(socket)
+      .on('error', () => socket.destroy())
+      .once('line', (request) => void answer(request).then((report) => socket.end(JSON.stringify(report))));
+  });
+  const address = localSocket(folder, 'supervisor');
+  if (process.platform !== 'win32') rmSync(address, { force: true });
+  await once(server.listen(address), 'listening');
+}
+
+async function start(): Promise<void> {
+  for (;;) {
+    try {
+      return await startServices(folder);
+    } catch (error) {
+      complain(error);
+      // A node that runs, and only cannot reach its head yet, goes on trying by itself.
+      if (await allRunning(folder)) return;
+      await sleep(retryMs);
+    }
+  }
+}
+
+folder.create();
+lockService(folder, 'supervisor');
+await listen();
+process.on('SIGTERM', () => void end());
+await start();
+await watchServices(folder, complain);

@@ -1,0 +1,54 @@
+import { mkdir, rm, writeFile } from 'node:fs/promises';
+import os from 'node:os';
+import path from 'node:path';
+import { isSystemWide } from './places.ts';
+import { fromTemplate, runTool, type BootPlan, type Starter } from './starter.ts';
+
+const unit = 'drover.service';
+
+/** JSON's escapes are among systemd's. */
+function quoted(word: string): string {
+  return JSON.stringify(word).replaceAll('%', '%%');
+}
+
+function unitFile(): string {
+  const configuration = process.env['XDG_CONFIG_HOME'] || path.join(os.homedir(), '.config');
+  return isSystemWide() ? `/etc/systemd/system/${unit}` : path.join(configuration, 'systemd/user', unit);
+}
+
+function systemctl(words: string[], advice?: string): Promise<void> {
+  return runTool('systemctl', isSystemWide() ? words : ['--user', ...words], advice);
+}
+
+export async function writeUnit({ folder, node, supervisor }: BootPlan, root: string = '/'): Promise<string> {
+  const file = path.join(root, unitFile());
+  await mkdir(path.dirname(file), { recursive: true });
+  const text = fromTemplate(unit, {
+    command: [`:${node}`, supervisor, folder.path].map(quoted).join(' '),
+    dataFolder: quoted(folder.path),
+    home: quoted(`HOME=${os.homedir()}`),
+    target: isSystemWide() ? 'multi-user.target' : 'default.target',
+  });
+  await writeFile(file, text);
+  return file;
+}
+
+/** A system unit for root, and a user unit for anyone else. */
+export const systemd: Starter = {
+  check: () => systemctl(['daemon-reload'], 'The service needs systemd. Without it, run "drover start" at boot.'),
+  dataFolder: (wanted) => Promise.resolve(wanted),
+  async register(plan) {
+    // Otherwise a user's units start only at login, and end with it.
+    if (!isSystemWide()) await runTool('loginctl', ['enable-linger'], 'Ask an administrator to allow lingering.');
+    await writeUnit(plan);
+    await systemctl(['enable', unit]);
+    await systemctl(['daemon-reload']);
+  },
+  start: () => systemctl(['start', unit]),
+  stop: () => systemctl(['stop', unit]),
+  async unregister() {
+    await systemctl(['disable', unit]);
+    await rm(unitFile(), { force: true });
+    await systemctl(['daemon-reload']);
+  },
+};
