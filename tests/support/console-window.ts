@@ -9,14 +9,14 @@ import type { TestCluster } from './cluster.ts';
 import { ConsolePage } from './console.ts';
 import { needProgram, skipFor } from './programs.ts';
 
-function needElectron(context: TestContext): string {
+export function needElectron(context: TestContext): string {
   const folder = process.env['ELECTRON_OVERRIDE_DIST_PATH'] ?? installed('node_modules/electron/dist');
   const program = path.join(folder, process.platform === 'win32' ? 'electron.exe' : 'electron');
   return existsSync(program) ? program : skipFor(context, "Electron's binary is not installed");
 }
 
 /** The variables that lead to a screen: the user's, or one made for this test. */
-async function needScreen(context: TestContext): Promise<NodeJS.ProcessEnv> {
+export async function needScreen(context: TestContext): Promise<NodeJS.ProcessEnv> {
   const { DISPLAY, XAUTHORITY } = process.env;
   if (DISPLAY || process.platform !== 'linux') return { DISPLAY, XAUTHORITY };
   const server = spawn(

@@ -1,0 +1,60 @@
+appId: example.drover.console
+directories:
+  buildResources: build/installer
+  output: release
+publish: null
+
+# The archive holds the window alone. afterPack puts the services and the command line beside it.
+files:
+  - dist/electron
+  - dist/preload
+  - dist/renderer/icon.png
+  - '!node_modules'
+npmRebuild: false
+afterPack: build/after-pack.ts
+electronLanguages: [en-US]
+
+electronFuses:
+  runAsNode: false
+  enableNodeOptionsEnvironmentVariable: false
+  enableNodeCliInspectArguments: false
+  enableEmbeddedAsarIntegrityValidation: true
+  onlyLoadAppFromAsar: true
+  grantFileProtocolExtraPrivileges: false
+
+win:
+  target: nsis
+  icon: renderer/public/icon.png
+  # The service's data folder admits administrators, which an account is only once it is elevated.
+  requestedExecutionLevel: highestAvailable
+
+nsis:
+  artifactName: Drover-Setup-${version}.${ext}
+  oneClick: false
+  perMachine: true
+  include: build/installer/drover.nsh
+  createDesktopShortcut: false
+  differentialPackage: false
+  packElevateHelper: false
+
+linux:
+  target: [deb, AppImage]
+  icon: renderer/public/icon.svg
+  # "drover" is the command line.
+  executableName: drover-console
+  category: System
+  synopsis: Cluster manager and job scheduler
+  maintainer: Drover
+
+deb:
+  afterInstall: build/linux/after-install.sh
+  afterRemove: build/linux/after-remove.sh
+  fpm: [--before-remove, build/linux/before-remove.sh]
+
+appImage:
+  # The default turns Chromium's sandbox off.
+  executableArgs: []
+
+# A deb must name a home page. This is a name reserved for examples.
+extraMetadata:
+  homepage: https://drover.example
