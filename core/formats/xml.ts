@@ -14,8 +14,9 @@ export interface XmlElement {
   line: number;
 }
 
+/** Line 0 is for elements that come from no file. */
 export function faultAt({ line }: { line: number }, message: string): Refusal {
-  return new Refusal('invalid', `Line ${line}: ${message}`);
+  return new Refusal('invalid', line === 0 ? message : `Line ${line}: ${message}`);
 }
 
 /** PowerShell saves UTF-16 whatever the declaration says, so a byte order mark comes first. */
@@ -50,7 +51,7 @@ export function parseXml(source: Uint8Array | string): XmlElement {
   // Scripts that write XML often start it with an empty line, which no declaration may follow.
   const content = text.trimStart();
   const skippedLines = text.slice(0, text.length - content.length).split('\n').length - 1;
-  const parser = new SaxesParser({ xmlns: true, position: true });
+  const parser = new SaxesParser({ xmlns: true, position: true, defaultXMLVersion: '1.0', forceXMLVersion: true });
   const here = (): { line: number } => ({ line: parser.line + skippedLines });
   const document: XmlElement = { name: '', namespace: '', attributes: new Map(), children: [], text: '', line: 1 };
   const open = [document];
@@ -101,8 +102,15 @@ export interface XmlDraft {
 
 const entities: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
 
+const unwritable = /[^\t\n\r -\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/gu;
+
+/** For a message, which is better sent with a mark in it than not at all. */
+export function writable(text: string): string {
+  return text.replaceAll(unwritable, '\ufffd');
+}
+
 function escaped(text: string): string {
-  if (/[^\t\n\r -\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/u.test(text)) {
+  if (text.search(unwritable) >= 0) {
     throw new Refusal('invalid', `XML cannot hold the control character in ${JSON.stringify(text.slice(0, 80))}.`);
   }
   // A reader turns a plain line end or tab in an attribute into a space.

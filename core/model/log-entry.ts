@@ -21,9 +21,16 @@ export const operationStates = ['Executing', 'Committed', 'FailedToExecute'] as 
 export type OperationState = (typeof operationStates)[number];
 
 /** The logs that a node keeps as files, each with the source that its entries name. */
-export const fileLogSources = { head: 'Head', manager: 'Node Manager', runner: 'Runner', setup: 'Setup' } as const;
+export const fileLogSources = {
+  head: 'Head',
+  manager: 'Node Manager',
+  runner: 'Runner',
+  'basic-profile': 'Basic Profile',
+  'basic-profile-messages': 'Basic Profile Messages',
+  setup: 'Setup',
+} as const;
 export type FileLogName = keyof typeof fileLogSources;
-export const serviceLogNames = ['head', 'manager', 'runner'] as const;
+export const serviceLogNames = ['head', 'manager', 'runner', 'basic-profile', 'basic-profile-messages'] as const;
 
 /** How one node's services log. */
 export interface LogSettings {
@@ -48,5 +55,7 @@ export const firstIdOf: Record<FileLogName | 'stored', number> = {
   head: 100,
   manager: 200,
   runner: 300,
-  stored: 400,
+  'basic-profile': 400,
+  'basic-profile-messages': 500,
+  stored: 600,
 };

@@ -2,6 +2,7 @@
 import os from 'node:os';
 import { besideSlurm } from './calls.ts';
 import { rounds, type Suite } from './measure.ts';
+import { restSubmits } from './rest.ts';
 import { footprint, manyNodes, tenTimesTheLoad } from './scale.ts';
 import { schedulingCost } from './scheduling.ts';
 import { busySlots, hugeSubmit, plainSweep, shellSweep } from './sweeps.ts';
@@ -12,6 +13,7 @@ const suites: Record<string, Suite> = {
   slots: busySlots,
   submit: hugeSubmit,
   calls: besideSlurm,
+  rest: restSubmits,
   scheduler: schedulingCost,
   nodes: manyNodes,
   memory: footprint,

@@ -17,7 +17,7 @@ function sizeAttributes({ unit, min, max }: Size): Written {
   };
 }
 
-function attributesFor(kind: Kind, name: string, value: unknown): Written {
+export function attributesFor(kind: Kind, name: string, value: unknown): Written {
   if (value === null) return kind.type === 'duration' ? { Runtime: 'Infinite' } : {};
   switch (kind.type) {
     case 'size':

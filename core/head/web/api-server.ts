@@ -31,7 +31,7 @@ export function bearerOf(authorization: string | undefined): string {
   return /^Bearer (.+)$/.exec(authorization ?? '')?.[1] ?? '';
 }
 
-function asRefusal(error: FastifyError, log: ServiceLog): Refusal {
+export function asRefusal(error: FastifyError, log: ServiceLog): Refusal {
   if (error instanceof Refusal) return error;
   if (error.statusCode === 413)
     return new Refusal(

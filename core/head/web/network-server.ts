@@ -7,25 +7,23 @@ import type { Head } from '../head.ts';
 import { apiServer } from './api-server.ts';
 import { serveConsolePages } from './console-server.ts';
 import { serveNodes } from './node-endpoint.ts';
+import { serveWebServices } from './web-services.ts';
 
-/** All that the TLS port serves: the API, the console and the nodes. It is built anew whenever the port opens. */
-export async function networkServer(
-  head: Head,
-  { log }: ServiceContext,
-  https: ServerOptions,
-): Promise<FastifyInstance> {
+/** All that the TLS port serves: the API, the console, the web services and the nodes. It is built anew whenever the port opens. */
+export async function networkServer(head: Head, host: ServiceContext, https: ServerOptions): Promise<FastifyInstance> {
   // The owner's proof is the data folder, so nobody on the network is the owner.
   const identify = (token: string): Caller | undefined => {
     const caller = head.callerOf(token);
     return caller === head.cluster.users.owner ? undefined : caller;
   };
   const options = { https, requestTimeout: 300_000 };
-  const server = apiServer(head, log, identify, options);
+  const server = apiServer(head, host.log, identify, options);
   server.addHook('onRequest', async ({ url }) => {
     // Nodes that have joined carry on through a restore.
     if (url !== `${apiPath}joining.standing`) head.cluster.backups.hold.checkRemoteAccess();
   });
   await serveConsolePages(server, 'https');
+  serveWebServices(server, head, host);
   serveNodes(server.server, head, (token) => head.cluster.joining.identify(token));
   return server;
 }

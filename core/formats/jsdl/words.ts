@@ -1,0 +1,48 @@
+/** A program and its arguments as a task's command line, so that the program gets exactly those words; and back. */
+import type { Hardware } from '../../model/node.ts';
+import { Refusal } from '../../model/refusal.ts';
+import { joinWords } from '../shell-words.ts';
+
+export type Platform = Hardware['platform'];
+
+/** Quotes for the program's C runtime, then hides from cmd all that it would act on, those quotes included. */
+function argumentForCmd(word: string): string {
+  if (/^[\w@+:./\\-]+$/.test(word)) return word;
+  const quoted = word.replaceAll(/(\\*)("|$)|\\+/g, (found, slashes?: string, quote?: string) =>
+    slashes === undefined ? found : slashes + slashes + (quote && '\\"'),
+  );
+  return `"${quoted}"`.replaceAll(/["^&|<>()%!]/g, '^$&');
+}
+
+function lineForCmd([program = '', ...rest]: string[]): string {
+  return [/^[\w:.\\-]+$/.test(program) ? program : `"${program}"`, ...rest.map(argumentForCmd)].join(' ');
+}
+
+function wordsOfCmd(line: string): string[] {
+  const [, quoted, bare = '', rest = ''] = /^(?:"([^"]*)"|(\S*))(.*)$/s.exec(line) ?? [];
+  const words = [...rest.replaceAll(/\^(.)/g, '$1').matchAll(/"((?:[^"\\]|\\.)*)"|\S+/g)].map(
+    ([whole, inner]) =>
+      inner?.replaceAll(/(\\+)("|$)|\\+/g, (found, slashes?: string, quote?: string) =>
+        slashes === undefined ? found : slashes.slice(Math.ceil(slashes.length / 2)) + quote,
+      ) ?? whole,
+  );
+  return [quoted ?? bare, ...words];
+}
+
+function wordsOfBash(line: string): string[] {
+  const words = line.match(/(?:'[^']*'|\\'|[^ '])+/g) ?? [];
+  return words.map((word) => word.replaceAll(/'([^']*)'|\\(')/g, '$1$2'));
+}
+
+export function commandLineOf(words: string[], platform: Platform): string {
+  if (platform === 'linux') return joinWords(words, platform);
+  if (words[0]?.includes('"') || words.some((word) => /[\r\n]/.test(word)))
+    throw new Refusal('invalid', 'On Windows, no argument can hold a line break, nor the Executable a quote.');
+  return lineForCmd(words);
+}
+
+/** A line that is more than words comes back as a call of its shell. */
+export function wordsOf(line: string, platform: Platform): string[] {
+  if (platform === 'windows') return lineForCmd(wordsOfCmd(line)) === line ? wordsOfCmd(line) : ['cmd', '/c', line];
+  return joinWords(wordsOfBash(line), platform) === line ? wordsOfBash(line) : ['bash', '-c', line];
+}

@@ -1,0 +1,55 @@
+/** From JSDL to a job of this cluster, and back. */
+import type { Api } from '../../../contract/api.ts';
+import type { JobDefinition } from '../../../contract/api/jobs.ts';
+import type { Activity } from '../../../formats/jsdl/read.ts';
+import { platforms, Unsupported } from '../../../formats/jsdl/vocabulary.ts';
+import { commandLineOf, wordsOf, type Platform } from '../../../formats/jsdl/words.ts';
+import { nameKey } from '../../../model/node.ts';
+import { Refusal } from '../../../model/refusal.ts';
+import type { Caller } from '../../../model/roles.ts';
+import { withoutDomain } from '../web-services.ts';
+
+/** The head's own first. */
+const preferred: [Platform, Platform] = process.platform === 'win32' ? ['windows', 'linux'] : ['linux', 'windows'];
+/** Nodes do not report their architecture, so they are taken to have the head's. */
+const architectures = process.arch === 'arm64' ? ['arm'] : ['x86', 'x86_32', 'x86_64'];
+
+/** Each shell has its own quoting, so in a mixed cluster a job keeps to the nodes of one. */
+async function platformFor(api: Api, hosts: string[] = []): Promise<{ platform: Platform; isMixed: boolean }> {
+  const groups = await api('groups.list', {});
+  const nodesOf = (platform: Platform): string[] =>
+    groups.find(({ name }) => name === platforms[platform].group)?.nodes ?? [];
+  const candidates = new Set(hosts.map(nameKey));
+  const present = preferred.filter((platform) =>
+    nodesOf(platform).some((node) => candidates.size === 0 || candidates.has(nameKey(node))),
+  );
+  return { platform: present[0] ?? preferred[0], isMixed: present.length > 1 };
+}
+
+export async function jobOf(api: Api, caller: Caller, activity: Activity): Promise<JobDefinition> {
+  const { settings, task, words, architecture, userName } = activity;
+  if (userName !== undefined && nameKey(withoutDomain(userName)) !== nameKey(caller.name))
+    throw new Refusal(
+      'forbidden',
+      `A job runs as the user who creates it. Leave UserName out, or give ${caller.name}.`,
+    );
+  if (architecture !== undefined && !architectures.includes(architecture))
+    throw new Unsupported(['jsdl:CPUArchitecture'], `Here it can be only ${architectures.join(', ')}.`);
+  const { platform, isMixed } = activity.platform
+    ? { platform: activity.platform, isMixed: true }
+    : await platformFor(api, settings.requestedNodes);
+  return {
+    settings: isMixed ? { ...settings, nodeGroups: [platforms[platform].group] } : settings,
+    tasks: [{ ...task, commandLine: commandLineOf(words, platform) }],
+  };
+}
+
+export async function activityOf(api: Api, jobId: number): Promise<Activity> {
+  const { settings, tasks } = await api('jobs.definition', { jobId });
+  const [task] = tasks;
+  if (!task || tasks.length > 1 || (task.type ?? 'Basic') !== 'Basic')
+    throw new Refusal('conflict', `Job ${jobId} is not one basic task, so JSDL cannot describe it.`);
+  const named = preferred.find((platform) => settings.nodeGroups?.includes(platforms[platform].group));
+  const platform = named ?? (await platformFor(api, settings.requestedNodes)).platform;
+  return { settings, task, words: wordsOf(task.commandLine ?? '', platform), platform: named };
+}

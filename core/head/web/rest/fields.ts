@@ -1,0 +1,89 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Api } from '../../../contract/api.ts';
+import { Refusal } from '../../../model/refusal.ts';
+import { list, textOf, writeDate, type Props, type Rows, type Value } from './wire.ts';
+
+/** A column of the list can be sorted by. Those that end in Time are dates. */
+type RowField<Row> = Column<Row> | { column: Column<Row>; show: (row: Row) => Value } | ((row: Row) => Value);
+type Column<Row> = keyof Row & string;
+type DetailField<Detail> = { detail: (detail: Detail, context: Context) => Value | Promise<Value> };
+type Field<Row, Detail> = RowField<Row> | DetailField<Detail>;
+
+interface Context {
+  api: Api;
+  inList: boolean;
+}
+
+export const propertyNames = { properties: list.optional() };
+
+/** Reading details does not wait for anything, so a long page would hold up dispatch. */
+const rowsPerTurn = 50;
+const mostNames = 200;
+
+function isDetailed<Row, Detail>(field: Field<Row, Detail>): field is DetailField<Detail> {
+  return typeof field === 'object' && 'detail' in field;
+}
+
+function columnIn<Row, Detail>(field: Field<Row, Detail> | undefined): Column<Row> | undefined {
+  if (typeof field === 'string') return field;
+  return typeof field === 'object' && 'column' in field ? field.column : undefined;
+}
+
+function valueOf<Row>(field: RowField<Row>, row: Row): Value {
+  if (typeof field === 'function') return field(row);
+  if (typeof field === 'object') return field.show(row);
+  return field.endsWith('Time') ? writeDate(row[field] as number | null) : (row[field] as Value);
+}
+
+/** The properties of jobs, of tasks or of nodes. */
+export class Fields<Row, Detail extends Row = Row> {
+  readonly #fields: Map<string, { name: string; field: Field<Row, Detail> }>;
+
+  constructor(fields: Record<string, Field<Row, Detail>>) {
+    this.#fields = new Map(Object.entries(fields).map(([name, field]) => [name.toLowerCase(), { name, field }]));
+  }
+
+  columnOf(name: string): keyof Row & string {
+    const column = columnIn(this.#fields.get(name.toLowerCase())?.field);
+    if (column !== undefined) return column;
+    const sortable = [...this.#fields.values()].filter(({ field }) => columnIn(field) !== undefined);
+    throw new Refusal('invalid', `Rows can be sorted only by ${sortable.map((each) => each.name).join(', ')}.`);
+  }
+
+  /** With no names, all. A property that Drover does not have reads as empty. */
+  async props(api: Api, detail: Detail, names?: string[], inList: boolean = false): Promise<Props> {
+    const props: Props = [];
+    for (const { name, field } of this.#named(names)) {
+      const value = isDetailed(field) ? await field.detail(detail, { api, inList }) : valueOf<Row>(field, detail);
+      props.push({ Name: name, Value: textOf(value) });
+    }
+    return props;
+  }
+
+  async rows(api: Api, rows: Row[], names?: string[], detailOf?: (row: Row) => Promise<Detail>): Promise<Rows> {
+    const needsDetail = detailOf && this.#named(names).some(({ field }) => isDetailed(field));
+    const result: Rows = [];
+    for (const row of rows) {
+      // The row's own facts stand, so that they agree with the filter that chose it.
+      const detail = { ...(needsDetail && (await detailOf(row))), ...row } as Detail;
+      if (result.push({ Properties: await this.props(api, detail, names, true) }) % rowsPerTurn === 0) await nextTurn();
+    }
+    return result;
+  }
+
+  #named(names: string[] | undefined): { name: string; field: Field<Row, Detail> }[] {
+    if (!names) return [...this.#fields.values()];
+    if (names.length > mostNames) throw new Refusal('invalid', `Ask for at most ${mostNames} properties.`);
+    const distinct = new Map(names.map((name) => [name.toLowerCase(), name]));
+    return [...distinct].map(([key, name]) => this.#fields.get(key) ?? { name, field: () => '' });
+  }
+}
+
+/** Fields for settings, which only a detail has. */
+export function settingFields<Detail extends { settings: Record<string, unknown> }>(
+  readers: Record<string, (settings: Record<string, unknown>) => Value>,
+): Record<string, { detail: (detail: Detail) => Value }> {
+  return Object.fromEntries(
+    Object.entries(readers).map(([name, read]) => [name, { detail: ({ settings }: Detail) => read(settings) }]),
+  );
+}

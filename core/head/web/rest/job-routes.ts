@@ -1,0 +1,112 @@
+import { z } from 'zod';
+import type { Api } from '../../../contract/api.ts';
+import type { JobRow } from '../../../contract/api/jobs.ts';
+import type { Filter } from '../../../contract/list-query.ts';
+import { readJobXml } from '../../../formats/job-xml/read.ts';
+import type { JobSettings } from '../../../model/job-properties.ts';
+import { jobStates } from '../../../model/job-state.ts';
+import { withoutDomain } from '../web-services.ts';
+import { propertyNames } from './fields.ts';
+import { changedSince, filterOn, oneOf } from './filters.ts';
+import { jobFields, jobSettingProps, readJobProps } from './job-props.ts';
+import { pageOf, paging, type Listing } from './paging.ts';
+import { route, type Route } from './route.ts';
+import { variableNames, variablesAsProps, variableSets, variablesIn } from './variables.ts';
+import { flag, id, list, message, nameList, optionalProps, props, rows, sentProps, type Props } from './wire.ts';
+
+const job = { jobId: id };
+const listedByDefault = ['Id', 'Owner', 'Name', 'State', 'Priority'];
+
+async function changesIn(api: Api, jobId: number, given: Props): Promise<Partial<JobSettings>> {
+  const present = jobSettingProps.namesPart(given) ? await api('jobs.get', { jobId }) : undefined;
+  return readJobProps(given, present?.settings);
+}
+
+const listJobs = route(
+  'GET /jobs',
+  {
+    summary: 'Lists jobs. nodeNames overrides owner and $filter, and lists the jobs that run on those nodes.',
+    input: {
+      ...propertyNames,
+      owner: z.string().optional(),
+      $filter: filterOn('JobState', 'NodeGroup', 'ChangeTimeFrom'),
+      nodeNames: list.optional(),
+      sortJobsBy: z.string().default('Id'),
+      ...paging,
+    },
+    reply: rows,
+  },
+  async ({ properties = listedByDefault, owner, $filter, nodeNames, sortJobsBy, ...page }, exchange) => {
+    const { api } = exchange;
+    const owned: Filter[] =
+      owner === undefined ? [] : [{ column: 'owner', operator: '=', value: withoutDomain(owner) }];
+    const filters = [...owned, ...oneOf('state', jobStates, $filter.JobState), ...changedSince($filter.ChangeTimeFrom)];
+    const listing: Listing<JobRow> = {
+      read: (query) =>
+        api('jobs.list', { ...query, ...(nodeNames ? { nodes: nodeNames } : { group: $filter.NodeGroup }) }),
+      filters: nodeNames ? [] : filters,
+      sortBy: jobFields.columnOf(sortJobsBy),
+      identity: ['id'],
+    };
+    const found = await pageOf(listing, page, exchange);
+    return jobFields.rows(api, found, properties, (row) => api('jobs.get', { jobId: row.id }));
+  },
+);
+
+export const jobRoutes: Route[] = [
+  listJobs,
+  route(
+    'POST /jobs',
+    { summary: 'Makes a job, in the state Configuring.', body: optionalProps, reply: z.int() },
+    async ({ body }, { api }) => (await api('jobs.create', { settings: readJobProps(body) })).jobId,
+  ),
+  route(
+    'POST /jobs/jobFile',
+    { summary: 'Makes a job from job XML, in the state Configuring.', body: z.string(), reply: z.int() },
+    async ({ body }, { api }) => (await api('jobs.create', readJobXml(body))).jobId,
+  ),
+  route('GET /jobs/templates', { summary: 'Names the job templates.', reply: nameList }, async (_, { api }) =>
+    (await api('templates.list', {})).map(({ name }) => name),
+  ),
+  route(
+    'GET /jobs/:jobId',
+    { summary: "Reads a job's properties.", input: { ...job, ...propertyNames }, reply: props },
+    async ({ jobId, properties }, { api }) => jobFields.props(api, await api('jobs.get', { jobId }), properties),
+  ),
+  route(
+    'PUT /jobs/:jobId',
+    { summary: "Sets a job's properties.", input: job, body: sentProps },
+    async ({ jobId, body }, { api }) => api('jobs.modify', { jobId, settings: await changesIn(api, jobId, body) }),
+  ),
+  ...variableSets.flatMap(({ segment, property, noun }) => [
+    route(
+      `GET /jobs/:jobId/${segment}`,
+      { summary: `Reads a job's ${noun}.`, input: { ...job, ...variableNames }, reply: props },
+      async ({ jobId, names }, { api }) =>
+        variablesAsProps((await api('jobs.get', { jobId })).settings[property], names),
+    ),
+    route(
+      `POST /jobs/:jobId/${segment}`,
+      { summary: `Sets some of a job's ${noun}.`, input: job, body: sentProps },
+      ({ jobId, body }, { api }) => api('jobs.modify', { jobId, settings: { [property]: variablesIn(body) } }),
+    ),
+  ]),
+  route(
+    'POST /jobs/:jobId/submit',
+    { summary: 'Submits a job.', input: job, body: optionalProps },
+    async ({ jobId, body }, { api }) => api('jobs.submit', { jobId, settings: await changesIn(api, jobId, body) }),
+  ),
+  route(
+    'POST /jobs/:jobId/cancel',
+    { summary: 'Cancels a job.', input: { ...job, forced: flag.prefault('false') }, body: message },
+    ({ jobId, forced, body }, { api }) => api('jobs.cancel', { jobId, force: forced, message: body }),
+  ),
+  route(
+    'POST /jobs/:jobId/finish',
+    { summary: 'Finishes a job.', input: job, body: message },
+    ({ jobId, body }, { api }) => api('jobs.finish', { jobId, message: body }),
+  ),
+  route('POST /jobs/:jobId/requeue', { summary: 'Requeues a job.', input: job }, ({ jobId }, { api }) =>
+    api('jobs.requeue', { jobId }),
+  ),
+];

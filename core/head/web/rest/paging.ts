@@ -1,0 +1,85 @@
+import { z } from 'zod';
+import type { Filter, ListQuery, Page } from '../../../contract/list-query.ts';
+import { limits } from '../../../model/limits.ts';
+import { Refusal } from '../../../model/refusal.ts';
+import { checked, type Exchange } from './route.ts';
+import { flag } from './wire.ts';
+
+export const paging = {
+  rowsPerRead: z.coerce.number().int().min(1).max(limits.restRowsPerRead).default(10),
+  asc: flag.prefault('true'),
+  startRow: z.coerce.number().int().nonnegative().optional().describe('From 0. The reply has x-ms-row-count.'),
+  queryId: z.string().optional().describe('The x-ms-continuation-queryId of the page before.'),
+};
+type Paging = z.output<z.ZodObject<typeof paging>>;
+
+const key = z.union([z.string(), z.number(), z.null()]);
+type Key = z.output<typeof key>;
+/** The head keeps nothing for a cursor: it carries its query, and the sort keys of the last row that was read. */
+const cursor = z.object({ query: z.record(z.string(), z.string()), last: z.array(key) });
+
+export function cursorIn(queryId: string): z.output<typeof cursor> {
+  try {
+    return checked(cursor, JSON.parse(Buffer.from(queryId, 'base64url').toString()), 'queryId');
+  } catch {
+    throw new Refusal('invalid', 'The queryId is not one that this API gave out. Start the list again without it.');
+  }
+}
+
+export interface Listing<Row> {
+  read(query: ListQuery): Promise<Page<Row>>;
+  filters: Filter[];
+  sortBy: keyof Row & string;
+  /** The columns that the list breaks ties by. */
+  identity: (keyof Row & string)[];
+}
+
+/** The filters for each stretch of rows that follows a value. Nulls sort before all else. */
+function beyond(column: string, value: Key, descending: boolean): Filter[] {
+  if (value === null) return descending ? [] : [{ column, operator: 'isNotEmpty' }];
+  if (!descending) return [{ column, operator: '>', value }];
+  return [
+    { column, operator: '<', value },
+    { column, operator: 'in', values: [null] },
+  ];
+}
+
+/** In order, the stretches that follow a row. Unlike an offset, they lose no row when earlier ones leave the list. */
+function stretchesAfter(columns: string[], last: Key[], descending: boolean): Filter[][] {
+  const same = columns.map((column, place): Filter => {
+    const value = last[place] ?? null;
+    return value === null ? { column, operator: 'in', values: [null] } : { column, operator: '=', value };
+  });
+  return columns
+    .map((column, place) =>
+      beyond(column, last[place] ?? null, descending).map((filter) => [...same.slice(0, place), filter]),
+    )
+    .toReversed()
+    .flat();
+}
+
+export async function pageOf<Row>(
+  list: Listing<Row>,
+  { rowsPerRead, asc, startRow, queryId }: Paging,
+  { query, setHeader }: Exchange,
+): Promise<Row[]> {
+  const sort = { column: list.sortBy, descending: !asc };
+  if (startRow !== undefined) {
+    const { rows, total } = await list.read({ filters: list.filters, sort, offset: startRow, limit: rowsPerRead });
+    setHeader('x-ms-row-count', total);
+    return rows;
+  }
+  const columns = [...new Set([list.sortBy, ...list.identity])];
+  const found: Row[] = [];
+  for (const stretch of queryId === undefined ? [[]] : stretchesAfter(columns, cursorIn(queryId).last, !asc)) {
+    const limit = rowsPerRead + 1 - found.length;
+    if (limit > 0)
+      found.push(...(await list.read({ filters: [...list.filters, ...stretch], sort, offset: 0, limit })).rows);
+  }
+  const last = found.length > rowsPerRead && found[rowsPerRead - 1];
+  if (last) {
+    const next = { query: { ...query, queryId: undefined }, last: columns.map((column) => last[column]) };
+    setHeader('x-ms-continuation-queryId', Buffer.from(JSON.stringify(next)).toString('base64url'));
+  }
+  return found.slice(0, rowsPerRead);
+}

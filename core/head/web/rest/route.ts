@@ -1,0 +1,68 @@
+import { z } from 'zod';
+import type { Api } from '../../../contract/api.ts';
+import { Refusal } from '../../../model/refusal.ts';
+
+export type Verb = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+
+export interface Exchange {
+  /** As the caller, or as the user that they act for. */
+  api: Api;
+  /** The query's parameters as they were sent. */
+  query: Record<string, unknown>;
+  setHeader: (name: string, value: string | number) => void;
+}
+
+/** A route, declared once for the server and for the OpenAPI description. */
+export interface Route {
+  verb: Verb;
+  /** Under /hpc, with parameters as `:jobId`. */
+  path: string;
+  summary: string;
+  /** The parameters of the path and of the query. */
+  input: z.ZodObject;
+  body?: z.ZodType;
+  /** Left out, success has no body. */
+  reply?: z.ZodType;
+  status: number;
+  handle(given: Record<string, unknown>, exchange: Exchange): Promise<unknown>;
+}
+
+interface Declaration<Input extends z.ZodRawShape, Body, Reply> {
+  summary: string;
+  input?: Input;
+  body?: z.ZodType<Body>;
+  reply?: z.ZodType<Reply>;
+  status?: number;
+}
+
+export function route<Input extends z.ZodRawShape = Record<never, never>, Body = undefined, Reply = unknown>(
+  line: `${Verb} /${string}`,
+  { input, ...declared }: Declaration<Input, Body, Reply>,
+  handle: (given: z.output<z.ZodObject<Input>> & { body: Body }, exchange: Exchange) => Promise<NoInfer<Reply>>,
+): Route {
+  const [verb, path] = line.split(' ') as [Verb, string];
+  return { verb, path, input: z.object(input), status: declared.reply ? 200 : 204, ...declared, handle };
+}
+
+/** Something that HPC Pack does and Drover does not. */
+export class NotImplemented extends Error {}
+
+export function checked<Value>(schema: z.ZodType<Value>, given: unknown, what: string): Value {
+  const { success, data, error } = schema.safeParse(given);
+  if (success) return data;
+  const [issue] = error.issues;
+  throw new Refusal('invalid', `The ${[what, ...(issue?.path ?? [])].join(' ')} is not valid (${issue?.message}).`);
+}
+
+/** Gives the keys of an object the spelling of `names`, since HPC Pack reads them in any case. */
+export function respeller(names: string[]): (given: unknown) => unknown {
+  const spellings = new Map(names.map((name) => [name.toLowerCase(), name]));
+  return (given) =>
+    typeof given === 'object' && given !== null && !Array.isArray(given)
+      ? Object.fromEntries(Object.entries(given).map(([key, value]) => [spellings.get(key.toLowerCase()), value]))
+      : given;
+}
+
+export function anyCase<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.output<z.ZodObject<Shape>>> {
+  return z.preprocess(respeller(Object.keys(shape)), z.object(shape));
+}

@@ -1,0 +1,155 @@
+import { z } from 'zod';
+import type { Api } from '../../../contract/api.ts';
+import type { TaskDetail, TaskRow } from '../../../contract/api/tasks.ts';
+import { Refusal } from '../../../model/refusal.ts';
+import type { TaskSettings } from '../../../model/task-properties.ts';
+import { taskIdText, taskStates, totalOf, type TaskAddress } from '../../../model/task-state.ts';
+import { propertyNames } from './fields.ts';
+import { changedSince, filterOn, numbered, oneOf } from './filters.ts';
+import { pageOf, paging, type Listing } from './paging.ts';
+import { route, type Route } from './route.ts';
+import { addressOf, readTaskProps, taskFields, taskSettingProps } from './task-props.ts';
+import { variableNames, variablesAsProps, variableSets, variablesIn } from './variables.ts';
+import { flag, id, message, props, rows, sentProps, type Props } from './wire.ts';
+
+const listedByDefault = [
+  'TaskId',
+  'Name',
+  'State',
+  'CommandLine',
+  'ExitCode',
+  'ParentJobId',
+  'JobTaskId',
+  'InstanceId',
+];
+/** HPC Pack has these too, and clients filter by them. */
+const filterStates = [...taskStates, 'Submitted', 'Validating', 'Finishing'];
+
+const taskPath = '/jobs/:jobId/tasks/:task';
+const wholeTask = { jobId: id, task: id };
+const oneSubtask = { ...wholeTask, subtask: id };
+
+/** Clients tell by these words that a sub-task is yet to come. */
+async function checkExpanded(api: Api, { jobId, task, subtask }: TaskAddress): Promise<void> {
+  if (subtask === undefined) return;
+  const whole = await api('tasks.get', { jobId, task });
+  if (whole.type === 'Basic' || (whole.state !== 'Configuring' && subtask <= totalOf(whole))) return;
+  const missing = taskIdText({ jobId, task, subtask });
+  throw new Refusal('not-found', `There is no task ${missing}: the specified subtask has not been expanded yet.`);
+}
+
+async function settingsIn(api: Api, jobId: number, given: Props, present?: TaskDetail): Promise<Partial<TaskSettings>> {
+  const job = taskSettingProps.namesPart(given) ? await api('jobs.get', { jobId }) : undefined;
+  return readTaskProps(given, present?.settings, job?.unit);
+}
+
+const listTasks = route(
+  'GET /jobs/:jobId/tasks',
+  {
+    summary: "Lists a job's tasks.",
+    input: {
+      jobId: id,
+      ...propertyNames,
+      expandParametric: flag.prefault('true'),
+      $filter: filterOn('TaskState', 'TaskStates', 'TaskIds', 'TaskInstanceIds', 'ChangeTimeFrom'),
+      sortTasksBy: z.string().default('TaskId'),
+      ...paging,
+    },
+    reply: rows,
+  },
+  async ({ jobId, properties = listedByDefault, expandParametric, $filter, sortTasksBy, ...page }, exchange) => {
+    const { api } = exchange;
+    const listing: Listing<TaskRow> = {
+      read: (query) => api('tasks.list', { ...query, jobId, expand: expandParametric }),
+      filters: [
+        ...oneOf('state', filterStates, $filter.TaskState),
+        ...oneOf('state', filterStates, $filter.TaskStates),
+        ...numbered('task', $filter.TaskIds),
+        ...numbered('subtask', $filter.TaskInstanceIds),
+        ...changedSince($filter.ChangeTimeFrom),
+      ],
+      sortBy: taskFields.columnOf(sortTasksBy),
+      identity: expandParametric ? ['task', 'subtask'] : ['task'],
+    };
+    const found = await pageOf(listing, page, exchange);
+    return taskFields.rows(api, found, properties, (row) => api('tasks.get', addressOf(row)));
+  },
+);
+
+/** What a task and a sub-task have alike. */
+function routesOf(path: `/${string}`, noun: string, input: typeof wholeTask): Route[] {
+  return [
+    route(
+      `GET ${path}`,
+      { summary: `Reads a ${noun}'s properties.`, input: { ...input, ...propertyNames }, reply: props },
+      async ({ properties, ...address }, { api }) => {
+        await checkExpanded(api, address);
+        return taskFields.props(api, await api('tasks.get', address), properties);
+      },
+    ),
+    route(
+      `PUT ${path}`,
+      {
+        summary: `Sets a ${noun}'s properties, which is possible only before it is submitted.`,
+        input,
+        body: sentProps,
+      },
+      async ({ body, ...address }, { api }) => {
+        await checkExpanded(api, address);
+        const present = await api('tasks.get', address);
+        if (present.subtask !== null)
+          throw new Refusal(
+            'conflict',
+            'A sub-task has the properties of its task. Set them there, before submitting.',
+          );
+        await api('tasks.modify', { ...address, settings: await settingsIn(api, address.jobId, body, present) });
+      },
+    ),
+    route(
+      `POST ${path}/cancel`,
+      { summary: `Cancels a ${noun}.`, input: { ...input, forced: flag.prefault('false') }, body: message },
+      async ({ forced, body, ...address }, { api }) => {
+        await checkExpanded(api, address);
+        await api('tasks.cancel', { ...address, force: forced, message: body });
+      },
+    ),
+    route(
+      `POST ${path}/finish`,
+      { summary: `Finishes a ${noun}.`, input, body: message },
+      async ({ body, ...address }, { api }) => {
+        await checkExpanded(api, address);
+        await api('tasks.finish', { ...address, message: body });
+      },
+    ),
+    route(`POST ${path}/requeue`, { summary: `Requeues a ${noun}.`, input }, async (address, { api }) => {
+      await checkExpanded(api, address);
+      await api('tasks.requeue', address);
+    }),
+  ];
+}
+
+export const taskRoutes: Route[] = [
+  listTasks,
+  route(
+    'POST /jobs/:jobId/tasks',
+    { summary: 'Adds a task to a job.', input: { jobId: id }, body: sentProps, reply: z.int() },
+    async ({ jobId, body }, { api }) =>
+      (await api('jobs.addTasks', { jobId, tasks: [await settingsIn(api, jobId, body)] })).firstTask,
+  ),
+  ...routesOf(taskPath, 'task', wholeTask),
+  ...routesOf(`${taskPath}/subtasks/:subtask`, 'sub-task', oneSubtask),
+  ...variableSets.flatMap(({ segment, property, noun }) => [
+    route(
+      `GET ${taskPath}/${segment}`,
+      { summary: `Reads a task's own ${noun}.`, input: { ...wholeTask, ...variableNames }, reply: props },
+      async ({ names, ...address }, { api }) =>
+        variablesAsProps((await api('tasks.get', address)).settings[property], names),
+    ),
+    route(
+      `POST ${taskPath}/${segment}`,
+      { summary: `Sets some of a task's ${noun}.`, input: wholeTask, body: sentProps },
+      ({ body, ...address }, { api }) =>
+        api('tasks.modify', { ...address, settings: { [property]: variablesIn(body) } }),
+    ),
+  ]),
+];
