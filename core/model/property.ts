@@ -27,7 +27,7 @@ export type NodeOrder = (typeof nodeOrders)[number];
 
 /** What a property may hold. Text syntax, API schemas and form controls each switch on this. */
 export type Kind =
-  | { type: 'text'; maxLength: number; absolutePath?: true }
+  | { type: 'text'; maxLength: number; absolutePath?: true; secret?: true }
   | { type: 'integer'; min: number; max: number }
   | { type: 'choice'; values: readonly string[] }
   | { type: PlainKind };
@@ -78,6 +78,11 @@ export const sizeOptions: Record<string, UnitType> = {
 
 export function text(maxLength: number, initial: string, description: Description): Property<string> {
   return { kind: { type: 'text', maxLength }, default: initial, ...description };
+}
+
+/** Text that a form does not show. */
+export function secret(description: Description): Property<string> {
+  return { kind: { type: 'text', maxLength: 1024, secret: true }, default: '', ...description };
 }
 
 export function isAbsolutePath(path: string): boolean {

@@ -4,9 +4,11 @@ import InfoOutlined from '@mui/icons-material/InfoOutlined';
 import KeyboardOutlined from '@mui/icons-material/KeyboardOutlined';
 import Refresh from '@mui/icons-material/Refresh';
 import Search from '@mui/icons-material/Search';
+import ViewColumnOutlined from '@mui/icons-material/ViewColumnOutlined';
 import type { Appearance } from '../../core/contract/desktop-bridge.ts';
 import { refresh } from '../api/queries.ts';
 import type { Command } from '../app/actions.ts';
+import { useColumnChoosers } from '../app/column-choosers.ts';
 import { openDialog } from '../app/dialogs.ts';
 import type { View } from '../app/feature.ts';
 import { useNavigation } from '../app/navigation.ts';
@@ -52,6 +54,14 @@ export function shellActions(views: View[]): Command[] {
     themeChoice('System Theme', 'system'),
     themeChoice('Light Theme', 'light'),
     themeChoice('Dark Theme', 'dark'),
+    {
+      id: 'view.columns',
+      label: 'Column Chooser…',
+      icon: ViewColumnOutlined,
+      menu: 'View',
+      enabled: () => useColumnChoosers.getState().length > 0,
+      run: () => useColumnChoosers.getState()[0]?.(),
+    },
     { id: 'view.refresh', label: 'Refresh', icon: Refresh, menu: 'View', shortcut: 'F5', run: () => refresh() },
     {
       id: 'go.back',

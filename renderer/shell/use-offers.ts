@@ -1,4 +1,5 @@
 import type { Command } from '../app/actions.ts';
+import { useColumnChoosers } from '../app/column-choosers.ts';
 import { useConsole } from '../app/console-context.ts';
 import { useNavigation } from '../app/navigation.ts';
 import { commandOffers, rowOffers, titleOf, type Offer } from '../app/offers.ts';
@@ -15,6 +16,7 @@ export function useCommandOffers(): (wanted: (command: Command) => boolean) => O
   // Commands read these to say whether they are enabled or checked.
   useAllPreferences();
   useNavigation();
+  useColumnChoosers();
   return (wanted) => commandOffers(state.actions, state, wanted);
 }
 

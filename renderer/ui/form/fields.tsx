@@ -1,5 +1,6 @@
 import Box from '@mui/material/Box';
 import Checkbox from '@mui/material/Checkbox';
+import { styled } from '@mui/material/styles';
 import Typography from '@mui/material/Typography';
 import { use, useId, useState, type ComponentType, type ReactNode } from 'react';
 import type { Kind, Properties, Property } from '../../../core/model/property.ts';
@@ -7,7 +8,7 @@ import { Choice } from '../controls.tsx';
 import type { ControlProps } from './control.ts';
 import { Unreadable, valueIn, type Form } from './form.ts';
 import { InSubmission } from './submission.tsx';
-import { SizeControl, SweepControl, SyntaxControl } from './text-controls.tsx';
+import { SecretControl, SizeControl, SweepControl, SyntaxControl } from './text-controls.tsx';
 import { VariablesControl } from './variables-control.tsx';
 
 function FlagControl({ property, value, onChange, disabled, describedBy }: ControlProps): ReactNode {
@@ -46,17 +47,20 @@ const controls: Partial<Record<Kind['type'], ComponentType<ControlProps>>> = {
 interface FieldProps extends Pick<ControlProps, 'value' | 'onChange' | 'disabled'> {
   name: string;
   property: Property;
+  /** Unset, the one for the property's kind. */
+  control?: ComponentType<ControlProps>;
 }
 
-function Field({ name, property, value, onChange, disabled }: FieldProps): ReactNode {
+export function Field({ name, property, control, value, onChange, disabled }: FieldProps): ReactNode {
   const { refusal, forget } = use(InSubmission);
   const [editing, setEditing] = useState(false);
   const noteId = useId();
   const refused = refusal?.field === name;
   // Half a value is no mistake yet.
   const fault = refused ? refusal.message : value instanceof Unreadable && !editing ? value.message : undefined;
-  const Control = controls[property.kind.type] ?? SyntaxControl;
-  const inLine = property.kind.type === 'flag';
+  const Control =
+    control ?? ('secret' in property.kind ? SecretControl : controls[property.kind.type]) ?? SyntaxControl;
+  const inLine = Control === FlagControl;
 
   function change(next: unknown): void {
     if (refused) forget();
@@ -95,6 +99,13 @@ function Field({ name, property, value, onChange, disabled }: FieldProps): React
   );
 }
 
+export const FieldGrid = styled('div')({
+  display: 'grid',
+  gridTemplateColumns: '168px minmax(0, 560px)',
+  gap: '10px 12px',
+  alignItems: 'start',
+});
+
 interface FieldsProps<Declared extends Properties> {
   form: Form<Declared>;
   /** Unset, all that are declared. */
@@ -109,7 +120,7 @@ export function Fields<Declared extends Properties>({
   isLocked,
 }: FieldsProps<Declared>): ReactNode {
   return (
-    <Box sx={{ display: 'grid', gridTemplateColumns: '168px minmax(0, 560px)', gap: '10px 12px', alignItems: 'start' }}>
+    <FieldGrid>
       {names.map((name) => (
         <Field
           key={name}
@@ -120,6 +131,6 @@ export function Fields<Declared extends Properties>({
           onChange={(value) => form.setDraft({ ...form.draft, [name]: value })}
         />
       ))}
-    </Box>
+    </FieldGrid>
   );
 }

@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import type { Properties, ValuesOf } from '../../../core/model/property.ts';
+import { defaultsOf, type Properties, type ValuesOf } from '../../../core/model/property.ts';
 import { Refusal } from '../../../core/model/refusal.ts';
 
 /** Stands in for a value while what was typed makes none. */
@@ -41,6 +41,19 @@ export function valueIn<Declared extends Properties, Name extends keyof Declared
   // Null is a value: it unsets.
   const values: Draft<Declared> = { [name]: declared[name]!.default, ...base, ...draft };
   return values[name];
+}
+
+/** Every value, changed or not. Refuses with the label of the first `required` one that is empty. */
+export function valuesOf<Declared extends Properties>(
+  form: Omit<Form<Declared>, 'setDraft'>,
+  required: readonly (keyof Declared & string)[] = [],
+): ValuesOf<Declared> {
+  const values = { ...defaultsOf(form.declared), ...form.base, ...settingsOf(form) };
+  const empty = required.find(
+    (name) => ((values[name] as { toString(): string } | null) ?? '').toString().trim() === '',
+  );
+  if (empty) throw new Refusal('invalid', `${form.declared[empty]!.label} cannot be empty.`, empty);
+  return values;
 }
 
 /** What to send to the head. Refuses, as the head would, if a field cannot be read. */

@@ -71,6 +71,10 @@ export function SyntaxControl(props: ControlProps): ReactNode {
   );
 }
 
+export function SecretControl(props: ControlProps): ReactNode {
+  return <Input of={props} type="password" value={props.value} onChange={props.onChange} />;
+}
+
 function readInteger(text: string): number | null {
   return parseValue({ type: 'integer', min: -Infinity, max: Infinity }, text) as number | null;
 }

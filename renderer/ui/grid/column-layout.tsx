@@ -2,7 +2,8 @@ import ViewColumnOutlined from '@mui/icons-material/ViewColumnOutlined';
 import Box from '@mui/material/Box';
 import Button from '@mui/material/Button';
 import Popover from '@mui/material/Popover';
-import { useMemo, useState, type ReactNode } from 'react';
+import { useCallback, useMemo, useState, type ReactNode } from 'react';
+import { useOfferedInViewMenu } from '../../app/column-choosers.ts';
 import { usePreference } from '../../app/preferences.ts';
 import { Check, ToolButton } from '../controls.tsx';
 import type { Column } from './column.ts';
@@ -31,19 +32,18 @@ export function useColumnLayout<Row>(listName: string, columns: Column<Row>[]): 
 
 export function ColumnChooser<Row>({ layout }: { layout: ColumnLayout<Row> }): ReactNode {
   const [anchor, setAnchor] = useState<HTMLElement | null>(null);
+  const [open, setOpen] = useState(false);
+  const show = useCallback(() => setOpen(true), []);
+  useOfferedInViewMenu(show);
   return (
-    <>
-      <ToolButton
-        label="Column Chooser"
-        icon={ViewColumnOutlined}
-        onClick={(event) => setAnchor(event.currentTarget)}
-      />
+    <span ref={setAnchor}>
+      <ToolButton label="Column Chooser" icon={ViewColumnOutlined} onClick={show} />
       <Popover
-        open={anchor !== null}
+        open={open}
         anchorEl={anchor}
         anchorOrigin={{ vertical: 'bottom', horizontal: 'right' }}
         transformOrigin={{ vertical: 'top', horizontal: 'right' }}
-        onClose={() => setAnchor(null)}
+        onClose={() => setOpen(false)}
       >
         <Box sx={{ display: 'grid', gridTemplateColumns: '1fr 1fr', columnGap: 2, p: 1.5, pb: 0.5 }}>
           {layout.all.map(({ field, label, hidden }) => (
@@ -60,6 +60,6 @@ export function ColumnChooser<Row>({ layout }: { layout: ColumnLayout<Row> }): R
           Reset Columns
         </Button>
       </Popover>
-    </>
+    </span>
   );
 }

@@ -1,6 +1,7 @@
 import Box from '@mui/material/Box';
 import type { UseQueryResult } from '@tanstack/react-query';
-import { useEffect, useState, type ReactNode } from 'react';
+import { useEffect, useMemo, useState, type ReactNode } from 'react';
+import type { InputOf } from '../../../core/contract/api.ts';
 import type { Filter, ListQuery, Page } from '../../../core/contract/list-query.ts';
 import { api } from '../../api/call.ts';
 import { useApi } from '../../api/queries.ts';
@@ -16,6 +17,7 @@ import { Filters } from './filters.tsx';
 import type { ListMethod, ListSource, RowOf } from './list-source.ts';
 import { lastPageOf, Pager, pageSize } from './pager.tsx';
 import { RowTable } from './row-table.tsx';
+import { asPage } from './whole-list.ts';
 
 const exportPageSize = 20_000;
 const noRows: never[] = [];
@@ -54,15 +56,16 @@ export function ListGrid<Name extends ListMethod>(props: ListGridProps<Name>): R
   const question = JSON.stringify(asked);
   const [paging, setPaging] = useState({ question, page: 0 });
   const page = paging.question === question ? paging.page : 0;
-  const query = useApi(
-    method,
-    { ...asked, offset: page * pageSize, limit: pageSize },
-    { keepPrevious: true },
-  ) as UseQueryResult<Page<Row>>;
-  const { rows = noRows, total = 0 } = query.data ?? {};
+  const part = useMemo(
+    () => ({ ...(JSON.parse(question) as ListQuery), offset: page * pageSize, limit: pageSize }),
+    [question, page],
+  );
+  const query = useApi(method, part as InputOf<Name>, { keepPrevious: true }) as UseQueryResult<Page<Row> | Row[]>;
+  const answer = useMemo(() => query.data && asPage(query.data, columns, part), [query.data, columns, part]);
+  const { rows = noRows, total = 0 } = answer ?? {};
   if (query.data && page > lastPageOf(total)) setPaging({ question, page: lastPageOf(total) });
 
-  const loaded = query.data?.rows;
+  const loaded = answer?.rows;
   useEffect(() => loaded && keepListed(loaded), [loaded, keepListed]);
 
   async function* csv(): AsyncIterable<string> {
@@ -71,13 +74,14 @@ export function ListGrid<Name extends ListMethod>(props: ListGridProps<Name>): R
     // Rows that arrive meanwhile push others into the next page.
     const written = new Set<string | number>();
     for (let offset = 0, more = true; more; offset += exportPageSize) {
-      const part = (await api(method, { ...asked, offset, limit: exportPageSize })) as Page<Row>;
+      const next = { ...part, offset, limit: exportPageSize };
+      const batch = asPage((await api(method, next as InputOf<Name>)) as Page<Row> | Row[], columns, next).rows;
       yield csvRows(
         layout.shown,
-        part.rows.filter((row) => !written.has(subject.key(row))),
+        batch.filter((row) => !written.has(subject.key(row))),
       );
-      for (const row of part.rows) written.add(subject.key(row));
-      more = part.rows.length === exportPageSize;
+      for (const row of batch) written.add(subject.key(row));
+      more = batch.length === exportPageSize;
     }
   }
 
