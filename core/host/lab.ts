@@ -23,6 +23,11 @@ async function writeExampleLogs(folder: string): Promise<void> {
   }
 }
 
+function countHits(log: string): string {
+  if (process.platform === 'win32') return `"${installed('resources/lab/CountHits.bat')}" "${log}"`;
+  return ['sh', installed('resources/lab/count-hits.sh'), log].map(quoteWord).join(' ');
+}
+
 export function labResults(folder: string): string {
   return path.join(folder, 'Results');
 }
@@ -45,7 +50,7 @@ export async function prepareLab(folder: string, logFolder?: string): Promise<Jo
 
   const tasks = files.map((file) => ({
     name: path.parse(file).name.replaceAll(',', ' '),
-    commandLine: ['sh', installed('resources/lab/count-hits.sh'), path.join(logs, file)].map(quoteWord).join(' '),
+    commandLine: countHits(path.join(logs, file)),
     workDirectory: folder,
     stdout: path.join(labResults(''), `Results-${file}`),
     stderr: path.join(labResults(''), `Errors-${file}`),

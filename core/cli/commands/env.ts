@@ -1,13 +1,27 @@
 import { quoteWord } from '../../formats/shell-words.ts';
 import { command } from '../command.ts';
+import { flag } from '../options.ts';
 import { node } from './node/index.ts';
+
+const pathLines = {
+  linux: (folder: string) => `export PATH=${quoteWord(folder)}:"$PATH"`,
+  // Run by CALL, which expands the variable.
+  windows: (folder: string) => `set "PATH=${folder};%PATH%"`,
+  powershell: (folder: string) =>
+    `$env:PATH = '${folder.replaceAll(/['‘’]/g, '$&$&')}' + [IO.Path]::PathSeparator + $env:PATH`,
+};
 
 export const env = command({
   summary: "Print the shell line that puts HPC Pack's command names on PATH.",
-  notes: ["The commands also work in capitals. `node` takes HPC Pack's sub-commands and passes all else to Node.js."],
-  examples: ['eval "$(drover env)"'],
-  async run({ show }, context) {
+  notes: [
+    "The commands also work in capitals. `node` takes HPC Pack's sub-commands and passes all else to Node.js.",
+    'In cmd, run `for /F "delims=" %L in (\'drover env\') do call %L`.',
+  ],
+  options: { powershell: flag('Print the line for PowerShell, not for bash or cmd.') },
+  examples: ['eval "$(drover env)"', 'drover env --powershell | Invoke-Expression'],
+  async run({ options, show }, context) {
     const folder = (await context.services()).installLaunchers(Object.keys({ ...node.commands, ...node.aliases }));
-    await show({ launcherFolder: folder }, () => [`export PATH=${quoteWord(folder)}:"$PATH"`]);
+    const shell = options.powershell ? 'powershell' : context.platform;
+    await show({ launcherFolder: folder }, () => [pathLines[shell](folder)]);
   },
 });

@@ -4,9 +4,7 @@ import { quoteWord } from '../../formats/shell-words.ts';
 import type { DataFolder } from '../../host/data-folder.ts';
 import { installed, pinnedNode } from '../../host/installation.ts';
 import { programs } from '../registry.ts';
-
-/** Marks a folder of launchers, so that the `node` of one cluster never hands over to that of another. */
-const marker = '.drover-launchers';
+import { everyday, launcherMarker as marker, onRequest, writeLaunchers } from './windows/launchers.ts';
 
 function entryWords(): string {
   return [pinnedNode(), installed('dist', 'cli', 'drover.cjs')].map(quoteWord).join(' ');
@@ -41,6 +39,10 @@ exec ${quoteWord(pinnedNode())} "$@"
 export function installLaunchers(folder: DataFolder, nodeCommands: string[]): string {
   const bin = folder.file('bin');
   folder.create();
+  if (process.platform === 'win32') {
+    writeLaunchers(bin, { ...everyday, ...onRequest }, pinnedNode(), installed('dist', 'cli'));
+    return bin;
+  }
   mkdirSync(bin, { recursive: true });
   writeFileSync(path.join(bin, marker), '');
   for (const name of ['drover', ...programs, 'node']) {

@@ -1,5 +1,7 @@
+import { splitWindowsLine } from '../../formats/windows-words.ts';
 import { DataFolder } from '../../host/data-folder.ts';
 import { localApi } from '../../host/local-api.ts';
+import { takeLaunched } from '../../host/windows/launcher.ts';
 import { OutputClosed, type Context } from '../context.ts';
 import { run } from '../run.ts';
 
@@ -15,14 +17,25 @@ function write(output: string | Uint8Array): Promise<void> {
 }
 
 /** A caller whose shell would rewrite its words, as Windows PowerShell does, sends them as a JSON array. */
-async function typedWords(): Promise<string[]> {
-  const words = process.argv.slice(2);
-  if (words[0] !== '--words-from-stdin') return words;
+async function wordsFromStdin(): Promise<string[]> {
   const { json } = await import('node:stream/consumers');
   const sent = await json(process.stdin).catch(() => null);
   if (Array.isArray(sent) && sent.every((word) => typeof word === 'string')) return sent;
   process.stderr.write('drover: --words-from-stdin reads a JSON array of strings.\n');
   return process.exit(1);
+}
+
+/** Also gives the context the words as they were typed, if that is known. */
+async function wordsFor(context: Context): Promise<string[]> {
+  const launched = takeLaunched();
+  const typed = splitWindowsLine(launched?.typed ?? '');
+  const words = [...process.argv.slice(2), ...typed.map(({ word }) => word)];
+  if (words[0] === '--words-from-stdin') return wordsFromStdin();
+  if (!launched) return words;
+  if (/\\node\.exe$/i.test(launched.file))
+    (await import('./windows/other-node.ts')).passToNodeJs(launched.typed, typed[0]?.word);
+  context.typedEnd = (count) => launched.typed.slice(typed.at(-count)?.start).trimEnd();
+  return words;
 }
 
 /** Runs this process's arguments as a command of the family at `path`. */
@@ -45,5 +58,5 @@ export function main(path: string[]): void {
     remote: async () => (await import('./remote.ts')).localRemote,
     input: async () => (await import('./input.ts')).localInput,
   };
-  void typedWords().then(async (words) => (process.exitCode = await run([...path, ...words], context)));
+  void wordsFor(context).then(async (words) => (process.exitCode = await run([...path, ...words], context)));
 }

@@ -1,7 +1,7 @@
-import { joinWords } from '../../../formats/shell-words.ts';
 import { clusrunProperties } from '../../../model/task-properties.ts';
 import { command } from '../../command.ts';
 import type { Context } from '../../context.ts';
+import { commandLineFrom } from '../../command-line.ts';
 import { mistake } from '../../mistakes.ts';
 import { chosenNodes, nodeChoiceOptions } from '../../node-choice.ts';
 import { flag, text } from '../../options.ts';
@@ -54,7 +54,7 @@ export const clusrun = command({
     const nodes = await chosenNodes(options, context);
     const files = outputdir ? await context.files() : null;
     if (outputdir) await files?.makeFolder(outputdir);
-    const commandLine = words.length === 1 ? words[0] : joinWords(words, context.platform);
+    const commandLine = commandLineFrom(words, context);
     const { jobId } = await callOnce(context, 'clusrun.start', {
       nodes,
       command: { ...settingsFrom(clusrunProperties, options), commandLine },

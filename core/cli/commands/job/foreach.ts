@@ -24,7 +24,7 @@ function factsOf(path: string, { platform }: Context): FileFacts {
 function taskFor(file: FileFacts, template: Task, words: string[], { platform }: Context): Task {
   const task = { ...template };
   task.commandLine =
-    words.length > 1
+    words.length > 1 && platform === 'linux'
       ? joinWords(
           words.map((word) => fillPlain(word, file)),
           platform,

@@ -1,6 +1,6 @@
-import { joinWords } from '../../../formats/shell-words.ts';
 import type { TaskSettings } from '../../../model/task-properties.ts';
 import type { Context } from '../../context.ts';
+import { commandLineFrom } from '../../command-line.ts';
 import { mistake } from '../../mistakes.ts';
 import { text } from '../../options.ts';
 
@@ -20,7 +20,7 @@ export async function tasksFrom(
   context: Context,
 ): Promise<Partial<TaskSettings>[]> {
   const task = { ...settings };
-  if (words.length > 0) task.commandLine = words.length === 1 ? words[0] : joinWords(words, context.platform);
+  if (words.length > 0) task.commandLine = commandLineFrom(words, context);
   if (!task.commandLine?.trim()) throw mistake('The command to run is missing. Put it after the options.');
   // Any other relative folder starts from the user's home on the node.
   if (task.workDirectory && /^\.\.?($|[/\\])/.test(task.workDirectory)) {

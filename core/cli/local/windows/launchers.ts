@@ -1,0 +1,31 @@
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { launcher } from '../../../host/windows/launcher.ts';
+import { programs } from '../../registry.ts';
+
+/** Marks a folder of launchers, so that the `node` of one cluster never hands over to that of another. */
+export const launcherMarker = '.drover-launchers';
+
+/** The launchers' names, each with its script in dist/cli and the words that come before the user's. */
+export type Commands = Record<string, string[]>;
+
+export const everyday: Commands = Object.fromEntries(['drover', ...programs].map((name) => [name, [name]]));
+
+/** These would hide other programs, so they are only on the PATH of those who ask. */
+export const onRequest: Commands = { node: ['drover', 'node'], test: ['drover', 'test'] };
+
+/** `node` and `scripts` are the paths of node.exe and dist/cli, as the launchers are to name them. */
+export function writeLaunchers(folder: string, commands: Commands, node: string, scripts: string): void {
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(path.join(folder, launcherMarker), '');
+  for (const [name, [script, ...words]] of Object.entries(commands)) {
+    const file = path.join(folder, `${name}.exe`);
+    const program = launcher([node, `${scripts}\\${script}.cjs`, ...words]);
+    if (existsSync(file)) {
+      if (program.equals(readFileSync(file))) continue;
+      // A program that is running cannot be replaced, but it can be moved aside.
+      renameSync(file, `${file}.old`);
+    }
+    writeFileSync(file, program);
+  }
+}

@@ -1,0 +1,67 @@
+/**
+ * A launcher is an .exe of 2 KB that runs a script on Node. A batch file gets control back from it, as it would not
+ * from a .cmd, and it hands on its command line as typed, which Node by itself knows only as separate words.
+ */
+import path from 'node:path';
+import { executable } from './executable.ts';
+
+const typedVariable = 'DROVER_TYPED';
+const selfVariable = 'DROVER_LAUNCHER';
+const mostCharacters = 32_767;
+/** As cmd.exe gives for a program that is not there. It stands if Node cannot be started. */
+const notFound = 9009;
+
+function wide(text: string): Buffer {
+  return Buffer.from(`${text}\0`, 'utf16le');
+}
+
+/** How a launcher in `folder` names a file that is moved along with it. */
+export function fromLauncher(folder: string, file: string): string {
+  return `%${selfVariable}%\\..\\${path.relative(folder, file).replaceAll('/', '\\')}`;
+}
+
+/** The words of `command` may hold `%VARIABLES%`. The launcher shares its streams with it, and exits as it does. */
+export function launcher(command: string[]): Buffer {
+  const [buffer, startupInfo] = [{ addressOf: 'buffer' }, { addressOf: 'startupInfo' }];
+  const child = { contentOf: 'processInformation' };
+  return executable(
+    [
+      ['GetCommandLineW'],
+      ['SetEnvironmentVariableW', { addressOf: 'typedVariable' }, 'result'],
+      ['GetModuleFileNameW', 0, buffer, mostCharacters],
+      ['SetEnvironmentVariableW', { addressOf: 'selfVariable' }, buffer],
+      ['ExpandEnvironmentStringsW', { addressOf: 'command' }, buffer, mostCharacters],
+      ['GetStartupInfoW', startupInfo],
+      ['CreateProcessW', 0, buffer, 0, 0, 1, 0, 0, 0, startupInfo, { addressOf: 'processInformation' }],
+      // Ctrl+C is for the child to answer. It would have inherited this, had it come first.
+      ['SetConsoleCtrlHandler', 0, 1],
+      ['WaitForSingleObject', child, -1],
+      ['GetExitCodeProcess', child, { addressOf: 'exitCode' }],
+      ['ExitProcess', { contentOf: 'exitCode' }],
+    ],
+    {
+      typedVariable: wide(typedVariable),
+      selfVariable: wide(selfVariable),
+      command: wide(command.map((word) => `"${word}"`).join(' ')),
+      exitCode: Buffer.from(Uint32Array.of(notFound).buffer),
+      startupInfo: 104,
+      processInformation: 24,
+      buffer: 2 * mostCharacters,
+    },
+  );
+}
+
+export interface Launched {
+  /** The launcher's own file. */
+  file: string;
+  /** All that was typed after its name. */
+  typed: string;
+}
+
+/** What a launcher has told this process, if one started it. The process's own children are not told. */
+export function takeLaunched(): Launched | undefined {
+  const { [typedVariable]: line, [selfVariable]: file } = process.env;
+  if (line === undefined || file === undefined) return undefined;
+  for (const name of [typedVariable, selfVariable]) Reflect.deleteProperty(process.env, name);
+  return { file, typed: line.replace(/^[ \t]*(?:"[^"]*"?|[^ \t"])*[ \t]*/, '') };
+}
