@@ -68,7 +68,7 @@ export class Head {
     const { jobs, users, handlers } = this.cluster;
     if (method.forOthers) {
       const { jobId } = parsed.data as { jobId: number };
-      const { owner } = jobs.queries.row(jobId);
+      const { owner } = jobs.book.live.get(jobId) ?? jobs.queries.row(jobId);
       checkOwnership(call.caller, method, jobId, users.find(owner) ?? { name: owner, role: null });
     }
     const handler = handlers[name as MethodName] as (input: unknown, call: Call) => unknown;

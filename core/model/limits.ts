@@ -24,6 +24,7 @@ export const limits = {
   sqlRows: 250_000,
   sqlResultBytes: 32 * 1024 * 1024,
   sqlSeconds: 600,
+  restBytes: 1024 * 1024,
   restRowsPerRead: 10_000,
   soapBytes: 1024 * 1024,
   xmlBytes: 64 * 1024 * 1024,

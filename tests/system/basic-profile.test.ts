@@ -62,7 +62,7 @@ test('files, variables and resources reach the job, and come back in its documen
 
   const several = await cluster.submit([{ commandLine: 'true' }, { commandLine: 'true' }]);
   expect(await call(aboutJobs('GetActivityDocuments', 1, several))).toMatch(
-    /Output>out.txt<.*name="WHO">a &amp; b<.*HostName>head<.*>LINUX<.*NotAuthorizedFault/s,
+    /Output>out.txt<.*name="WHO">a &amp; b<.*HostName>head<.*>LINUX<.*JSDL cannot describe it/s,
   );
 });
 

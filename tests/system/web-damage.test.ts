@@ -114,7 +114,17 @@ test('damaged REST requests get JSON, and never an internal error', async () => 
   }
 });
 
-test('a body over the limit is refused before it is read', async () => {
-  const headers = { ...basic('user1'), 'content-length': String(65 * 2 ** 20) };
-  expect(await send('POST', '/hpc/jobs', '[', headers)).toMatchObject({ status: 413 });
+test.each([
+  ['/hpc/jobs', 1],
+  ['/hpc/jobs/jobFile', 64],
+])('a body for %s over %i MB is refused before it is read', async (path, megabytes) => {
+  const headers = { ...basic('user1'), 'content-length': String(megabytes * 2 ** 20 + 1) };
+  const text = expect.stringContaining(` ${megabytes} MB`);
+  expect(await send('POST', path, '[', headers)).toMatchObject({ status: 413, text });
+});
+
+test('a body may start with a byte order mark, and one that is not UTF-8 is refused', async () => {
+  const body = JSON.stringify(props({ Name: 'é' }));
+  expect(await send('POST', '/hpc/jobs', `\ufeff${body}`, basic('user1'))).toMatchObject({ status: 200 });
+  expect((await send('POST', '/hpc/jobs', Buffer.from(body, 'latin1'), basic('user1'))).text).toContain('UTF-8');
 });

@@ -2,16 +2,13 @@
 import type { Hardware } from '../../model/node.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { joinWords } from '../shell-words.ts';
+import { splitWindowsLine } from '../windows-words.ts';
 
 export type Platform = Hardware['platform'];
 
 /** Quotes for the program's C runtime, then hides from cmd all that it would act on, those quotes included. */
 function argumentForCmd(word: string): string {
-  if (/^[\w@+:./\\-]+$/.test(word)) return word;
-  const quoted = word.replaceAll(/(\\*)("|$)|\\+/g, (found, slashes?: string, quote?: string) =>
-    slashes === undefined ? found : slashes + slashes + (quote && '\\"'),
-  );
-  return `"${quoted}"`.replaceAll(/["^&|<>()%!]/g, '^$&');
+  return joinWords([word], 'windows').replaceAll(/["^&|<>()%!]/g, '^$&');
 }
 
 function lineForCmd([program = '', ...rest]: string[]): string {
@@ -20,13 +17,7 @@ function lineForCmd([program = '', ...rest]: string[]): string {
 
 function wordsOfCmd(line: string): string[] {
   const [, quoted, bare = '', rest = ''] = /^(?:"([^"]*)"|(\S*))(.*)$/s.exec(line) ?? [];
-  const words = [...rest.replaceAll(/\^(.)/g, '$1').matchAll(/"((?:[^"\\]|\\.)*)"|\S+/g)].map(
-    ([whole, inner]) =>
-      inner?.replaceAll(/(\\+)("|$)|\\+/g, (found, slashes?: string, quote?: string) =>
-        slashes === undefined ? found : slashes.slice(Math.ceil(slashes.length / 2)) + quote,
-      ) ?? whole,
-  );
-  return [quoted ?? bare, ...words];
+  return [quoted ?? bare, ...splitWindowsLine(rest.replaceAll(/\^(.)/g, '$1')).map(({ word }) => word)];
 }
 
 function wordsOfBash(line: string): string[] {

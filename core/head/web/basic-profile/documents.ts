@@ -1,13 +1,13 @@
 /** From JSDL to a job of this cluster, and back. */
 import type { Api } from '../../../contract/api.ts';
-import type { JobDefinition } from '../../../contract/api/jobs.ts';
+import type { JobDefinition, JobRow } from '../../../contract/api/jobs.ts';
 import type { Activity } from '../../../formats/jsdl/read.ts';
 import { platforms, Unsupported } from '../../../formats/jsdl/vocabulary.ts';
 import { commandLineOf, wordsOf, type Platform } from '../../../formats/jsdl/words.ts';
 import { nameKey } from '../../../model/node.ts';
 import { Refusal } from '../../../model/refusal.ts';
 import type { Caller } from '../../../model/roles.ts';
-import { withoutDomain } from '../web-services.ts';
+import { withoutDomain } from '../domains.ts';
 
 /** The head's own first. */
 const preferred: [Platform, Platform] = process.platform === 'win32' ? ['windows', 'linux'] : ['linux', 'windows'];
@@ -44,11 +44,12 @@ export async function jobOf(api: Api, caller: Caller, activity: Activity): Promi
   };
 }
 
-export async function activityOf(api: Api, jobId: number): Promise<Activity> {
-  const { settings, tasks } = await api('jobs.definition', { jobId });
-  const [task] = tasks;
-  if (!task || tasks.length > 1 || (task.type ?? 'Basic') !== 'Basic')
-    throw new Refusal('conflict', `Job ${jobId} is not one basic task, so JSDL cannot describe it.`);
+export async function activityOf(api: Api, { id, taskCount }: JobRow): Promise<Activity> {
+  // The count comes first, since the definition of a large job is costly to read.
+  const { settings = {}, tasks = [] } = taskCount === 1 ? await api('jobs.definition', { jobId: id }) : {};
+  const [task, another] = tasks;
+  if (!task || another || (task.type ?? 'Basic') !== 'Basic')
+    throw new Refusal('conflict', `Job ${id} is not one basic task, so JSDL cannot describe it.`);
   const named = preferred.find((platform) => settings.nodeGroups?.includes(platforms[platform].group));
   const platform = named ?? (await platformFor(api, settings.requestedNodes)).platform;
   return { settings, task, words: wordsOf(task.commandLine ?? '', platform), platform: named };

@@ -65,8 +65,8 @@ async function terminate({ id, state }: JobRow, { api }: Visit): Promise<XmlDraf
   return tag('bes:Cancelled', true);
 }
 
-async function describe({ id }: JobRow, { api }: Visit): Promise<XmlDraft> {
-  const definition = tag('bes:JobDefinition', [writeJsdl(await activityOf(api, id))]);
+async function describe(job: JobRow, { api }: Visit): Promise<XmlDraft> {
+  const definition = tag('bes:JobDefinition', [writeJsdl(await activityOf(api, job))]);
   // A job that XML cannot hold is refused here, where it spoils only its own part of the reply.
   writeXml(definition);
   return definition;

@@ -8,7 +8,7 @@ import { limits } from '../../../model/limits.ts';
 import { Refusal } from '../../../model/refusal.ts';
 import type { Head } from '../../head.ts';
 import { asRefusal } from '../api-server.ts';
-import { withoutDomain } from '../web-services.ts';
+import { withoutDomain } from '../domains.ts';
 import { explained, faultOf } from './faults.ts';
 import { ProfileLogs } from './logs.ts';
 import { operations } from './operations.ts';

@@ -4,7 +4,7 @@ import { Refusal } from '../../../model/refusal.ts';
 import { may, type Caller } from '../../../model/roles.ts';
 import type { Head } from '../../head.ts';
 import type { Users } from '../../users/users.ts';
-import { withoutDomain } from '../web-services.ts';
+import { withoutDomain } from '../domains.ts';
 
 export const asUserHeader = 'x-ms-as-user';
 

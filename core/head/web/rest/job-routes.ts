@@ -5,7 +5,8 @@ import type { Filter } from '../../../contract/list-query.ts';
 import { readJobXml } from '../../../formats/job-xml/read.ts';
 import type { JobSettings } from '../../../model/job-properties.ts';
 import { jobStates } from '../../../model/job-state.ts';
-import { withoutDomain } from '../web-services.ts';
+import { limits } from '../../../model/limits.ts';
+import { withoutDomain } from '../domains.ts';
 import { propertyNames } from './fields.ts';
 import { changedSince, filterOn, oneOf } from './filters.ts';
 import { jobFields, jobSettingProps, readJobProps } from './job-props.ts';
@@ -62,7 +63,12 @@ export const jobRoutes: Route[] = [
   ),
   route(
     'POST /jobs/jobFile',
-    { summary: 'Makes a job from job XML, in the state Configuring.', body: z.string(), reply: z.int() },
+    {
+      summary: 'Makes a job from job XML, in the state Configuring.',
+      body: z.string(),
+      bodyLimit: limits.xmlBytes,
+      reply: z.int(),
+    },
     async ({ body }, { api }) => (await api('jobs.create', readJobXml(body))).jobId,
   ),
   route('GET /jobs/templates', { summary: 'Names the job templates.', reply: nameList }, async (_, { api }) =>

@@ -21,6 +21,8 @@ export interface Route {
   /** The parameters of the path and of the query. */
   input: z.ZodObject;
   body?: z.ZodType;
+  /** In bytes, where it is not the usual one. */
+  bodyLimit?: number;
   /** Left out, success has no body. */
   reply?: z.ZodType;
   status: number;
@@ -31,6 +33,7 @@ interface Declaration<Input extends z.ZodRawShape, Body, Reply> {
   summary: string;
   input?: Input;
   body?: z.ZodType<Body>;
+  bodyLimit?: number;
   reply?: z.ZodType<Reply>;
   status?: number;
 }

@@ -12,15 +12,16 @@ import { checked, NotImplemented, respeller, type Route } from './route.ts';
 import { routes } from './routes.ts';
 
 const root = '/hpc';
+const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 /** Whatever type it claims, a body is JSON, and an empty one is none. */
 function parsed(body: unknown): unknown {
-  const text = typeof body === 'string' ? body.trim() : '';
   try {
+    const text = utf8.decode(body as Buffer | undefined).trim();
     return text === '' ? undefined : JSON.parse(text);
   } catch {
     // The parser's own message quotes the body, which may hold a password.
-    throw new Refusal('invalid', 'The body is not JSON. A text, such as job XML, is sent as a JSON string.');
+    throw new Refusal('invalid', 'The body is not JSON in UTF-8. A text, such as job XML, is sent as a JSON string.');
   }
 }
 
@@ -51,15 +52,19 @@ function handlerOf(route: Route): (request: FastifyRequest, reply: FastifyReply)
 
 /** HPC Pack's JSON REST API. */
 export async function restServer(head: Head, { log }: ServiceContext): Promise<FastifyInstance> {
-  const refuse = (error: FastifyError, _: FastifyRequest, reply: FastifyReply): FastifyReply => {
+  const refuse = (error: FastifyError, request: FastifyRequest, reply: FastifyReply): FastifyReply => {
     if (error instanceof NotImplemented)
       return sendJson(reply, 501, { Code: 'not-implemented', Message: messageOf(error) });
+    if (error.statusCode === 413) {
+      const Message = `The body is over this route's limit of ${request.routeOptions.bodyLimit / 2 ** 20} MB. Send it in parts.`;
+      return sendJson(reply, 413, { Code: 'invalid', Message });
+    }
     const { code, message } = asRefusal(error, log);
     if (code === 'unauthenticated') reply.header('www-authenticate', 'Basic realm="Drover", charset="UTF-8"');
-    return sendJson(reply, error.statusCode === 413 ? 413 : statusOf[code], { Code: code, Message: message });
+    return sendJson(reply, statusOf[code], { Code: code, Message: message });
   };
   const server = Fastify({
-    bodyLimit: limits.requestBytes,
+    bodyLimit: limits.restBytes,
     routerOptions: { caseSensitive: false, ignoreTrailingSlash: true, maxParamLength: 1024 },
     frameworkErrors: (error, request, reply) => void refuse(error, request, reply),
   });
@@ -68,7 +73,7 @@ export async function restServer(head: Head, { log }: ServiceContext): Promise<F
     throw new Refusal('not-found', `There is no such ${method} route. ${root}/openapi.json lists the routes.`);
   });
   server.removeAllContentTypeParsers();
-  server.addContentTypeParser('*', { parseAs: 'string' }, (_, body, done) => done(null, body));
+  server.addContentTypeParser('*', { parseAs: 'buffer' }, (_, body, done) => done(null, body));
 
   // Before the body is read, so that a stranger costs nothing.
   server.decorateRequest('api');
@@ -76,7 +81,8 @@ export async function restServer(head: Head, { log }: ServiceContext): Promise<F
     request.setDecorator('api', head.apiFor(await callerOf(head, request, log)));
   });
   server.get(`${root}/openapi.json`, (_, reply) => sendJson(reply, 200, describeApi(root, routes)));
-  for (const route of routes) server.route({ method: route.verb, url: root + route.path, handler: handlerOf(route) });
+  for (const route of routes)
+    server.route({ method: route.verb, url: root + route.path, bodyLimit: route.bodyLimit, handler: handlerOf(route) });
   await server.ready();
   return server;
 }
