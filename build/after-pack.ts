@@ -5,6 +5,7 @@ import { Arch, type AfterPackContext } from 'electron-builder';
 import { installFolder, pinnedNode } from '../core/host/installation.ts';
 import { copyRuntime } from '../core/host/runtime.ts';
 import manifest from '../package.json' with { type: 'json' };
+import { writeWindowsLaunchers } from './windows/launchers.ts';
 
 function writeLinuxLaunchers(runtime: string): void {
   const node = path.relative(runtime, pinnedNode(runtime));
@@ -27,4 +28,5 @@ export default async function afterPack({ appOutDir, electronPlatformName, arch 
   const runtime = path.join(appOutDir, 'resources', 'drover');
   await copyRuntime(installFolder, runtime);
   if (electronPlatformName === 'linux') writeLinuxLaunchers(runtime);
+  else writeWindowsLaunchers(runtime);
 }

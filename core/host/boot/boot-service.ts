@@ -62,9 +62,11 @@ async function installedFolder(): Promise<DataFolder> {
 
 /** Leaves only runners with tasks behind. Idle ones go too, so that the next are of the new version. */
 async function stopWithoutHarm(folder: DataFolder): Promise<void> {
-  await stopServices(folder, false).catch((error: unknown) => {
-    if (!(error instanceof Refusal)) throw error;
-  });
+  if (await allRunning(folder)) {
+    await stopServices(folder, false).catch((error: unknown) => {
+      if (!(error instanceof Refusal)) throw error;
+    });
+  }
   await starter.stop(folder);
   await suspendServices(folder);
 }

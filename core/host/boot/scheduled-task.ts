@@ -49,12 +49,14 @@ export const scheduledTask: Starter = {
     const folder = isChosen ? wanted : new DataFolder(known ?? shared);
     const isOurs = (isChosen || known !== undefined) && existsSync(folder.path);
     mkdirSync(folder.path, { recursive: true });
+    const isEmpty = (): boolean => readdirSync(folder.path).length === 0;
     const grants = [system, administrators].map((account) => `${account}:(OI)(CI)F`);
     await tool('icacls.exe', folder.path, '/setowner', administrators);
-    await tool('icacls.exe', folder.path, '/reset');
+    // This drops what its maker granted. It also opens the folder for a moment, so never one that holds our data.
+    if (!isOurs && isEmpty()) await tool('icacls.exe', folder.path, '/reset');
     await tool('icacls.exe', folder.path, '/inheritance:r', '/grant:r', ...grants);
     // Any user may make a folder in ProgramData, and what it holds would decide what SYSTEM runs.
-    if (!isOurs && readdirSync(folder.path).length > 0) {
+    if (!isOurs && !isEmpty()) {
       throw new Refusal(
         'conflict',
         `${folder.path} holds files that this service did not make. Move it away or, if you trust it, name it in DROVER_HOME.`,
