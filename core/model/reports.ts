@@ -16,7 +16,7 @@ export interface ReportKind<Key extends string = string> {
   counts: 'ends' | 'use';
   method: string;
   figures: Record<Key, Figure>;
-  /** They share a unit. The first orders the comparison. */
+  /** They share a unit. The first orders the comparison, or their sum if they are stacked. */
   charted: [NoInfer<Key>, ...NoInfer<Key>[]];
   stacked?: boolean;
 }

@@ -3,6 +3,7 @@ import os from 'node:os';
 import { besideSlurm } from './calls.ts';
 import { rounds, type Suite } from './measure.ts';
 import { restSubmits } from './rest.ts';
+import { yearOfReports } from './reports.ts';
 import { footprint, manyNodes, tenTimesTheLoad } from './scale.ts';
 import { schedulingCost } from './scheduling.ts';
 import { busySlots, hugeSubmit, plainSweep, shellSweep } from './sweeps.ts';
@@ -17,6 +18,7 @@ const suites: Record<string, Suite> = {
   scheduler: schedulingCost,
   nodes: manyNodes,
   memory: footprint,
+  reports: yearOfReports,
   growth: tenTimesTheLoad,
 };
 

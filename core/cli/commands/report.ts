@@ -1,6 +1,7 @@
 import type { InputOf } from '../../contract/api.ts';
 import type { Report } from '../../contract/api/reports.ts';
 import { localTime, readMoment } from '../../formats/moments.ts';
+import { readRate } from '../../formats/rate.ts';
 import {
   captionOf,
   headingOf,
@@ -113,9 +114,9 @@ const overview = command({
 });
 
 function rateFrom(word: string): [string, number | null] {
-  const [, group, rate] = /^([^=]+)=(\d*\.?\d+)?$/.exec(word) ?? [];
+  const [, group, rate = ''] = /^([^=]+)=(.*)$/.exec(word) ?? [];
   if (group === undefined) throw mistake(`"${word}" is not a rate. Write GROUP=0.25, or GROUP= to take its rate away.`);
-  return [group, rate === undefined ? null : Number(rate)];
+  return [group, readRate(group, rate)];
 }
 
 const rates = command({

@@ -69,7 +69,7 @@ export async function readReport(
   until: number,
 ): Promise<Report> {
   const { report, groupBy, only = null } = selection;
-  const { table, figures } = formulas[report];
+  const { table, figures }: { table: string; figures: Record<string, string> } = formulas[report];
   const { by, summed, compared, choices } = scopeOf(selection);
   const within = (part: DayRange): Record<string, unknown> => {
     const { start, end } = timesOf(part);
@@ -81,6 +81,11 @@ export async function readReport(
     };
   };
   const columns = selectList(figures);
+  const { charted, stacked } = kindOf(report);
+  const height = charted
+    .slice(0, stacked ? undefined : 1)
+    .map((key) => figures[key])
+    .join(' + ');
   const sum = `SELECT ${columns} FROM ${table} WHERE ${inRange} AND ${summed}`;
   const bill = `SELECT name, rate_group AS nodeGroup, rate, ${hours('core_ms')} AS coreHours, ${hours('core_ms * rate')} AS charge
     FROM ${compared} GROUP BY name, rate_group, rate HAVING coreHours != 0 ORDER BY name, rate_group, rate`;
@@ -89,7 +94,7 @@ export async function readReport(
   const [totals, lines, names, billLines, ...trend] = await reader.read(
     { sql: sum, parameters },
     {
-      sql: `SELECT name, ${columns} FROM ${compared} GROUP BY name ORDER BY "${kindOf(report).charted[0]}" DESC, name`,
+      sql: `SELECT name, ${columns} FROM ${compared} GROUP BY name ORDER BY ${height} DESC, name`,
       parameters,
     },
     { sql: `${choices} ORDER BY name`, parameters },

@@ -37,7 +37,7 @@ const grouped: Record<string, Name[]> = {
     'TaskCancelGracePeriod',
     'NodeReleaseTaskTimeout',
   ],
-  'What is kept': ['TaskOutputLimit', 'TtlCompletedJobs'],
+  'What is kept': ['TaskOutputLimit', 'TtlCompletedJobs', 'AllocationHistoryTtl', 'DataExtensibilityTtl'],
 };
 
 /** A newly declared parameter shows under General. */

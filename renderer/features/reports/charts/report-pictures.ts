@@ -1,0 +1,68 @@
+import type { Figures, Report } from '../../../../core/contract/api/reports.ts';
+import { figureText, nameText, unitSymbol } from '../../../../core/formats/report-tables.ts';
+import { kindOf, type FigureUnit } from '../../../../core/model/reports.ts';
+import { durationText } from '../../../ui/format.ts';
+import type { Picture } from './chart-card.tsx';
+import type { Bars } from './plot.ts';
+
+const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 3 });
+const roundSeconds = [
+  0.01, 0.05, 0.2, 1, 2, 5, 15, 30, 60, 120, 300, 900, 1800, 3600, 7200, 21_600, 86_400, 172_800, 604_800,
+];
+const longestLabel = 28;
+
+/** A figure that stands alone, with its unit. */
+export function amountText(value: number | null, unit: FigureUnit): string {
+  if (value === null) return '–';
+  if (unit === 'seconds') return durationText(value * 1000);
+  return [figureText(value, unit), unitSymbol(unit)].join(unit === 'percent' ? '' : ' ').trim();
+}
+
+function barsOf({ report }: Report, labels: string[], lines: { figures: Figures }[]): Bars {
+  const { figures, charted, stacked } = kindOf(report);
+  const { unit } = figures[charted[0]]!;
+  const suffix = { percent: '%', hours: ' h' }[unit as string] ?? '';
+  return {
+    kind: 'bars',
+    labels,
+    series: charted.map((key) => ({
+      label: figures[key]!.label,
+      values: lines.map((line) => line.figures[key] ?? null),
+    })),
+    text: (value) => amountText(value, unit),
+    tick: (value) =>
+      unit === 'seconds'
+        ? durationText(value * 1000)
+            .replace(/ 00 \w+$|\.0/, '')
+            .replace(/^0 ms/, '0')
+        : compact.format(value) + suffix,
+    top: unit === 'percent' ? 100 : undefined,
+    steps: unit === 'seconds' ? roundSeconds : undefined,
+    whole: unit === 'count',
+    stacked,
+  };
+}
+
+function dateLabel(period: string, withWeekday: boolean): string {
+  const parts: Intl.DateTimeFormatOptions =
+    period.length === 7 ? { year: 'numeric' } : { day: 'numeric', weekday: withWeekday ? 'short' : undefined };
+  return new Date(period).toLocaleDateString('en-US', { timeZone: 'UTC', month: 'short', ...parts });
+}
+
+export function trendPicture(report: Report, onPick?: (place: number) => void): Picture {
+  const labels = report.trend.map(({ name }) => dateLabel(name, report.trend.length <= 7));
+  return { title: 'Trend', plot: { ...barsOf(report, labels, report.trend), onPick }, height: 210 };
+}
+
+export function comparisonPicture(report: Report, onPick?: (place: number) => void): Picture {
+  const labels = report.comparison.map(({ name }) =>
+    name.length > longestLabel ? `${name.slice(0, longestLabel)}…` : nameText(name),
+  );
+  const plot = { ...barsOf(report, labels, report.comparison), horizontal: true, onPick };
+  const lane = plot.stacked ? 26 : 16 + 10 * plot.series.length;
+  return {
+    title: `Comparison by ${report.by.toLowerCase()}`,
+    plot,
+    height: (plot.series.length > 1 ? 64 : 36) + lane * labels.length,
+  };
+}

@@ -1,0 +1,56 @@
+import BarChart from '@mui/icons-material/BarChart';
+import PaymentsOutlined from '@mui/icons-material/PaymentsOutlined';
+import ShowChart from '@mui/icons-material/ShowChart';
+import StorageOutlined from '@mui/icons-material/StorageOutlined';
+import { lazy } from 'react';
+import { kindOf, reportNames } from '../../../core/model/reports.ts';
+import type { Feature } from '../../app/feature.ts';
+import { editRates } from './open.ts';
+
+const area = 'Charts and Reports';
+const permission = 'administer';
+
+const entries = [
+  { label: 'Overview', params: {} },
+  ...reportNames.map((report) => ({ label: kindOf(report).title, params: { report } })),
+];
+
+export const reports: Feature = {
+  views: [
+    {
+      id: 'charts',
+      area,
+      title: 'Monitoring Charts',
+      icon: ShowChart,
+      component: lazy(() => import('./monitoring-view.tsx')),
+    },
+    {
+      id: 'reports',
+      area,
+      title: 'Reports',
+      icon: BarChart,
+      permission,
+      component: lazy(() => import('./reports-view.tsx')),
+      tree: async () => [{ label: 'Reports', children: entries }],
+    },
+    {
+      id: 'sql',
+      area,
+      title: 'SQL Queries',
+      icon: StorageOutlined,
+      permission,
+      component: lazy(() => import('./sql/sql-view.tsx')),
+    },
+  ],
+  actions: [
+    {
+      id: 'reports.rates',
+      label: 'Charge-Back Rates…',
+      icon: PaymentsOutlined,
+      menu: 'Options',
+      views: ['reports'],
+      permission,
+      run: editRates,
+    },
+  ],
+};

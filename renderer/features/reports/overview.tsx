@@ -1,0 +1,81 @@
+import Link from '@mui/material/Link';
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import type { Report } from '../../../core/contract/api/reports.ts';
+import { captionOf, tableOf, totalRow } from '../../../core/formats/report-tables.ts';
+import { kindOf, overviewReports } from '../../../core/model/reports.ts';
+import { api } from '../../api/call.ts';
+import { goTo } from '../../app/navigation.ts';
+import { Facts } from '../../ui/facts.tsx';
+import { Section, Sheet, ViewFrame } from '../../ui/layout.tsx';
+import { Loaded } from '../../ui/states.tsx';
+import { Card, Cards, ChartCard, type Picture } from './charts/chart-card.tsx';
+import { amountText, trendPicture } from './charts/report-pictures.ts';
+import { ExportMenu } from './export/export-menu.tsx';
+import type { Printout } from './export/printout.ts';
+import { ReportToolbar, useRange } from './range-controls.tsx';
+import { openTrendJobs } from './report-pages.tsx';
+
+function pictureOf(report: Report): Picture {
+  return { ...trendPicture(report, openTrendJobs(report)), title: kindOf(report.report).title, height: 180 };
+}
+
+function chartedTotals({ report, total }: Report): [string, string][] {
+  const { figures, charted } = kindOf(report);
+  return charted.map((key) => [figures[key]!.label, amountText(total[key] ?? null, figures[key]!.unit)]);
+}
+
+function printoutOf(reports: Report[]): Printout {
+  return {
+    title: 'Overview',
+    caption: captionOf(reports[0]!),
+    note: reports.map(({ report }) => `${kindOf(report).title}: ${kindOf(report).method}`).join('\n'),
+    pictures: reports.map(pictureOf),
+    tables: reports.map((report) => ({
+      title: kindOf(report.report).title,
+      ...tableOf(report, 'trend'),
+      total: totalRow(report),
+    })),
+  };
+}
+
+export function Overview(): ReactNode {
+  const range = useRange();
+  const query = useQuery({
+    queryKey: ['reports.overview', range],
+    queryFn: ({ signal }) =>
+      Promise.all(overviewReports.map((report) => api('reports.read', { report, ...range }, signal))),
+    placeholderData: keepPreviousData,
+  });
+  const open = ({ report }: Report): ReactNode => (
+    <Link
+      component="button"
+      variant="caption"
+      underline="hover"
+      onClick={() => goTo({ view: 'reports', params: { report } })}
+    >
+      Open Report
+    </Link>
+  );
+  return (
+    <ViewFrame title="Overview" controls={query.data && <ExportMenu printout={printoutOf(query.data)} />}>
+      <ReportToolbar shown={query.data?.[0]} />
+      <Loaded query={query}>
+        {(reports) => (
+          <Sheet>
+            <Cards>
+              {reports.map((report) => (
+                <ChartCard key={report.report} {...pictureOf(report)} aside={open(report)} />
+              ))}
+              <Card>
+                <Section title="Totals">
+                  <Facts of={Object.fromEntries(reports.flatMap(chartedTotals))} />
+                </Section>
+              </Card>
+            </Cards>
+          </Sheet>
+        )}
+      </Loaded>
+    </ViewFrame>
+  );
+}

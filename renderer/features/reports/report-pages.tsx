@@ -1,0 +1,88 @@
+import Box from '@mui/material/Box';
+import Typography from '@mui/material/Typography';
+import type { ReactNode } from 'react';
+import type { Report } from '../../../core/contract/api/reports.ts';
+import { tableOf } from '../../../core/formats/report-tables.ts';
+import { kindOf } from '../../../core/model/reports.ts';
+import { Section } from '../../ui/layout.tsx';
+import { Card, ChartCard } from './charts/chart-card.tsx';
+import { amountText, comparisonPicture, trendPicture } from './charts/report-pictures.ts';
+import { FigureTable } from './figure-table.tsx';
+import { openJobsBehind } from './jobs-dialog.tsx';
+
+export const barsPerPage = 12;
+const billLinesPerPage = 100;
+
+function chunksOf<Item>(items: Item[], size: number): Item[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, place) =>
+    items.slice(place * size, (place + 1) * size),
+  );
+}
+
+export function openTrendJobs(report: Report): (place: number) => void {
+  return (place) => openJobsBehind(report, report.trend[place]!);
+}
+
+function Totals({ report }: { report: Report }): ReactNode {
+  return (
+    <Box component="dl" aria-label="Totals" sx={{ display: 'flex', flexWrap: 'wrap', gap: '8px 26px', m: 0 }}>
+      {Object.entries(kindOf(report.report).figures).map(([key, { label, unit }]) => (
+        <div key={key}>
+          <Typography component="dt" variant="caption" sx={{ color: 'text.secondary' }}>
+            {label}
+          </Typography>
+          <Typography component="dd" sx={{ m: 0, fontSize: 18, fontWeight: 600 }}>
+            {amountText(report.total[key] ?? null, unit)}
+          </Typography>
+        </div>
+      ))}
+    </Box>
+  );
+}
+
+function Comparison({ report }: { report: Report }): ReactNode {
+  const pick = (place: number): void => openJobsBehind(report, report, report.comparison[place]!.name);
+  return (
+    <ChartCard {...comparisonPicture(report, pick)}>
+      <FigureTable label="Comparison" table={tableOf(report, 'comparison')} onPick={pick} />
+    </ChartCard>
+  );
+}
+
+function TableCard({ title, children }: { title: string; children: ReactNode }): ReactNode {
+  return (
+    <Card>
+      <Section title={title}>{children}</Section>
+    </Card>
+  );
+}
+
+/** The charts come first, then the rest of a long comparison, then the other tables. */
+export function pagesOf(report: Report): ReactNode[] {
+  const [first, ...rest] = chunksOf(report.comparison, barsPerPage).map((comparison) => ({ ...report, comparison }));
+  return [
+    <>
+      <Totals report={report} />
+      <ChartCard {...trendPicture(report, openTrendJobs(report))} />
+      {first ? (
+        <Comparison report={first} />
+      ) : (
+        <Typography sx={{ color: 'text.secondary' }}>Nothing was recorded in this range.</Typography>
+      )}
+      <Section title="How it is computed">
+        <Typography sx={{ color: 'text.secondary', maxWidth: 760 }}>
+          {kindOf(report.report).method} Days are the head node's, and clusrun commands are left out.
+        </Typography>
+      </Section>
+    </>,
+    ...rest.map((part) => <Comparison key="comparison" report={part} />),
+    <TableCard key="trend" title="Trend">
+      <FigureTable label="Trend" table={tableOf(report, 'trend')} onPick={openTrendJobs(report)} />
+    </TableCard>,
+    ...chunksOf(report.bill ?? [], billLinesPerPage).map((bill) => (
+      <TableCard key="bill" title="Bill">
+        <FigureTable label="Bill" table={tableOf({ ...report, bill }, 'bill')} />
+      </TableCard>
+    )),
+  ];
+}

@@ -1,0 +1,141 @@
+import ChevronLeft from '@mui/icons-material/ChevronLeft';
+import ChevronRight from '@mui/icons-material/ChevronRight';
+import Alert from '@mui/material/Alert';
+import Button from '@mui/material/Button';
+import Typography from '@mui/material/Typography';
+import { useState, type ReactNode } from 'react';
+import type { Report } from '../../../core/contract/api/reports.ts';
+import { captionOf, nameText, tableOf, totalRow } from '../../../core/formats/report-tables.ts';
+import { groupings, kindOf, reportNames, type Grouping, type ReportName } from '../../../core/model/reports.ts';
+import { useApi } from '../../api/queries.ts';
+import type { ViewProps } from '../../app/feature.ts';
+import { usePreference } from '../../app/preferences.ts';
+import { Choice, ToolButton } from '../../ui/controls.tsx';
+import { Sheet, ViewFrame } from '../../ui/layout.tsx';
+import { Loaded } from '../../ui/states.tsx';
+import { comparisonPicture, trendPicture } from './charts/report-pictures.ts';
+import { ExportMenu } from './export/export-menu.tsx';
+import type { Printout } from './export/printout.ts';
+import { editRates } from './open.ts';
+import { Overview } from './overview.tsx';
+import { Labeled, ReportToolbar, useRange } from './range-controls.tsx';
+import { barsPerPage, pagesOf } from './report-pages.tsx';
+
+function printoutOf(report: Report): Printout {
+  const { title, method } = kindOf(report.report);
+  const leading = { ...report, comparison: report.comparison.slice(0, barsPerPage) };
+  const comparison = tableOf(report, 'comparison');
+  return {
+    title,
+    caption: captionOf(report),
+    note: method,
+    pictures: [trendPicture(report), ...(leading.comparison.length > 0 ? [comparisonPicture(leading)] : [])],
+    tables: [
+      { title: 'Comparison', ...comparison, total: totalRow(report) },
+      { title: 'Trend', ...tableOf(report, 'trend') },
+      ...(report.bill ? [{ title: 'Bill', ...tableOf(report, 'bill') }] : []),
+    ],
+  };
+}
+
+/** A choice of one name, or of all. A name may be empty, so places stand in for them. */
+function OnlyChoice({
+  label,
+  names,
+  only,
+  onChange,
+}: {
+  label: string;
+  names: string[];
+  only: string | undefined;
+  onChange: (only: string | undefined) => void;
+}): ReactNode {
+  const options = [undefined, ...new Set(only === undefined ? names : [...names, only])];
+  return (
+    <Labeled label={label}>
+      <Choice
+        label={label}
+        options={[...options.keys()]}
+        textOf={(place) => (place === 0 ? 'All' : nameText(options[place]!))}
+        value={options.indexOf(only)}
+        onChange={(place) => onChange(options[place])}
+        sx={{ maxWidth: 200 }}
+      />
+    </Labeled>
+  );
+}
+
+function MissingRates(): ReactNode {
+  const { data: rates } = useApi('reports.rates', {});
+  if (!rates || Object.keys(rates).length > 0) return null;
+  return (
+    <Alert
+      severity="info"
+      action={<Button onClick={editRates}>Set Rates…</Button>}
+      slotProps={{ action: { sx: { p: 0, mr: 0 } } }}
+    >
+      No node group has a rate, so nothing is being charged.
+    </Alert>
+  );
+}
+
+function OneReport({ name }: { name: ReportName }): ReactNode {
+  const { title, subject } = kindOf(name);
+  const [groupBy, setGroupBy] = usePreference<Grouping>({ key: 'reportGrouping', initial: 'User' });
+  const [only, setOnly] = useState<string>();
+  const [wanted, turnTo] = useState(0);
+  const query = useApi('reports.read', { report: name, ...useRange(), groupBy, only }, { keepPrevious: true });
+  const report = query.data;
+  const pages = report ? pagesOf(report) : [];
+  const page = Math.min(wanted, pages.length - 1);
+
+  const controls = report && (
+    <>
+      <ToolButton label="Previous Page" icon={ChevronLeft} disabled={page === 0} onClick={() => turnTo(page - 1)} />
+      <Typography variant="caption" noWrap sx={{ color: 'text.secondary' }}>
+        Page {page + 1} of {pages.length}
+      </Typography>
+      <ToolButton
+        label="Next Page"
+        icon={ChevronRight}
+        disabled={page === pages.length - 1}
+        onClick={() => turnTo(page + 1)}
+      />
+      <ExportMenu printout={printoutOf(report)} />
+    </>
+  );
+  function regroup(grouping: Grouping): void {
+    setGroupBy(grouping);
+    setOnly(undefined);
+  }
+  return (
+    <ViewFrame title={title} controls={controls}>
+      <ReportToolbar shown={report} onView={() => turnTo(0)}>
+        {subject === 'jobs' && (
+          <Labeled label="Group By">
+            <Choice label="Group By" options={groupings} value={groupBy} onChange={regroup} />
+          </Labeled>
+        )}
+        <OnlyChoice
+          label={{ jobs: groupBy, nodes: 'Node Group', pools: 'Pool' }[subject]}
+          names={report?.choices ?? []}
+          only={only}
+          onChange={setOnly}
+        />
+      </ReportToolbar>
+      <Loaded query={query}>
+        {() => (
+          <Sheet key={page}>
+            {name === 'chargeback' && <MissingRates />}
+            {pages[page]}
+          </Sheet>
+        )}
+      </Loaded>
+    </ViewFrame>
+  );
+}
+
+export default function ReportsView({ params }: ViewProps): ReactNode {
+  const name = reportNames.find((known) => known === params['report']);
+  return name ? <OneReport key={name} name={name} /> : <Overview />;
+}

@@ -1,0 +1,127 @@
+import PlayArrow from '@mui/icons-material/PlayArrow';
+import Alert from '@mui/material/Alert';
+import Box from '@mui/material/Box';
+import Button from '@mui/material/Button';
+import OutlinedInput from '@mui/material/OutlinedInput';
+import { useEffect, useState, type ReactNode } from 'react';
+import type { SavedQuery, SqlResult } from '../../../../core/contract/api/sql.ts';
+import { messageOf } from '../../../../core/model/refusal.ts';
+import { api } from '../../../api/call.ts';
+import { openDialog } from '../../../app/dialogs.ts';
+import { usePreference, type Preference } from '../../../app/preferences.ts';
+import { confirm } from '../../../ui/confirm.tsx';
+import { Fill, Spacer, Toolbar, ViewFrame } from '../../../ui/layout.tsx';
+import { Empty, Loading } from '../../../ui/states.tsx';
+import { monospace } from '../../../ui/theme.ts';
+import { QueryLibrary, SaveQueryDialog } from './query-library.tsx';
+import { ResultTable } from './result-table.tsx';
+
+const mostRows = 10_000;
+
+const draft: Preference<SavedQuery> = {
+  key: 'sqlDraft',
+  initial: {
+    name: '',
+    sql: "SELECT Owner, count(*) AS Jobs, round(sum(RunTime) / 3600000.0, 2) AS CoreHours\nFROM JobHistoryView\nWHERE Type != 'Admin' AND EventTime >= datetime('now', '-30 days')\nGROUP BY Owner\nORDER BY CoreHours DESC",
+  },
+};
+
+type Run =
+  | { state: 'idle'; note: string }
+  | { state: 'running'; stop: AbortController }
+  | { state: 'failed'; message: string }
+  | { state: 'done'; result: SqlResult };
+
+function Outcome({ run }: { run: Run }): ReactNode {
+  switch (run.state) {
+    case 'idle':
+      return <Empty text={run.note} />;
+    case 'running':
+      return <Loading />;
+    case 'failed':
+      return (
+        <Alert severity="error" sx={{ m: 1.5 }}>
+          {run.message}
+        </Alert>
+      );
+    case 'done':
+      return <ResultTable {...run.result} />;
+  }
+}
+
+export default function SqlView(): ReactNode {
+  const [query, setQuery] = usePreference(draft);
+  const [run, setRun] = useState<Run>({
+    state: 'idle',
+    note: 'Write one statement that reads, in SQLite’s dialect, and press Ctrl+Enter. Times are in UTC.',
+  });
+  const running = run.state === 'running' ? run.stop : null;
+  const blank = query.sql.trim() === '';
+  useEffect(() => () => running?.abort(), [running]);
+
+  function start(): void {
+    if (running || blank) return;
+    const stop = new AbortController();
+    setRun({ state: 'running', stop });
+    api('sql.run', { sql: query.sql, limit: mostRows }, stop.signal).then(
+      (result) => setRun({ state: 'done', result }),
+      (error: unknown) =>
+        setRun(
+          stop.signal.aborted
+            ? { state: 'idle', note: 'The query was canceled.' }
+            : { state: 'failed', message: messageOf(error) },
+        ),
+    );
+  }
+  const rename = (name: string): void => setQuery({ ...query, name });
+  const askToDelete = (): void =>
+    confirm({
+      title: 'Delete Query',
+      consequence: `The saved query “${query.name}” will be deleted for all administrators.`,
+      confirmLabel: 'Delete',
+      run: () => api('sql.delete', { name: query.name }).then(() => rename('')),
+    });
+
+  return (
+    <ViewFrame title={['SQL Queries', query.name].filter(Boolean).join(' › ')}>
+      <Fill sx={{ flexDirection: 'row' }}>
+        <Fill>
+          <Box sx={{ px: 1.5, pt: 1.5, pb: 0.5 }}>
+            <OutlinedInput
+              multiline
+              fullWidth
+              minRows={6}
+              maxRows={14}
+              inputProps={{ 'aria-label': 'Query', spellCheck: false }}
+              value={query.sql}
+              onChange={(event) => setQuery({ ...query, sql: event.target.value })}
+              onKeyDown={(event) => event.ctrlKey && event.key === 'Enter' && start()}
+              sx={{ p: 0, fontFamily: monospace, fontSize: 12 }}
+            />
+          </Box>
+          <Toolbar>
+            <Button variant="contained" startIcon={<PlayArrow />} disabled={running !== null || blank} onClick={start}>
+              Run
+            </Button>
+            <Button color="inherit" disabled={!running} onClick={() => running?.abort()}>
+              Cancel
+            </Button>
+            <Spacer />
+            <Button
+              color="inherit"
+              disabled={blank}
+              onClick={() => openDialog(SaveQueryDialog, { query, onSaved: rename })}
+            >
+              Save…
+            </Button>
+            <Button color="inherit" disabled={query.name === ''} onClick={askToDelete}>
+              Delete…
+            </Button>
+          </Toolbar>
+          <Outcome run={run} />
+        </Fill>
+        <QueryLibrary current={query.name} onPick={setQuery} />
+      </Fill>
+    </ViewFrame>
+  );
+}
