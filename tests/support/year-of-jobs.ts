@@ -1,6 +1,6 @@
 import type { DataFolder } from '../../core/host/data-folder.ts';
 import { openDatabase } from '../../core/head/store/database.ts';
-import { clusterMigrations } from '../../core/head/store/migrations/index.ts';
+import { databases } from '../../core/head/store/migrations/index.ts';
 import { dayMs } from '../../core/model/days.ts';
 import { limits } from '../../core/model/limits.ts';
 
@@ -21,7 +21,7 @@ export function writeYearOfJobs(folder: DataFolder, jobs: number): void {
   const nodeOf = (job: string): string => `(${job} / ${coresPerNode} % ${nodes})`;
 
   folder.create();
-  const database = openDatabase(folder.database, clusterMigrations);
+  const database = openDatabase(folder.database, databases['cluster.db']);
   database.exec(`PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -200000;
     ${upTo(nodes)} INSERT INTO node_periods
       SELECT 'NODE' || n, ${start}, ${end}, ${coresPerNode}, 1, 1, 'Rack' || (n % 5), (1 + n % 5) / 50.0 FROM series;

@@ -16,7 +16,7 @@ export class Rates {
     this.#database = database;
     this.#groups = groups;
     this.byGroup = new Map(database.prepare<[], [string, number]>('SELECT node_group, rate FROM rates').raw().all());
-    groups.protect((group) => (this.byGroup.has(group) ? ['a charge-back rate'] : []));
+    groups.protect((group) => (this.byGroup.has(group) ? ['a charge-back rate'] : []), true);
   }
 
   /** Null takes the group's rate away. */
