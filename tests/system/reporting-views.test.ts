@@ -1,9 +1,12 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { reportMethods } from '../../core/contract/api/reports.ts';
+import { sqlMethods } from '../../core/contract/api/sql.ts';
 import { installed } from '../../core/host/installation.ts';
 import { TestCluster } from '../support/cluster.ts';
+import { HeadRig } from '../support/head-rig.ts';
 import { needProgram } from '../support/programs.ts';
 import { cores, upTo } from '../support/tasks.ts';
 
@@ -144,4 +147,12 @@ test('values and names that JSON cannot hold as they are come through', async ()
     columns: ['a', 'a:1', 'b'],
     rows: [['9007199254740993', '0x00ff', null]],
   });
+});
+
+test('only administrators may query or report', async () => {
+  const rig = new HeadRig([]);
+  onTestFinished(() => rig.remove());
+  const api = rig.head.apiFor({ name: 'ann', role: 'JobAdministrator' });
+  for (const name of Object.keys({ ...sqlMethods, ...reportMethods }))
+    await expect(api(name, {}), name).rejects.toMatchObject({ code: 'forbidden' });
 });

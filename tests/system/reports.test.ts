@@ -104,6 +104,8 @@ test('a head that is killed while it counts still counts everything once, and ol
   expect([...older('AllocationHistoryView', 'EndTime', 4), ...older('JobHistoryView', 'EventTime', 29)]).toHaveLength(
     2,
   );
+  await expect.poll(() => older('daily_usage', 'day', 33)).toEqual([]);
+  expect(older('daily_usage', 'day', 28)).toHaveLength(1);
   expect((await read('usage')).total).toMatchObject({ jobs, coreHours: expect.closeTo(hours, 6) });
   expect((await read('chargeback')).total.coreHours).toBeCloseTo(hours, 6);
   expect((await read('utilization')).total.usedHours).toBeCloseTo(hours, 6);

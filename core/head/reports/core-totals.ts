@@ -1,4 +1,5 @@
 import type { Database, Statement } from 'better-sqlite3';
+import { dayMs } from '../../model/days.ts';
 import { limits } from '../../model/limits.ts';
 import type { Account } from './accounts.ts';
 import { Bills } from './bills.ts';
@@ -26,6 +27,9 @@ interface NodeDay {
   whileUnavailable: number;
   beyondHardware: number;
 }
+
+/** A head that was off for months catches up in many short transactions. */
+const capacityStepMs = 2 * dayMs;
 
 /** For a job whose rows somebody has deleted by hand. */
 const nobody: PooledAccount = { owner: '', project: '', service: '', template: '', pool: '' };
@@ -62,24 +66,29 @@ export class CoreTotals {
     this.#account = database.prepare(accountOfRun);
   }
 
-  /** What the nodes had and the pools were guaranteed between two times. */
-  countCapacity(start: number, end: number): void {
+  /** Counts what the nodes had and the pools were guaranteed from `start` on. Returns how far it came towards `now`. */
+  countCapacity(start: number, now: number): number {
+    const nodePeriods = this.#nodePeriods.since(start);
+    const earliest = nodePeriods.reduce((time, period) => Math.min(time, period.start), now);
+    const end = Math.min(Math.max(start, earliest) + capacityStepMs, now);
+    const hasBegun = (period: Period<object>): boolean => period.start <= end;
     const calendar = new Calendar();
     const eachDay = (period: Period<object>, visit: (day: string, ms: number) => void): void =>
       calendar.split(Math.max(period.start, start), Math.min(period.end ?? end, end), (day, from, to) =>
         visit(day, to - from),
       );
 
-    for (const period of this.#nodePeriods.since(start)) {
+    for (const period of nodePeriods.filter(hasBegun)) {
       const { name, cores, online, reachable } = period;
       eachDay(period, (day, ms) => {
         this.#nodes.add(day, [name], 0, online * reachable * cores * ms, cores * ms);
         this.#bills.setPrice(day, name, period);
       });
     }
-    for (const period of this.#poolPeriods.since(start))
+    for (const period of this.#poolPeriods.since(start).filter(hasBegun))
       eachDay(period, (day, ms) => this.#pools.add(day, [period.name], 0, period.guaranteed_cores * ms));
     this.#write();
+    return end;
   }
 
   /** A held core is available, and is one of its node's, whatever the node was then. So no figure passes 100%. */

@@ -87,8 +87,7 @@ export class Ledger {
   /** Yields after a full batch, to begin another transaction. */
   *#steps(): Generator<void> {
     const [mark, now, last] = [this.#mark, this.#now(), this.#lastIds.get()!];
-    this.#cores.countCapacity(mark.until, now);
-    mark.until = now;
+    while ((mark.until = this.#cores.countCapacity(mark.until, now)) < now) yield;
 
     // These go first: a node may report that one ended before the time it was counted to, and a fresh row follows on from then.
     for (let rows = this.#partlyCounted.all(0); ; rows = this.#partlyCounted.all(rows.at(-1)!.id)) {

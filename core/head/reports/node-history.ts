@@ -10,6 +10,9 @@ export type NodeCondition = Price & { cores: number; online: number; reachable: 
 /** A running head looks at the clock every minute. After a longer silence it was off, or its machine slept. */
 export const longestSilenceMs = 180_000;
 
+const lastSignOfLife = `SELECT max(time) FROM (SELECT until AS time FROM counted
+  UNION ALL SELECT max(coalesce(end_time, start_time)) FROM node_periods UNION ALL SELECT max(end_time) FROM job_history)`;
+
 function eventsBetween(before: NodeCondition | undefined, after: NodeCondition | null): string[] {
   if (!after) return before ? ['Removed'] : [];
   return [
@@ -37,9 +40,7 @@ export class NodeHistory {
     this.#insertEvent = cluster.prepare('INSERT INTO node_events (node, time, event) VALUES (?, ?, ?)');
     this.#deleteGroups = cluster.prepare('DELETE FROM reported_groups WHERE node = ?');
     this.#insertGroups = cluster.prepare('INSERT OR IGNORE INTO reported_groups SELECT ?, value FROM json_each(?)');
-    const lastSign =
-      'SELECT max(until, (SELECT coalesce(max(coalesce(end_time, start_time)), 0) FROM node_periods)) FROM counted';
-    this.#seenAt = cluster.prepare<[], number>(lastSign).pluck().get() ?? 0;
+    this.#seenAt = cluster.prepare<[], number>(lastSignOfLife).pluck().get() ?? 0;
     journal.on('nodeChanged', ({ node }) => this.record(node));
     journal.on('nodeRemoved', ({ node }) => this.#turn(node.name, null, this.advance()));
     const renameGroup = cluster.prepare('UPDATE OR REPLACE reported_groups SET name = @to WHERE name = @from');

@@ -20,18 +20,20 @@ export function historyCleaner({ store: { cluster }, journal, settings }: Servic
   const deleteAllocations = cluster.prepare(`DELETE FROM allocations WHERE id IN (SELECT id ${expired})`);
 
   // A job that is still on record can be requeued, and its next row is worked out from its earlier ones.
-  const oldJobs = `SELECT id FROM job_history WHERE end_time < @time AND id <= (SELECT history_id FROM counted)
+  const oldJobs = `SELECT id FROM job_history WHERE end_time < @time AND +id <= (SELECT history_id FROM counted)
     AND job_id NOT IN (SELECT id FROM jobs) ORDER BY end_time LIMIT ${rowsPerStep}`;
-  const oldest = (table: string, key: string, order: string, old: string): string =>
-    `DELETE FROM ${table} WHERE (${key}) IN (SELECT ${key} FROM ${table} WHERE ${old} ORDER BY ${order} LIMIT ${rowsPerStep})`;
+  const oldestRows = (table: string, time: string): string =>
+    `DELETE FROM ${table} WHERE rowid IN (SELECT rowid FROM ${table} WHERE ${time} < @time LIMIT ${rowsPerStep})`;
+  const oldestDay = (table: string): string =>
+    `DELETE FROM ${table} WHERE day = (SELECT min(day) FROM ${table}) AND day < @day`;
   const deleteOthers = [
     `DELETE FROM job_history_parents WHERE history_id IN (${oldJobs})`,
     `DELETE FROM job_history WHERE id IN (${oldJobs})`,
-    oldest('node_events', 'id', 'time', 'time < @time'),
-    oldest('node_periods', 'rowid', 'end_time', 'end_time < @time'),
-    oldest('pool_periods', 'rowid', 'end_time', 'end_time < @time'),
-    oldest('daily_usage', 'day, node, owner, project, service, template', 'day', 'day < @day'),
-    oldest('daily_rates', 'day, node', 'day', 'day < @day'),
+    oldestRows('node_events', 'time'),
+    oldestRows('node_periods', 'end_time'),
+    oldestRows('pool_periods', 'end_time'),
+    oldestDay('daily_usage'),
+    oldestDay('daily_rates'),
   ].map((sql) => cluster.prepare(sql));
 
   /** Returns the id to go on after, if there may be more. */
@@ -46,7 +48,9 @@ export function historyCleaner({ store: { cluster }, journal, settings }: Servic
   /** True if there may be more. */
   function otherStep(): boolean {
     const time = journal.now - settings.parameters.DataExtensibilityTtl * dayMs;
-    return deleteOthers.map((statement) => statement.run({ time, day: localDay(time) }).changes).includes(rowsPerStep);
+    return deleteOthers
+      .map((statement) => statement.run({ time, day: localDay(time) }).changes)
+      .some((deleted) => deleted > 0);
   }
 
   return async () => {

@@ -6,50 +6,50 @@ import type { Database } from 'better-sqlite3';
 
 const ratio = 1.018;
 const pairBytes = 6;
+/** Enough for a thousand years. */
+const buckets = 1750;
 
 /** By bucket. Bucket 0 is for no time at all, and bucket n for up to `ratio ** (n - 1)` ms. */
-type Counts = Map<number, number>;
+type Counts = Uint32Array;
 
-function add(counts: Counts, bucket: number, count: number): void {
-  counts.set(bucket, (counts.get(bucket) ?? 0) + count);
-}
+/** Sketches are made and added by the thousand, one at a time. */
+const scratch: Counts = new Uint32Array(buckets);
+const scratchBytes = Buffer.alloc(buckets * pairBytes);
 
 function addSketch(counts: Counts, sketch: Buffer): Counts {
-  for (let at = 0; at < sketch.length; at += pairBytes)
-    add(counts, sketch.readUInt16LE(at), sketch.readUInt32LE(at + 2));
+  for (let at = 0; at < sketch.length; at += pairBytes) counts[sketch.readUInt16LE(at)]! += sketch.readUInt32LE(at + 2);
   return counts;
 }
 
 function encoded(counts: Counts): Buffer {
-  const sketch = Buffer.alloc(counts.size * pairBytes);
   let at = 0;
-  for (const [bucket, count] of counts) at = sketch.writeUInt32LE(count, sketch.writeUInt16LE(bucket, at));
-  return sketch;
+  for (let bucket = 0; bucket < buckets; bucket++)
+    if (counts[bucket]) at = scratchBytes.writeUInt32LE(counts[bucket]!, scratchBytes.writeUInt16LE(bucket, at));
+  return Buffer.from(scratchBytes.subarray(0, at));
 }
 
 export function sketchOf(durationsMs: number[]): Buffer {
-  const counts: Counts = new Map();
-  for (const ms of durationsMs) add(counts, ms < 1 ? 0 : 1 + Math.ceil(Math.log(ms) / Math.log(ratio)), 1);
-  return encoded(counts);
+  scratch.fill(0);
+  for (const ms of durationsMs) scratch[ms < 1 ? 0 : 1 + Math.ceil(Math.log(ms) / Math.log(ratio))]!++;
+  return encoded(scratch);
 }
 
 /** By nearest rank. */
 function percentiles(counts: Counts, percents: number[]): (number | null)[] {
-  const buckets = [...counts].sort(([a], [b]) => a - b);
-  const total = buckets.reduce((sum, [, count]) => sum + count, 0);
+  const total = counts.reduce((sum, count) => sum + count, 0);
   return percents.map((percent) => {
+    if (total === 0) return null;
     let rank = Math.ceil((percent * total) / 100);
-    const [bucket] = buckets.find(([, count]) => (rank -= count) <= 0) ?? [];
-    if (bucket === undefined) return null;
+    const bucket = counts.findIndex((count) => (rank -= count) <= 0);
     return bucket === 0 ? 0 : (2 * ratio ** (bucket - 1)) / (ratio + 1);
   });
 }
 
 /** `add_sketches(a, b)`, and the aggregate `median_and_p95(sketch)`, which gives a JSON pair. No view uses them. */
 export function addSketchFunctions(database: Database): void {
-  database.function('add_sketches', (a: Buffer, b: Buffer) => encoded(addSketch(addSketch(new Map(), a), b)));
+  database.function('add_sketches', (a: Buffer, b: Buffer) => encoded(addSketch(addSketch(scratch.fill(0), a), b)));
   database.aggregate<Counts>('median_and_p95', {
-    start: () => new Map(),
+    start: () => new Uint32Array(buckets),
     step: (counts, sketch: unknown) => addSketch(counts, sketch as Buffer),
     result: (counts) => JSON.stringify(percentiles(counts, [50, 95])),
   });

@@ -66,6 +66,7 @@ export function sqlHandlers(services: Services, countUp: () => Promise<void>): H
         throw new Refusal('conflict', `${mostAtOnce} queries are running already. Try again when one has ended.`);
       running++;
       try {
+        // Counting writes, and any other query should work even on a full disk.
         if (/DailyNodeStatView|_totals|daily_/i.test(sql)) await countUp();
         const order = { file: host.folder.database, sql, limit, timeoutMs: timeout * 1000 };
         return await runInChild(order, AbortSignal.any([signal, journal.signal]));
