@@ -32,6 +32,7 @@ export interface Events {
 
   tasksAdded: { job: Job; tasks: Task[] };
   taskModified: { task: Task };
+  taskRemoved: { task: Task };
   /** Its counts changed in a way that no event about a sub-task tells. */
   taskChanged: { task: Task };
   subtaskChanged: { subtask: Subtask };

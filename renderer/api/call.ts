@@ -3,8 +3,12 @@ import { apiPath, resultOf, type Reply } from '../../core/contract/transport.ts'
 import { Refusal } from '../../core/model/refusal.ts';
 import { openSession, resumeSession, token } from './session.ts';
 
-async function send(name: string, input: unknown, signal?: AbortSignal): Promise<unknown> {
-  const bearer = token();
+async function send(
+  name: string,
+  input: unknown,
+  signal?: AbortSignal,
+  bearer: string | null = token(),
+): Promise<unknown> {
   let reply: Reply;
   try {
     const response = await fetch(apiPath + name, {
@@ -43,4 +47,19 @@ export async function redeemCode(): Promise<void> {
   const code = codeInAddress();
   if (code !== null) history.replaceState(null, '', location.pathname);
   await openSession(api, code);
+}
+
+/** Leaves the tab with a console's session, like one opened by an address, and with no longer-lived login. */
+export async function signIn(name: string, password: string): Promise<void> {
+  const login = await api('session.login', { name, password });
+  const code = (await send('session.code', {}, undefined, login.token)) as string;
+  await send('session.logout', {}, undefined, login.token);
+  await openSession(api, code);
+  location.reload();
+}
+
+export async function signOut(): Promise<void> {
+  await api('session.logout', {});
+  sessionStorage.clear();
+  location.reload();
 }

@@ -2,3 +2,6 @@ import type { DesktopBridge } from '../../core/contract/desktop-bridge.ts';
 
 /** Undefined in a browser. */
 export const desktop = (window as { drover?: DesktopBridge }).drover;
+
+/** The page came from a head's TLS port, where users sign in, and not from loopback. */
+export const isRemote: boolean = location.protocol === 'https:';

@@ -1,3 +1,6 @@
+import { limits } from '../../core/model/limits.ts';
+import { messageOf } from '../../core/model/refusal.ts';
+
 /** The browser downloads it; the desktop app asks where to put it. */
 export function saveFile(name: string, parts: BlobPart[]): void {
   const link = document.createElement('a');
@@ -14,4 +17,19 @@ export function pickFile(accept: string): Promise<File | undefined> {
     for (const event of ['change', 'cancel']) input.addEventListener(event, () => resolve(input.files?.[0]));
     input.click();
   });
+}
+
+export async function bytesOf(file: File, most: number): Promise<Uint8Array> {
+  if (file.size > most) throw new Error(`${file.name} is larger than ${most / 1024 / 1024} MB.`);
+  return new Uint8Array(await file.arrayBuffer());
+}
+
+/** What `read` throws comes out with the file's name before it. */
+export async function readXmlFile<Content>(file: File, read: (bytes: Uint8Array) => Content): Promise<Content> {
+  const bytes = await bytesOf(file, limits.xmlBytes);
+  try {
+    return read(bytes);
+  } catch (error) {
+    throw new Error(`${file.name}: ${messageOf(error)}`, { cause: error });
+  }
 }

@@ -1,12 +1,18 @@
 import type { Feature } from '../app/feature.ts';
 import { clusterVariables } from './cluster-variables/index.ts';
 import { eventViewer } from './event-viewer/index.ts';
+import { jobTemplates } from './job-templates/index.ts';
 import { jobs } from './jobs/index.ts';
+import { network } from './network/index.ts';
+import { nodeTemplates } from './node-templates/index.ts';
 import { nodes } from './nodes/index.ts';
 import { operations } from './operations/index.ts';
+import { pools } from './pools/index.ts';
 import { reports } from './reports/index.ts';
-import { schedulerPolicy } from './scheduler-policy/index.ts';
+import { settings } from './settings/index.ts';
 import { tasks } from './tasks/index.ts';
+import { toDo } from './to-do/index.ts';
+import { users } from './users/index.ts';
 
 /** Trees and menus list their items in this order. */
 export const features: Feature[] = [
@@ -14,7 +20,13 @@ export const features: Feature[] = [
   tasks,
   nodes,
   operations,
-  schedulerPolicy,
+  toDo,
+  network,
+  nodeTemplates,
+  jobTemplates,
+  pools,
+  users,
+  settings,
   clusterVariables,
   reports,
   eventViewer,

@@ -3,9 +3,10 @@ import Alert from '@mui/material/Alert';
 import Button from '@mui/material/Button';
 import type { ReactNode } from 'react';
 import { useConnection } from '../api/connection.ts';
-import { desktop } from '../app/desktop.ts';
+import { desktop, isRemote } from '../app/desktop.ts';
 import { Code } from '../ui/facts.tsx';
 import { Empty } from '../ui/states.tsx';
+import { SignIn } from './sign-in.tsx';
 
 const reopen = (): void => desktop?.request('reopen');
 
@@ -18,7 +19,7 @@ export function ConnectionBanner(): ReactNode {
       action={
         desktop && (
           <Button color="inherit" onClick={reopen}>
-            Start the Head Node
+            {isRemote ? 'Connect Again' : 'Start the Head Node'}
           </Button>
         )
       }
@@ -30,6 +31,7 @@ export function ConnectionBanner(): ReactNode {
 }
 
 export function SignedOut(): ReactNode {
+  if (isRemote && !desktop) return <SignIn />;
   const inBrowser = (
     <>
       A console address works once, in one tab. Run <Code>drover console</Code> on the head node for a new one.

@@ -42,8 +42,10 @@ test('change the policy and the variables, with mistakes shown beside their fiel
   const ui = await aBrowserConsole(context, cluster);
   const apply = ui.page.getByRole('button', { name: 'Apply' });
 
-  await ui.goTo('Configuration');
+  await ui.goTo('Configuration', 'Scheduler Policy');
   await ui.choose('Scheduling mode', 'Balanced');
+  await apply.click();
+  await ui.goTo('Configuration', 'Error Handling');
   await ui.page.getByLabel('Task retries').fill('5000');
   await apply.click();
   await ui.page.locator('[data-field=TaskRetryCount]').getByText('from 0 to 1000').waitFor();

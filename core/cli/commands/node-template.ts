@@ -1,12 +1,9 @@
-import type { NodeTemplate, NodeTemplateRow } from '../../contract/api/provisioning.ts';
+import type { NodeTemplateRow } from '../../contract/api/provisioning.ts';
+import { largestTemplateBytes, readNodeTemplate } from '../../formats/node-template-json.ts';
 import { nameKey } from '../../model/node.ts';
-import { messageOf } from '../../model/refusal.ts';
 import { command, type Family } from '../command.ts';
 import { formatOption, rowLines, type Column } from '../layout.ts';
-import { mistake } from '../mistakes.ts';
 import { flag } from '../options.ts';
-
-const largestFileBytes = 4 * 1024 * 1024;
 
 const columns: Column<NodeTemplateRow>[] = [
   { title: 'Template Name', width: 16, grows: true, value: (template) => template.name },
@@ -15,16 +12,6 @@ const columns: Column<NodeTemplateRow>[] = [
   { title: 'Maintenance', width: 11, value: (template) => template.maintenanceSteps.length },
   { title: 'Description', width: 11, grows: true, value: (template) => template.description },
 ];
-
-function templateIn(file: string, bytes: Uint8Array): NodeTemplate {
-  // Windows PowerShell redirects output as UTF-16.
-  const text = new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : 'utf-8').decode(bytes);
-  try {
-    return JSON.parse(text) as NodeTemplate;
-  } catch (error) {
-    throw mistake(`${file} is not JSON (${messageOf(error)}). "drover nodetemplate export Default" shows the form.`);
-  }
-}
 
 const list = command({
   summary: 'List the node templates.',
@@ -52,7 +39,7 @@ const importTemplate = command({
   options: { replace: flag('Replace the template of that name, if there is one.') },
   examples: ['drover nodetemplate import solver.json --replace'],
   async run({ operands: [file = ''], options }, context) {
-    const template = templateIn(file, await (await context.files()).read(file, largestFileBytes));
+    const template = readNodeTemplate(file, await (await context.files()).read(file, largestTemplateBytes));
     const known = options.replace ? await context.api('nodeTemplates.list', {}) : [];
     const former = known.find(
       ({ name }) => typeof template?.name === 'string' && nameKey(name) === nameKey(template.name),

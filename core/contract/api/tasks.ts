@@ -96,6 +96,11 @@ export const taskMethods = {
     { permission: 'submit', forOthers: 'administerJobs' },
     address.omit({ subtask: true }).extend({ settings: settingsSchema(taskProperties) }),
   ).returns(),
+  /** Only while the job is Configuring. Their results go with them, and later tasks move up to close the gaps. */
+  'tasks.remove': method(
+    { permission: 'submit', forOthers: 'administerJobs' },
+    z.object({ jobId, tasks: z.array(z.int().positive()).min(1) }),
+  ).returns(),
   'tasks.cancel': method(
     operate,
     address.extend({ message: stopMessage, force: z.boolean().default(false) }),

@@ -1,9 +1,10 @@
 import type { JobDefinition } from '../../contract/api/jobs.ts';
+import { inheritedFrom, sizedTasks, statedUnit } from '../../formats/template-xml/item-defaults.ts';
 import { jobDefaults, type JobSettings } from '../../model/job-properties.ts';
 import { defaultName, type JobTemplate } from '../../model/job-template.ts';
 import { Refusal } from '../../model/refusal.ts';
 import type { TaskSettings } from '../../model/task-properties.ts';
-import { checkLimits, choresFrom, inheritedFrom, sizedTasks, statedUnit } from '../policy/template-rules.ts';
+import { checkLimits, choresFrom } from '../policy/template-rules.ts';
 import { poolOf, type Templates } from '../policy/templates.ts';
 import type { Users } from '../users/users.ts';
 import type { JobBook } from './job-book.ts';

@@ -80,6 +80,8 @@ export function jobHandlers(services: Services, jobs: Jobs): Handlers<typeof job
       shownTo(caller, queries.row(address.jobId).owner, taskQueries.detail(address)),
     'tasks.output': (input, { signal }) => taskQueries.output(input, signal),
     'tasks.modify': ({ settings, ...address }) => journal.change(() => taskCommands.modify(address, settings)),
+    'tasks.remove': ({ jobId, tasks }, { caller }) =>
+      submissions.inTurn(jobId, () => journal.change(() => taskCommands.remove(jobId, tasks, caller.name))),
     'tasks.cancel': ({ message, force, ...address }, { caller }) =>
       journal.change(() => taskCommands.stop(address, { as: 'Canceled', message, force, by: caller.name })),
     'tasks.finish': ({ message, ...address }, { caller }) =>

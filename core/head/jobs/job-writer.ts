@@ -97,6 +97,10 @@ export class JobWriter {
     const putTask = cluster.prepare(
       `INSERT OR REPLACE INTO tasks (${newTaskColumns}) VALUES (${marks(newTaskColumns)})`,
     );
+    // The clean-up deletes its sub-tasks, bit by bit.
+    const deleteTask = ['DELETE FROM tasks WHERE id = ?', 'INSERT INTO deleted_tasks VALUES (?)'].map((sql) =>
+      cluster.prepare(sql),
+    );
     const saveGrant = cluster.prepare(
       'INSERT INTO grants (node, first_core, job_id, cores, gpu) VALUES (?, ?, ?, ?, ?)',
     );
@@ -131,6 +135,7 @@ export class JobWriter {
     journal.on('jobRemarked', ({ job }) => this.#changedJobs.add(job));
     journal.on('tasksAdded', ({ tasks }) => tasks.forEach(defined));
     journal.on('taskModified', ({ task }) => defined(task));
+    journal.on('taskRemoved', ({ task }) => deleteTask.forEach((statement) => statement.run(task.id)));
     journal.on('taskChanged', ({ task }) => this.#tasks.add(task));
     journal.on('subtaskChanged', ({ subtask }) => this.#subtasks.add(subtask));
     journal.on('attemptEnded', ({ attempt, result }) => {

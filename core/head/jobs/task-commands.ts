@@ -1,7 +1,8 @@
 import { Refusal } from '../../model/refusal.ts';
 import type { TaskSettings } from '../../model/task-properties.ts';
-import type { TaskAddress } from '../../model/task-state.ts';
+import type { TaskAddress, TaskCounts } from '../../model/task-state.ts';
 import { mergeVariables } from '../../model/variables.ts';
+import { listed } from '../../model/wording.ts';
 import type { Services } from '../services.ts';
 import type { Attempt, Subtask } from './attempt.ts';
 import type { Attempts } from './attempts.ts';
@@ -39,6 +40,11 @@ function attemptsOf(task: Task, number?: number): Attempt[] {
   );
 }
 
+function checkConfiguring({ id, state }: Job, done: string): void {
+  if (state !== 'Configuring')
+    throw new Refusal('conflict', `Job ${id} is ${state}. A task can be ${done} only while its job is Configuring.`);
+}
+
 /** What users do to single tasks and sub-tasks. */
 export class TaskCommands {
   readonly #services: Services;
@@ -52,11 +58,7 @@ export class TaskCommands {
   modify(address: TaskAddress, changes: Partial<TaskSettings>): void {
     const { task: old } = this.#find(address);
     const { job } = old;
-    if (job.state !== 'Configuring')
-      throw new Refusal(
-        'conflict',
-        `Job ${job.id} is ${job.state}. A task can be changed only while its job is Configuring.`,
-      );
+    checkConfiguring(job, 'changed');
     const given = { ...old.given, ...changes };
     for (const name of ['environment', 'customProperties'] as const) {
       if (changes[name]) given[name] = mergeVariables(old.given[name], changes[name]);
@@ -75,6 +77,25 @@ export class TaskCommands {
     const task = old.redefined(given);
     job.tasks[task.number - 1] = task;
     this.#services.journal.emit('taskModified', { task });
+  }
+
+  remove(jobId: number, numbers: number[], by: string): void {
+    const { journal } = this.#services;
+    const job = this.#parts.book.get(jobId);
+    checkConfiguring(job, 'removed');
+    const removed = new Set(numbers.map((task) => this.#find({ jobId, task }).task));
+    for (const task of removed) {
+      for (const name of Object.keys(task.counts) as (keyof TaskCounts)[]) job.counts[name] -= task.counts[name];
+      journal.emit('taskRemoved', { task });
+    }
+    job.tasks = job.tasks.filter((task) => !removed.has(task));
+    for (const [index, task] of job.tasks.entries()) {
+      if (task.number === index + 1) continue;
+      job.tasks[index] = task.redefined(task.given, index + 1);
+      journal.emit('taskModified', { task: job.tasks[index] });
+    }
+    const ids = listed([...removed].map((task) => task.idText()));
+    journal.emit('jobRemarked', { job, message: `Task ${ids} removed by ${by}. Any later tasks have moved up` });
   }
 
   stop(address: TaskAddress, { as, message, force, by }: TaskStop): void {

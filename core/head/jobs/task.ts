@@ -154,9 +154,9 @@ export class Task {
   }
 
   /** The task that takes this one's place. Its range may differ only if no sub-task has been touched. */
-  redefined(given: Partial<TaskSettings>): Task {
+  redefined(given: Partial<TaskSettings>, number: number = this.number): Task {
     const { facts, cursor, rest, singledOut } = this;
-    const task = Object.assign(new Task(this.id, this.job, this.number, given), { facts, cursor, rest, singledOut });
+    const task = Object.assign(new Task(this.id, this.job, number, given), { facts, cursor, rest, singledOut });
     task.again = this.again.map((subtask) => ({ ...subtask, task }));
     Object.assign(task.counts, this.counts);
     task.recount(null, 'Queued', (task.openEnded ? 0 : task.length) - (this.openEnded ? 0 : this.length));

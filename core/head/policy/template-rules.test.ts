@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
+import { inheritedFrom } from '../../formats/template-xml/item-defaults.ts';
 import { jobDefaults, type JobSettings } from '../../model/job-properties.ts';
 import { hasRight, type JobTemplate, type TemplateDefinition } from '../../model/job-template.ts';
 import { guardedChange } from './template-checks.ts';
-import { checkLimits, inheritedFrom } from './template-rules.ts';
+import { checkLimits } from './template-rules.ts';
 
 function under(items: TemplateDefinition['items'], given: Partial<JobSettings> = {}): JobSettings {
   const template = { name: 'T', description: '', items };

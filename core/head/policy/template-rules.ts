@@ -1,9 +1,10 @@
-/** What a template does to a job: it fills in what the job leaves open, and then holds it to the limits. */
+/** What a template does to a job: it adds its own tasks, and holds the job to its limits. */
+import { sizedTasks } from '../../formats/template-xml/item-defaults.ts';
 import { breachOf } from '../../formats/template-xml/item-limits.ts';
 import { templateItems } from '../../formats/template-xml/items.ts';
-import { jobDefaults, type JobSettings } from '../../model/job-properties.ts';
-import type { TemplateDefinition, TemplateItem } from '../../model/job-template.ts';
-import { unitTypes, type Bounds, type Size, type UnitType } from '../../model/property.ts';
+import type { JobSettings } from '../../model/job-properties.ts';
+import type { TemplateDefinition } from '../../model/job-template.ts';
+import { unitTypes, type Bounds } from '../../model/property.ts';
 import { Refusal } from '../../model/refusal.ts';
 import type { TaskSettings } from '../../model/task-properties.ts';
 import { listed } from '../../model/wording.ts';
@@ -15,63 +16,6 @@ const chores = [
   ['NodePrepareTask', 'NodePrep'],
   ['NodeReleaseTask', 'NodeRelease'],
 ] as const;
-
-/** The tasks that the job's size is for. */
-export function sizedTasks(tasks: readonly TaskSettings[]): TaskSettings[] {
-  return tasks.filter(({ type }) => type !== 'NodePrep' && type !== 'NodeRelease');
-}
-
-export function statedUnit(given: Given, tasks: readonly TaskSettings[]): UnitType | undefined {
-  return given.size?.unit ?? sizedTasks(tasks).find((task) => task.size)?.size?.unit;
-}
-
-/** Exported jobs spell out what they leave open, as in `NodeGroups=""`. */
-function isOpen(value: unknown): boolean {
-  return value === undefined || value === '' || (typeof value === 'object' && Object.keys(value ?? [0]).length === 0);
-}
-
-/** An end that is worked out from the tasks still stays within the limit. */
-function sizeUnder(items: Items, given: Size | undefined, unit: UnitType): Size {
-  const end = (prefix: 'Min' | 'Max', key: keyof Bounds): number | null => {
-    const item = items[`${prefix}${unit}s`];
-    const automatic = items[`AutoCalculate${prefix}`]?.default;
-    const initial = automatic ? undefined : ((item?.default as number | undefined) ?? (automatic === false ? 1 : null));
-    return (given ? given[key] : initial) ?? item?.[key] ?? null;
-  };
-  return { unit, min: end('Min', 'min'), max: end('Max', 'max') };
-}
-
-/** With no default, the job gets Drover's own, brought within the limits. */
-function initialOf(field: keyof JobSettings, { default: initial, min, max, required, allowed }: TemplateItem): unknown {
-  if (initial !== undefined) return initial;
-  if (field === 'requestedNodes') return required ?? allowed;
-  if (field === 'nodeGroups') return required;
-  const usual = jobDefaults[field];
-  if (usual === null) return max;
-  return typeof usual === 'number' ? Math.min(Math.max(usual, min ?? usual), max ?? Infinity) : undefined;
-}
-
-/** The settings that the template decides for this job. */
-export function inheritedFrom(
-  { name, items }: TemplateDefinition,
-  given: Given,
-  tasks: readonly TaskSettings[],
-): Given {
-  const inherited: Record<string, unknown> = { template: name };
-  for (const [key, item] of Object.entries(items)) {
-    const { field, end } = templateItems[key] ?? {};
-    if (!field) continue;
-    if (field === 'size') {
-      const unit = (): UnitType =>
-        statedUnit(given, tasks) ?? (items['UnitType']?.default as UnitType | undefined) ?? 'Core';
-      inherited[field] ??= sizeUnder(items, given.size, unit());
-    } else if (end) {
-      const bounds = (inherited[field] ?? given[field] ?? jobDefaults[field]) as Bounds;
-      inherited[field] = { ...bounds, [end]: bounds[end] ?? item.default ?? item[end] ?? null };
-    } else if (isOpen(given[field]) && initialOf(field, item) !== undefined) inherited[field] = initialOf(field, item);
-  }
-  return inherited;
-}
 
 /** The node preparation and release tasks that the template adds to a job without its own. */
 export function choresFrom({ items }: TemplateDefinition, tasks: readonly TaskSettings[]): Partial<TaskSettings>[] {

@@ -101,7 +101,7 @@ export function Field({ name, property, control, value, onChange, disabled }: Fi
 
 export const FieldGrid = styled('div')({
   display: 'grid',
-  gridTemplateColumns: '168px minmax(0, 560px)',
+  gridTemplateColumns: 'var(--label-width, 168px) minmax(0, 560px)',
   gap: '10px 12px',
   alignItems: 'start',
 });

@@ -47,16 +47,18 @@ interface FormFrameProps {
   /** What Enter, or a button of type `submit`, does. */
   onSubmit: () => unknown;
   buttons: ReactNode;
+  /** Its first field gets the focus, as in a dialog it always does. */
+  takesFocus?: boolean;
   children: ReactNode;
 }
 
-export function FormFrame({ submission, onSubmit, buttons, children }: FormFrameProps): ReactNode {
+export function FormFrame({ submission, onSubmit, buttons, takesFocus, children }: FormFrameProps): ReactNode {
   const { refusal } = submission;
   const form = useRef<HTMLFormElement>(null);
   const focusIn = (part: string): void =>
     form.current?.querySelector<HTMLElement>(`${part} :is(input, textarea):enabled:not([aria-hidden])`)?.focus();
   useEffect(() => focusIn('[data-refused]'), [refusal]);
-  useEffect(() => focusIn('[role=dialog] [data-field]'), []);
+  useEffect(() => focusIn(takesFocus ? '[data-field]' : '[role=dialog] [data-field]'), [takesFocus]);
   return (
     <FormElement
       ref={form}

@@ -7,6 +7,7 @@ import { api } from '../../../api/call.ts';
 import { settingsOf, useForm, type Draft, type Form } from '../../../ui/form/form.ts';
 import { withRemovals } from '../../../ui/form/variables-control.tsx';
 import { createJob } from './create-job.ts';
+import { useUnderTemplate } from './under-template.ts';
 
 export interface TaskEntry {
   /** Set if the head already has the task. */
@@ -58,11 +59,16 @@ export interface JobDraft {
 
 /** A new job that starts from a definition or, with `job`, changes to that job. */
 export function useJobDraft(definition: JobDefinition, job: JobDetail | undefined): JobDraft {
-  const form = useForm(jobProperties, job ? { base: job.settings } : { initial: definition.settings });
+  const form = useUnderTemplate(
+    useForm(jobProperties, job ? { base: job.settings } : { initial: definition.settings }),
+  );
   const [tasks, setTasks] = useState(() =>
     definition.tasks.map((task): TaskEntry => (job ? { base: task, draft: {} } : { draft: task })),
   );
   const requestId = useRef(crypto.randomUUID());
+
+  // The bases of the tasks that the head has, in its order.
+  const stored = useRef(definition.tasks);
 
   const known = tasks.filter(({ base }) => base).length;
 
@@ -71,6 +77,10 @@ export function useJobDraft(definition: JobDefinition, job: JobDetail | undefine
     const changes = tasks.map(changesOf);
 
     if (state === 'Failed' || state === 'Canceled') await backToConfiguring(jobId);
+    const kept = new Set(tasks.map(({ base }) => base));
+    const removed = stored.current.flatMap((base, index) => (kept.has(base) ? [] : index + 1));
+    if (removed.length > 0) await api('tasks.remove', { jobId, tasks: removed });
+    stored.current = stored.current.filter((base) => kept.has(base));
     if (Object.keys(settings).length > 0) await api('jobs.modify', { jobId, settings });
     for (const [index, change] of changes.slice(0, known).entries()) {
       if (Object.keys(change).length === 0) continue;
@@ -82,7 +92,8 @@ export function useJobDraft(definition: JobDefinition, job: JobDetail | undefine
       await api('jobs.addTasks', { jobId, requestId: requestId.current, tasks: changes.slice(known) });
       // If the submission is refused, the next try must change these tasks, not add them again.
       requestId.current = crypto.randomUUID();
-      setTasks(tasks.map(({ base }, index) => ({ base: { ...base, ...changes[index] }, draft: {} })));
+      stored.current = tasks.map(({ base }, index) => ({ ...base, ...changes[index] }));
+      setTasks(stored.current.map((base) => ({ base, draft: {} })));
     }
     if (submit) await api('jobs.submit', { jobId });
   }

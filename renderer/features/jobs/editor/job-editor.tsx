@@ -1,12 +1,11 @@
-import { use, useState, type ComponentProps, type ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import type { JobDefinition, JobDetail } from '../../../../core/contract/api/jobs.ts';
 import { changeableWhileRunning, jobProperties, type JobSettings } from '../../../../core/model/job-properties.ts';
 import { Refusal } from '../../../../core/model/refusal.ts';
 import { Fields } from '../../../ui/form/fields.tsx';
 import { FormDialog } from '../../../ui/form/form-dialog.tsx';
-import { InSubmission } from '../../../ui/form/submission.tsx';
+import { FormTabs } from '../../../ui/form/form-tabs.tsx';
 import { Sheet } from '../../../ui/layout.tsx';
-import { Tabs } from '../../../ui/tabs.tsx';
 import { TaskRefusal, useJobDraft } from './job-draft.ts';
 import { TaskEditor } from './task-editor.tsx';
 
@@ -46,20 +45,6 @@ const pages: Record<string, Name[]> = {
     (name) => !Object.values<Name[]>(grouped).flat().includes(name),
   ),
 };
-
-/** Jobs and tasks have fields of the same name, so a refusal does not follow the user to another tab. */
-function EditorTabs({ onOpen, ...rest }: ComponentProps<typeof Tabs>): ReactNode {
-  const { forget } = use(InSubmission);
-  return (
-    <Tabs
-      {...rest}
-      onOpen={(name) => {
-        forget();
-        onOpen?.(name);
-      }}
-    />
-  );
-}
 
 interface JobEditorProps {
   title: string;
@@ -105,7 +90,7 @@ export default function JobEditor({ title, definition, job }: JobEditorProps): R
       onSubmit={() => save(!submitted).catch(showFault)}
       alternative={submitted ? undefined : { label: 'Save for Later', run: () => save(false).catch(showFault) }}
     >
-      <EditorTabs
+      <FormTabs
         label="Job"
         open={open}
         onOpen={setOpen}

@@ -11,6 +11,7 @@ import { FormDialog } from '../../../ui/form/form-dialog.tsx';
 import { settingsOf, Unreadable, useForm, valueIn, type Form } from '../../../ui/form/form.ts';
 import { Section, Sheet } from '../../../ui/layout.tsx';
 import { createJob } from './create-job.ts';
+import { useUnderTemplate } from './under-template.ts';
 
 function SweepPreview({ task }: { task: Form<typeof taskProperties> }): ReactNode {
   const [sweep, commandLine] = [valueIn(task, 'sweep'), valueIn(task, 'commandLine')];
@@ -31,7 +32,7 @@ function SweepPreview({ task }: { task: Form<typeof taskProperties> }): ReactNod
 /** A job of one task, or of one sweep, on one page. */
 export default function QuickJob({ sweep }: { sweep: boolean }): ReactNode {
   const [requestId] = useState(() => crypto.randomUUID());
-  const job = useForm(jobProperties);
+  const job = useUnderTemplate(useForm(jobProperties));
   const task = useForm(taskProperties, {
     initial: sweep ? { type: 'ParametricSweep', sweep: { start: 1, end: 100, step: 1 } } : {},
   });
@@ -53,7 +54,7 @@ export default function QuickJob({ sweep }: { sweep: boolean }): ReactNode {
       alternative={{ label: 'Save for Later', run: () => create(false) }}
     >
       <Sheet>
-        <Fields form={job} names={['name', 'size']} />
+        <Fields form={job} names={['name', 'template', 'size']} />
         <Fields
           form={task}
           names={[...(sweep ? (['sweep'] as const) : []), 'commandLine', 'workDirectory', 'stdin', 'stdout', 'stderr']}

@@ -17,7 +17,7 @@ import type { JobDraft, TaskEntry } from './job-draft.ts';
 interface TaskEditorProps extends Pick<JobDraft, 'tasks' | 'setTasks'> {
   current: number;
   onCurrent: (index: number) => void;
-  /** The tasks that the head already has cannot be changed. */
+  /** The tasks that the head already has cannot be changed or removed. */
   locked: boolean;
 }
 
@@ -57,7 +57,7 @@ export function TaskEditor({ tasks, setTasks, current, onCurrent, locked }: Task
           <ToolButton
             label="Remove Task"
             icon={DeleteOutlined}
-            disabled={!entry || entry.base !== undefined}
+            disabled={!entry || (locked && entry.base !== undefined)}
             onClick={() => show(current, tasks.toSpliced(current, 1))}
           />
           <Spacer />

@@ -1,0 +1,49 @@
+import type { ReactNode } from 'react';
+import { templateRights, type TemplatePermission, type TemplateRight } from '../../../core/model/job-template.ts';
+import { PlainTable } from '../../ui/facts.tsx';
+
+export const rightNames: Record<TemplateRight, string> = {
+  SubmitJob: 'Submit Jobs',
+  EditTemplate: 'Edit',
+  Delete: 'Delete',
+  ChangePermissions: 'Set Permissions',
+};
+
+export const verdicts = ['Not set', 'Allow', 'Deny'] as const;
+export type Verdict = (typeof verdicts)[number];
+
+export function verdictIn(permissions: TemplatePermission[], who: string, right: TemplateRight): Verdict {
+  const entry = permissions.find((each) => each.who === who && each.right === right);
+  return entry ? (entry.granted ? 'Allow' : 'Deny') : 'Not set';
+}
+
+interface PermissionTableProps {
+  /** Users, roles or Everyone, perhaps more than once. */
+  names: string[];
+  cell: (who: string, right: TemplateRight) => ReactNode;
+}
+
+export function PermissionTable({ names, cell }: PermissionTableProps): ReactNode {
+  return (
+    <PlainTable sx={{ maxWidth: 740 }}>
+      <thead>
+        <tr>
+          <th>User or Role</th>
+          {templateRights.map((right) => (
+            <th key={right}>{rightNames[right]}</th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {[...new Set(names)].map((who) => (
+          <tr key={who}>
+            <td>{who}</td>
+            {templateRights.map((right) => (
+              <td key={right}>{cell(who, right)}</td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
+    </PlainTable>
+  );
+}

@@ -1,0 +1,89 @@
+import Typography from '@mui/material/Typography';
+import { useState, type ReactNode } from 'react';
+import { templateItems } from '../../../core/formats/template-xml/items.ts';
+import type { TemplateDefinition, TemplateItem } from '../../../core/model/job-template.ts';
+import { limits } from '../../../core/model/limits.ts';
+import { text } from '../../../core/model/property.ts';
+import { api } from '../../api/call.ts';
+import { useMay } from '../../app/console-context.ts';
+import { Adder } from '../../ui/adder.tsx';
+import { Field, FieldGrid, Fields } from '../../ui/form/fields.tsx';
+import { FormDialog } from '../../ui/form/form-dialog.tsx';
+import { settingsOf, useForm, valuesOf } from '../../ui/form/form.ts';
+import { Section, Sheet } from '../../ui/layout.tsx';
+import { ItemControl } from './item-control.tsx';
+
+const general = {
+  name: text(limits.policyNameLength, '', { label: 'Name', help: '' }),
+  description: text(1000, '', { label: 'Description', help: '' }),
+};
+
+const labelOf = (key: string): string => templateItems[key]!.label;
+
+interface EditorProps {
+  template?: TemplateDefinition;
+  /** The name of the template to change. Unset, a new one is made. */
+  replaces?: string | undefined;
+}
+
+export default function TemplateEditor({ template, replaces }: EditorProps): ReactNode {
+  const form = useForm(general, { base: template });
+  const [items, setItems] = useState<Record<string, unknown>>(template?.items ?? {});
+  const administers = useMay('administer');
+  const isLocked = (key: string): boolean => !administers && templateItems[key]!.guarded === true;
+  const unused = Object.keys(templateItems).filter((key) => !(key in items) && !isLocked(key));
+
+  function change(key: string, item: unknown): void {
+    setItems(Object.fromEntries(Object.entries({ ...items, [key]: item }).filter(([, value]) => value !== undefined)));
+  }
+
+  function save(): Promise<void> {
+    const { name, description } = valuesOf(form, ['name']);
+    const stated = Object.entries(settingsOf({ draft: items }) as Record<string, TemplateItem>).filter(
+      ([, item]) => Object.keys(item).length > 0,
+    );
+    return api(replaces ? 'templates.update' : 'templates.create', {
+      name,
+      description,
+      items: Object.fromEntries(stated),
+    });
+  }
+
+  return (
+    <FormDialog
+      title={replaces ? `Job Template ${replaces}` : 'New Job Template'}
+      size="large"
+      submitLabel="Save"
+      onSubmit={save}
+    >
+      <Sheet>
+        <Fields form={form} isLocked={(name) => name === 'name' && replaces !== undefined} />
+        <Section title="Defaults and limits">
+          <Typography sx={{ mb: 1.5, color: 'text.secondary' }}>
+            A job gets the default for what it leaves open, and is refused if it breaks a limit. What is empty is not
+            restricted. Lists take commas.
+          </Typography>
+          <FieldGrid sx={{ gridTemplateColumns: '168px minmax(0, 1fr)', rowGap: 0.75, mb: 1.5 }}>
+            {Object.entries(items).map(([key, item]) => (
+              <Field
+                key={key}
+                name={key}
+                property={{ ...templateItems[key]!, default: null, help: '' }}
+                control={ItemControl}
+                value={item}
+                disabled={isLocked(key)}
+                onChange={(next) => change(key, next)}
+              />
+            ))}
+          </FieldGrid>
+          <Adder
+            label="Add a property"
+            options={unused.toSorted((a, b) => labelOf(a).localeCompare(labelOf(b)))}
+            textOf={labelOf}
+            onAdd={(key) => change(key, {})}
+          />
+        </Section>
+      </Sheet>
+    </FormDialog>
+  );
+}

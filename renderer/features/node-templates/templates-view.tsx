@@ -1,0 +1,80 @@
+import type { ReactNode } from 'react';
+import type { NodeTemplateRow, Step } from '../../../core/contract/api/provisioning.ts';
+import { useSelection } from '../../app/selection.ts';
+import { Code, PlainTable } from '../../ui/facts.tsx';
+import type { Column } from '../../ui/grid/column.ts';
+import { ListGrid } from '../../ui/grid/list-grid.tsx';
+import { Sheet, ViewFrame } from '../../ui/layout.tsx';
+import { ListAndDetail } from '../../ui/split.tsx';
+import { Empty } from '../../ui/states.tsx';
+import { Tabs } from '../../ui/tabs.tsx';
+import { gistOf, stepKinds } from './steps.ts';
+import { nodeTemplateSubject } from './subject.ts';
+
+const columns: Column<NodeTemplateRow>[] = [
+  { field: 'name', label: 'Name', width: 130 },
+  { field: 'description', label: 'Description', width: 140, grow: true },
+  { field: 'nodeCount', label: 'Nodes', type: 'number', width: 70 },
+  { field: 'steps', label: 'Steps', type: 'number', width: 70, text: ({ steps }) => String(steps.length) },
+  {
+    field: 'maintenanceSteps',
+    label: 'Maintenance',
+    type: 'number',
+    width: 104,
+    text: (row) => String(row.maintenanceSteps.length),
+  },
+  { field: 'bringOnline', label: 'Bring Online', type: ['Yes', 'No'], text: (row) => (row.bringOnline ? 'Yes' : 'No') },
+];
+
+function Steps({ steps }: { steps: Step[] }): ReactNode {
+  if (steps.length === 0) return <Empty text="No steps." />;
+  return (
+    <Sheet>
+      <PlainTable>
+        <thead>
+          <tr>
+            <th>Step</th>
+            <th>What</th>
+            <th>Description</th>
+          </tr>
+        </thead>
+        <tbody>
+          {steps.map((step, index) => (
+            <tr key={index}>
+              <td style={{ whiteSpace: 'nowrap' }}>{`${index + 1}. ${stepKinds[step.type].label}`}</td>
+              <td style={{ overflowWrap: 'anywhere' }}>
+                <Code>{gistOf(step)}</Code>
+              </td>
+              <td>{step.description}</td>
+            </tr>
+          ))}
+        </tbody>
+      </PlainTable>
+    </Sheet>
+  );
+}
+
+export default function NodeTemplatesView(): ReactNode {
+  const selection = useSelection(nodeTemplateSubject);
+  const { only } = selection;
+  const tabs = only && {
+    Provisioning: <Steps steps={only.steps} />,
+    Maintenance: <Steps steps={only.maintenanceSteps} />,
+  };
+  return (
+    <ViewFrame title="Node Templates">
+      <ListAndDetail
+        list={
+          <ListGrid
+            label="Node Templates"
+            method="nodeTemplates.list"
+            input={{}}
+            {...{ columns, selection }}
+            searchIn="name"
+          />
+        }
+        detail={tabs ? <Tabs label="Steps" tabs={tabs} /> : <Empty text="Select one template to see its steps." />}
+      />
+    </ViewFrame>
+  );
+}

@@ -1,0 +1,42 @@
+import type { ReactNode } from 'react';
+import type { PoolRow } from '../../../core/contract/api/policy.ts';
+import { api } from '../../api/call.ts';
+import { useConsole, useMay } from '../../app/console-context.ts';
+import { useSelection } from '../../app/selection.ts';
+import { attempt } from '../../app/toasts.ts';
+import { Check } from '../../ui/controls.tsx';
+import type { Column } from '../../ui/grid/column.ts';
+import { ListGrid } from '../../ui/grid/list-grid.tsx';
+import { ViewFrame } from '../../ui/layout.tsx';
+import { poolSubject } from './subject.ts';
+
+const columns: Column<PoolRow>[] = [
+  { field: 'name', label: 'Name', width: 110, grow: true },
+  { field: 'weight', label: 'Weight', type: 'number', width: 80 },
+  { field: 'guaranteedCores', label: 'Guaranteed Cores', type: 'number', width: 130 },
+  { field: 'heldCores', label: 'Cores Held', type: 'number', width: 96 },
+  { field: 'templates', label: 'Job Templates', width: 130, grow: true, text: (pool) => pool.templates.join(', ') },
+];
+
+export default function PoolsView(): ReactNode {
+  const inUse = (
+    <Check
+      label="Guarantee each pool its share"
+      value={useConsole().parameters.EnablePools}
+      disabled={!useMay('administer')}
+      onChange={(EnablePools) => void attempt(() => api('cluster.setParameters', { EnablePools }))}
+    />
+  );
+  return (
+    <ViewFrame title="Resource Pools" controls={inUse}>
+      <ListGrid
+        label="Pools"
+        method="pools.list"
+        input={{}}
+        columns={columns}
+        selection={useSelection(poolSubject)}
+        searchIn="name"
+      />
+    </ViewFrame>
+  );
+}

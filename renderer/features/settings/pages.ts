@@ -1,0 +1,34 @@
+import { clusterParameters, type ClusterParameters } from '../../../core/model/cluster-parameters.ts';
+
+type Name = keyof ClusterParameters;
+export type Sections = Record<string, Name[]>;
+
+const allNames = Object.keys(clusterParameters) as Name[];
+const named = (pattern: RegExp): Name[] => allNames.filter((name) => pattern.test(name));
+
+const grouped: Record<string, Sections> = {
+  'Scheduler Policy': {
+    Scheduling: ['SchedulingMode', 'PreemptionType', 'PriorityBias', 'BackfillLookAhead'],
+    Resources: ['AutomaticGrowthEnabled', 'AutomaticShrinkEnabled', 'EnablePools', 'LicenseTotals'],
+  },
+  Filters: {
+    Submission: named(/^SubmissionFilter/),
+    Activation: [...named(/^ActivationFilter/), 'DefaultHoldDuration'],
+  },
+  'Error Handling': {
+    Nodes: ['HeartbeatInterval', 'InactivityCount', 'LowDiskSpace', ...named(/^NodeRestart/)],
+    Tasks: ['TaskRetryCount', ...named(/^TaskLease/), 'TaskCancelGracePeriod', 'NodeReleaseTaskTimeout'],
+  },
+  Mail: { Server: named(/^Email(?!Admin|Alert)/), 'Alerts about nodes': named(/^Email(Admin|Alert)/) },
+  Retention: { 'What is kept': ['TaskOutputLimit', ...named(/Ttl/)] },
+  Backup: { 'Nightly backup': named(/^Backup/) },
+  'Web Services': { REST: named(/^RestApi/), 'HPC Basic Profile': named(/^BasicProfile/) },
+};
+
+const placed = Object.values(grouped).flatMap((sections) => Object.values(sections).flat());
+
+/** Every cluster parameter is on one page. A newly declared one shows under General. */
+export const pages: Record<string, Sections> = {
+  ...grouped,
+  General: { Cluster: allNames.filter((name) => !placed.includes(name)) },
+};

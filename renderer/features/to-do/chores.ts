@@ -1,0 +1,119 @@
+import { counted, listed } from '../../../core/model/wording.ts';
+import { api } from '../../api/call.ts';
+import type { Place } from '../../app/navigation.ts';
+import { countOf } from '../jobs/job-tree.ts';
+
+export interface Chore {
+  title: string;
+  done: boolean;
+  /** How it stands, or what it is good for. */
+  note: string;
+  /** A command's id, or a place to go to. */
+  next: string | (Place & { label: string });
+}
+
+/** Nothing is ticked off by hand: each chore is judged by how the cluster is now. */
+export async function readChores(): Promise<Record<string, Chore[]>> {
+  const [summary, parameters, listening, nodeTemplates, jobTemplates, users, mail, runs, review] = await Promise.all([
+    api('cluster.summary', {}),
+    api('cluster.parameters', {}),
+    api('network.status', {}),
+    api('nodeTemplates.list', {}),
+    api('templates.list', {}),
+    api('users.list', {}),
+    api('mail.status', {}),
+    api('diagnostics.runs', { limit: 0 }),
+    api('backup.review', {}),
+  ]);
+  const { total, byState, byHealth } = summary.nodes;
+  const [online, faulty] = [byState.Online ?? 0, byHealth.Error ?? 0];
+  const withSteps = nodeTemplates.filter(({ steps }) => steps.length > 0).map(({ name }) => name);
+  const withItems = jobTemplates.filter(({ items }) => Object.keys(items).length > 0).map(({ name }) => name);
+  const finished = countOf(summary.jobs, ['Finished']);
+  const backup = { label: 'Go to Backup', view: 'settings', params: { page: 'Backup' } };
+
+  const chore = (title: string, done: boolean, [ifDone, ifNot]: [string, string], next: Chore['next']): Chore => ({
+    title,
+    done,
+    note: done ? ifDone : ifNot,
+    next,
+  });
+  const restored = 'The cluster was restored from a backup, and its jobs are held.';
+  return {
+    'Get the cluster working': [
+      ...(review ? [chore('Review the restored jobs', false, ['', restored], backup)] : []),
+      chore(
+        'Configure the network',
+        listening !== null,
+        [`The head node listens on ${listening?.address}.`, 'No other machine can reach the head node yet.'],
+        { label: 'Go to Network', view: 'network' },
+      ),
+      chore(
+        'Add compute nodes',
+        total > 1,
+        [`The cluster has ${counted(total, 'node')}.`, 'The head node is alone.'],
+        'nodes.add',
+      ),
+      chore(
+        'Bring nodes online',
+        online > 0 && faulty === 0,
+        [
+          `Online: ${online} of ${counted(total, 'node')}.`,
+          faulty > 0 ? `In error: ${counted(faulty, 'node')}.` : 'No node is online, so no job can start.',
+        ],
+        { label: 'Go to Nodes', view: 'nodes', params: { health: faulty > 0 ? 'Error' : undefined } },
+      ),
+      chore(
+        'Run the diagnostics',
+        runs.total > 0,
+        [`${counted(runs.total, 'test run')} on record.`, 'No test has been run lately.'],
+        { label: 'Go to Tests', view: 'tests' },
+      ),
+      chore(
+        'Run a job',
+        finished > 0,
+        [`${counted(finished, 'job')} finished lately.`, 'The lab is a sweep that needs nothing installed.'],
+        finished > 0 ? 'jobs.new' : 'jobs.runLab',
+      ),
+    ],
+    'When you need them': [
+      chore(
+        'Create a node template',
+        withSteps.length > 0,
+        [`With steps: ${listed(withSteps)}.`, 'Its steps set each new node up in the same way.'],
+        'nodeTemplates.new',
+      ),
+      chore(
+        'Add users',
+        users.length > 1,
+        [`${counted(users.length - 1, 'user')} besides the owner.`, `Only ${users[0]?.name} has access.`],
+        'users.add',
+      ),
+      chore(
+        'Create a job template',
+        withItems.length > 0,
+        [`With defaults or limits: ${listed(withItems)}.`, 'Any job may now ask for the whole cluster.'],
+        'jobTemplates.new',
+      ),
+      chore(
+        'Set up mail',
+        !mail.missing,
+        [`Mail goes through ${parameters.EmailSmtpServer}.`, 'Hear of ended jobs and lost nodes.'],
+        {
+          label: 'Go to Mail',
+          view: 'settings',
+          params: { page: 'Mail' },
+        },
+      ),
+      chore(
+        'Choose a folder for backups',
+        parameters.BackupsKept > 0 && parameters.BackupFolder !== '',
+        [
+          `Nightly backups go to ${parameters.BackupFolder}.`,
+          parameters.BackupsKept > 0 ? 'They are now kept on the same disk as the data.' : 'No backups are made.',
+        ],
+        backup,
+      ),
+    ],
+  };
+}

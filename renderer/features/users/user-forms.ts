@@ -1,0 +1,87 @@
+import type { UserRow } from '../../../core/contract/api/users.ts';
+import { choice, secret, text } from '../../../core/model/property.ts';
+import { Refusal } from '../../../core/model/refusal.ts';
+import { roles } from '../../../core/model/roles.ts';
+import { api } from '../../api/call.ts';
+import { mentionOf } from '../../app/named-subject.ts';
+import { forEachRow, showToast } from '../../app/toasts.ts';
+import { confirm } from '../../ui/confirm.tsx';
+import { askFor } from '../../ui/form/fields-dialog.tsx';
+import { userSubject } from './subject.ts';
+
+type Users = [UserRow, ...UserRow[]];
+
+const rights = {
+  role: choice(roles, 'User', {
+    label: 'Role',
+    help: "A JobOperator also stops and requeues others' jobs, and a JobAdministrator changes them.",
+  }),
+  runAs: text(256, '', { label: 'Run as', help: 'The account on the nodes that their tasks run as.' }),
+};
+
+const newPassword = {
+  password: secret({ label: 'New password', help: 'At least 8 characters.' }),
+  again: secret({ label: 'Repeat password', help: '' }),
+};
+
+function confirmed({ password, again }: { password: string; again: string }): string {
+  if (password !== again) throw new Refusal('invalid', 'The two passwords differ.', 'again');
+  return password;
+}
+
+function warnIfPrivileged({ name, runAs, privileged }: UserRow): void {
+  if (privileged)
+    showToast({ message: `The tasks of ${name} run as ${runAs}, which has every right over the cluster.` });
+}
+
+export function addUser(): void {
+  askFor({
+    title: 'Add User',
+    submitLabel: 'Add',
+    declared: { name: text(256, '', { label: 'Name', help: 'What they sign in with.' }), ...rights, ...newPassword },
+    required: ['name', 'runAs'],
+    run: ({ name, role, runAs, ...typed }) =>
+      api('users.add', { name, role, runAs, password: confirmed(typed) }).then(warnIfPrivileged),
+  });
+}
+
+export function editUser([user]: Users): void {
+  askFor({
+    title: userSubject.title(user),
+    intro: 'Another role signs the user out everywhere.',
+    submitLabel: 'Save',
+    declared: rights,
+    base: { role: user.role, runAs: user.runAs ?? '' },
+    required: ['runAs'],
+    run: (values) => api('users.modify', { name: user.name, ...values }).then(warnIfPrivileged),
+  });
+}
+
+export function resetPassword([{ name }]: Users): void {
+  askFor({
+    title: `Reset the Password of ${name}`,
+    intro: 'This signs the user out everywhere.',
+    submitLabel: 'Reset',
+    declared: newPassword,
+    run: (typed) => api('users.modify', { name, password: confirmed(typed) }),
+  });
+}
+
+export function changeOwnPassword(): void {
+  askFor({
+    title: 'Change Password',
+    intro: 'This signs you out everywhere, here too.',
+    submitLabel: 'Change',
+    declared: { current: secret({ label: 'Current password', help: '' }), ...newPassword },
+    run: ({ current, ...typed }) => api('users.changePassword', { current, password: confirmed(typed) }),
+  });
+}
+
+export function removeUsers(users: Users): void {
+  confirm({
+    title: `Remove ${mentionOf(userSubject, users)}?`,
+    consequence: 'They are signed out, and their queued and running jobs are canceled. Their ended jobs stay.',
+    confirmLabel: 'Remove',
+    run: () => forEachRow(users, ({ name }) => api('users.remove', { name })),
+  });
+}

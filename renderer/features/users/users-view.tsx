@@ -1,0 +1,44 @@
+import type { ReactNode } from 'react';
+import type { UserRow } from '../../../core/contract/api/users.ts';
+import { roles } from '../../../core/model/roles.ts';
+import { useSelection } from '../../app/selection.ts';
+import type { Column } from '../../ui/grid/column.ts';
+import { ListGrid } from '../../ui/grid/list-grid.tsx';
+import { ViewFrame } from '../../ui/layout.tsx';
+import { Status } from '../../ui/status.tsx';
+import { userSubject } from './subject.ts';
+
+function noteOn({ runAs, privileged }: UserRow): string {
+  if (runAs === null) return 'Owns the data folder';
+  return privileged ? 'Tasks have every right' : '';
+}
+
+const columns: Column<UserRow>[] = [
+  { field: 'name', label: 'Name', width: 110, grow: true },
+  { field: 'role', label: 'Role', type: roles, width: 130 },
+  { field: 'runAs', label: 'Tasks Run As', width: 110, grow: true },
+  {
+    field: 'privileged',
+    label: 'Note',
+    width: 180,
+    grow: true,
+    text: noteOn,
+    cell: (user) =>
+      user.runAs !== null && user.privileged ? <Status state="Warning">{noteOn(user)}</Status> : noteOn(user),
+  },
+];
+
+export default function UsersView(): ReactNode {
+  return (
+    <ViewFrame title="Users">
+      <ListGrid
+        label="Users"
+        method="users.list"
+        input={{}}
+        columns={columns}
+        selection={useSelection(userSubject)}
+        searchIn="name"
+      />
+    </ViewFrame>
+  );
+}
