@@ -102,7 +102,7 @@ export const reportKinds = {
     subject: 'pools',
     counts: 'use',
     method:
-      "The cores that a pool's jobs held and the cores that it was guaranteed, each as a mean over time. Nothing is guaranteed while pools are off.",
+      "The cores that a pool's jobs held and the cores that it was guaranteed, each as a mean over the part of the range in which the cluster has existed. Nothing is guaranteed while pools are off.",
     figures: {
       allocatedCores: { label: 'Allocated', unit: 'cores' },
       guaranteedCores: { label: 'Guaranteed', unit: 'cores' },

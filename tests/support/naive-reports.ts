@@ -83,10 +83,11 @@ export function naiveFigures(raw: RawHistory, { from, to, nodes, name }: Slice):
   const named = (row: Names): boolean => !name || row[name[0]].toLowerCase() === name[1].toLowerCase();
   const stateAt = (time: number): RawHistory['states'][number] | undefined =>
     raw.states.findLast((state) => state.time <= time);
-  const elapsed = Math.max(Math.min(end, raw.now) - start, 0);
+  const since = Math.max(start, raw.events[0]?.time ?? start);
+  const elapsed = Math.max(Math.min(end, raw.now) - since, 0);
 
   let [used, available, total, charge, guaranteed] = [0, 0, 0, 0, 0];
-  for (const { at, ms, dayEnd } of stretches(raw, start, start + elapsed)) {
+  for (const { at, ms, dayEnd } of stretches(raw, since, since + elapsed)) {
     const state = stateAt(at);
     guaranteed +=
       ms * sum(Object.entries(state?.guaranteed ?? {}), ([pool, cores]) => (!name || name[1] === pool ? cores : 0));

@@ -208,9 +208,13 @@ test.for(Object.entries(settings))(
         rig.settle((groups) => (groups.includes('Fast') ? rates.Fast : null) ?? rates.ComputeNodes ?? 0);
       try {
         for (const wire of rig.wires) rig.connect(wire);
-        await rig.api('cluster.setParameters', { PreemptionType: 'Immediate', TtlCompletedJobs: 1000 });
+        await rig.api('cluster.setParameters', {
+          EnablePools: true,
+          PreemptionType: 'Immediate',
+          TtlCompletedJobs: 1000,
+        });
         await rig.api('groups.create', { name: 'Fast', nodes: ['N1'] });
-        await rig.api('pools.create', { name: 'Batch', weight: 3 });
+        await rig.api('pools.create', { name: 'Batch', weight: 200 });
         await rig.api('templates.create', { name: 'Night', items: { Pool: { default: 'Batch' } } });
         const { users } = rig.head.cluster;
         for (const name of ['ann', 'bob'])

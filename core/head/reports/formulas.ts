@@ -2,7 +2,7 @@ import type { ReportName, reportKinds } from '../../model/reports.ts';
 
 interface Formula<Name extends ReportName> {
   table: 'node_totals' | 'job_totals' | 'pool_totals' | 'charge_totals';
-  /** An aggregate for each figure. `@elapsed` is the milliseconds that the summed rows cover. */
+  /** An aggregate for each figure. The summed rows cover the time from `@start` to `@end`. */
   figures: Record<keyof (typeof reportKinds)[Name]['figures'], string>;
 }
 
@@ -11,6 +11,8 @@ export const hours = (ms: string): string => `total(${ms}) / 3600000`;
 const percent = (part: string, whole: string): string => `100 * (total(${part}) / total(${whole}))`;
 const meanSeconds = (ms: string): string => `total(${ms}) / total(submitted) / 1000`;
 const percentileSeconds = (sketch: string, place: 0 | 1): string => `(median_and_p95(${sketch}) ->> ${place}) / 1000.0`;
+const meanCores = (ms: string): string =>
+  `total(${ms}) / (SELECT max(min(@end, until) - max(@start, since), 0) FROM counted)`;
 const jobs = 'total(finished + failed + canceled)';
 
 export const formulas: { [Name in ReportName]: Formula<Name> } = {
@@ -53,8 +55,8 @@ export const formulas: { [Name in ReportName]: Formula<Name> } = {
   pools: {
     table: 'pool_totals',
     figures: {
-      allocatedCores: `total(allocated_ms) / @elapsed`,
-      guaranteedCores: `total(guaranteed_ms) / @elapsed`,
+      allocatedCores: meanCores('allocated_ms'),
+      guaranteedCores: meanCores('guaranteed_ms'),
       coreHours: hours('allocated_ms'),
     },
   },

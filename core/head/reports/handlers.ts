@@ -45,7 +45,7 @@ export function reportHandlers(
       const range = rangeOf(selection);
       const { report, only } = selection;
       await countThrough(range);
-      const result = await readReport(reader, selection, range, ledger.completeUntil);
+      const result = await readReport(reader, selection, range);
       // A group that is gone may live on in the nodes that were removed with it.
       if (kindOf(report).subject === 'nodes' && only !== undefined && result.comparison.length === 0)
         nodes.groups.get(only);

@@ -48,7 +48,8 @@ export class Ledger {
       .prepare<[], Mark>('SELECT until, allocation_id AS allocationId, history_id AS historyId FROM counted')
       .get()!;
     this.#saveMark = cluster.prepare(
-      'UPDATE counted SET until = @until, allocation_id = @allocationId, history_id = @historyId',
+      `UPDATE counted SET since = coalesce(since, (SELECT min(start_time) FROM node_periods)),
+      until = @until, allocation_id = @allocationId, history_id = @historyId`,
     );
     this.#lastIds = cluster.prepare(`SELECT (SELECT coalesce(max(id), 0) FROM allocations) AS allocationId,
       (SELECT coalesce(max(id), 0) FROM job_history) AS historyId`);

@@ -61,25 +61,17 @@ function bucketsOf(range: DayRange): (DayRange & { name: string })[] {
   return daysIn(range).map((day) => ({ name: day, from: day, to: day }));
 }
 
-/** Reads only totals, and all from one snapshot. They have been counted up to `until`. */
-export async function readReport(
-  reader: Reader,
-  selection: ReportSelection,
-  range: DayRange,
-  until: number,
-): Promise<Report> {
+/** Reads only totals, and all from one snapshot. */
+export async function readReport(reader: Reader, selection: ReportSelection, range: DayRange): Promise<Report> {
   const { report, groupBy, only = null } = selection;
   const { table, figures }: { table: string; figures: Record<string, string> } = formulas[report];
   const { by, summed, compared, choices } = scopeOf(selection);
-  const within = (part: DayRange): Record<string, unknown> => {
-    const { start, end } = timesOf(part);
-    return {
-      periods: JSON.stringify(periodsIn(part)),
-      elapsed: Math.max(Math.min(end, until) - start, 0),
-      groupBy,
-      only,
-    };
-  };
+  const within = (part: DayRange): Record<string, unknown> => ({
+    periods: JSON.stringify(periodsIn(part)),
+    ...timesOf(part),
+    groupBy,
+    only,
+  });
   const columns = selectList(figures);
   const { charted, stacked } = kindOf(report);
   const height = charted

@@ -15,6 +15,7 @@ const longestLabel = 28;
 export function amountText(value: number | null, unit: FigureUnit): string {
   if (value === null) return '–';
   if (unit === 'seconds') return durationText(value * 1000);
+  if (unit === 'hours' && value > 0 && value < 1) return durationText(value * 3_600_000);
   return [figureText(value, unit), unitSymbol(unit)].join(unit === 'percent' ? '' : ' ').trim();
 }
 
