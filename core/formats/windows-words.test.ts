@@ -17,9 +17,9 @@ test.each([
   expect(wordsOf(line)).toEqual(words);
 });
 
-test('joined words split into the same words', () => {
+test('joined words split into the same words', async () => {
   const word = fc.string({ unit: fc.constantFrom('a', ' ', '\t', '"', '\\', 'é') });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(word), (words) => {
       expect(wordsOf(joinWords(words, 'windows'))).toEqual(words);
     }),

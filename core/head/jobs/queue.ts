@@ -48,16 +48,10 @@ export class Queue {
     });
     journal.on('jobModified', ({ job }) => this.offer(job));
     journal.on('tasksAdded', ({ job }) => this.offer(job));
-    journal.on(
-      'attemptEnded',
-      ({
-        attempt: {
-          subtask: { task },
-        },
-      }) => {
-        if (task.settings.requiredNodes.length > 0 && task.hasEnded) this.offer(task.job);
-      },
-    );
+    journal.on('attemptEnded', ({ attempt }) => {
+      const { task } = attempt.subtask;
+      if (task.settings.requiredNodes.length > 0 && task.hasEnded) this.offer(task.job);
+    });
   }
 
   /** Undefined unless the scheduler has the job. */
@@ -157,36 +151,23 @@ export class Queue {
       names.length === 0
         ? noNames
         : [...new Map(names.map((name) => [nameKey(name), this.#nodes.find(name)?.name ?? name])).values()];
-    const {
-      priority,
-      preemptable,
-      exclusive,
-      singleNode,
-      estimatedProcessMemory,
-      nodeGroupOp,
-      coresPerNode,
-      memoryPerNode,
-      orderBy,
-      runTime,
-      licenses,
-    } = settings;
     const taskRunTime = tasks.reduce((longest, task) => Math.max(longest, task.runTime ?? Infinity), 0);
     return {
       id,
       order,
       unit,
       pool,
-      priority,
-      preemptable,
-      exclusive,
-      singleNode,
-      estimatedProcessMemory,
-      nodeGroupOp,
-      coresPerNode,
-      memoryPerNode,
-      orderBy,
-      runTime,
-      licenses,
+      priority: settings.priority,
+      preemptable: settings.preemptable,
+      exclusive: settings.exclusive,
+      singleNode: settings.singleNode,
+      estimatedProcessMemory: settings.estimatedProcessMemory,
+      nodeGroupOp: settings.nodeGroupOp,
+      coresPerNode: settings.coresPerNode,
+      memoryPerNode: settings.memoryPerNode,
+      orderBy: settings.orderBy,
+      runTime: settings.runTime,
+      licenses: settings.licenses,
       requestedNodes: spelled(settings.requestedNodes),
       excludedNodes: spelled([...settings.excludedNodes, ...avoided]),
       requiredNodes: spelled(tasks.flatMap((task) => task.requiredNodes)),

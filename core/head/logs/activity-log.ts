@@ -55,23 +55,16 @@ export function keepActivityLogs(journal: Journal, logs: LogWriter): void {
   journal.on('unitsReleased', ({ job, node, last }) => {
     if (last) write(job, `Ended on ${node}`, node);
   });
-  journal.on(
-    'attemptEnded',
-    ({
-      attempt: {
-        subtask: { task, number },
-        node,
-      },
-      result,
-    }) => {
-      if (!result || result.state === 'Finished' || task.job.ending) return;
-      const told = failuresTold.get(task.job) ?? 0;
-      failuresTold.set(task.job, told + 1);
-      const fate = result.state === 'Failed' ? 'failed' : 'was requeued after it ended';
-      if (told < mostFailuresTold)
-        write(task.job, `Task ${task.idText(number)} ${fate} on ${node}. ${result.message}`, node, 'Warning');
-      else if (told === mostFailuresTold)
-        write(task.job, 'More tasks failed or were requeued. The task list has them all.', null, 'Warning');
-    },
-  );
+  journal.on('attemptEnded', ({ attempt, result }) => {
+    const { task, number } = attempt.subtask;
+    const { node } = attempt;
+    if (!result || result.state === 'Finished' || task.job.ending) return;
+    const told = failuresTold.get(task.job) ?? 0;
+    failuresTold.set(task.job, told + 1);
+    const fate = result.state === 'Failed' ? 'failed' : 'was requeued after it ended';
+    if (told < mostFailuresTold)
+      write(task.job, `Task ${task.idText(number)} ${fate} on ${node}. ${result.message}`, node, 'Warning');
+    else if (told === mostFailuresTold)
+      write(task.job, 'More tasks failed or were requeued. The task list has them all.', null, 'Warning');
+  });
 }

@@ -77,36 +77,24 @@ function keepDebugLog({ journal, settings }: Services, logs: LogWriter): void {
   journal.on('unitsReleased', ({ job, node, units }) =>
     write(() => ({ jobId: job.id, node, message: `Job ${job.id} gives up ${unitsText(job, units)} on ${node}.` })),
   );
-  journal.on(
-    'attemptSeated',
-    ({
-      attempt: {
-        subtask: { task, number },
-        node,
-        units,
-      },
-    }) =>
-      write(() => ({
-        jobId: task.job.id,
-        node,
-        message: `Task ${task.idText(number)} takes ${unitsText(task.job, units)} of its job on ${node}.`,
-      })),
-  );
-  journal.on(
-    'attemptEnded',
-    ({
-      attempt: {
-        subtask: { task, number },
-        node,
-      },
-      result,
-    }) =>
-      write(() => ({
-        jobId: task.job.id,
-        node,
-        message: `Task ${task.idText(number)} ${result ? `ended on ${node} as ${result.state}` : `came back from ${node} unstarted`}.`,
-      })),
-  );
+  journal.on('attemptSeated', ({ attempt }) => {
+    const { task, number } = attempt.subtask;
+    const { node, units } = attempt;
+    write(() => ({
+      jobId: task.job.id,
+      node,
+      message: `Task ${task.idText(number)} takes ${unitsText(task.job, units)} of its job on ${node}.`,
+    }));
+  });
+  journal.on('attemptEnded', ({ attempt, result }) => {
+    const { task, number } = attempt.subtask;
+    const { node } = attempt;
+    write(() => ({
+      jobId: task.job.id,
+      node,
+      message: `Task ${task.idText(number)} ${result ? `ended on ${node} as ${result.state}` : `came back from ${node} unstarted`}.`,
+    }));
+  });
   journal.on('jobWaits', ({ job, reason }) =>
     write(() => {
       const text = reason();
