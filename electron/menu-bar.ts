@@ -5,7 +5,6 @@ const separator = { type: 'separator' } as const;
 
 /** What only a window can do, at the end of the console's own menus. */
 const windowItems: Record<string, MenuItemConstructorOptions[]> = {
-  File: [separator, { role: 'quit', label: 'Exit' }],
   View: [separator, { role: 'zoomIn' }, { role: 'zoomOut' }, { role: 'resetZoom' }, { role: 'togglefullscreen' }],
 };
 
@@ -29,10 +28,17 @@ function itemOf(entry: MenuEntry, choose: (id: string) => void): MenuItemConstru
   };
 }
 
-export function setMenuBar(menus: MenuModel[], choose: (id: string) => void): void {
-  const template = menus.map(({ label, entries }) => ({
+/** File, with Connect and Exit, is there whatever the page asks for, and only the user can choose them. */
+export function setMenuBar(menus: MenuModel[], choose: (id: string) => void, connect: () => void): void {
+  const own = new Map(Object.entries(windowItems)).set('File', [
+    separator,
+    { label: 'Connect…', click: connect },
+    { role: 'quit', label: 'Exit' },
+  ]);
+  const all = menus.some(({ label }) => label === 'File') ? menus : [{ label: 'File', entries: [] }, ...menus];
+  const template = all.map(({ label, entries }) => ({
     label: `&${label}`,
-    submenu: [...entries.map((entry) => itemOf(entry, choose)), ...(windowItems[label] ?? [])],
+    submenu: [...entries.map((entry) => itemOf(entry, choose)), ...(own.get(label) ?? [])],
   }));
   Menu.setApplicationMenu(Menu.buildFromTemplate(template));
 }

@@ -1,4 +1,5 @@
 import { contextBridge, ipcRenderer } from 'electron';
+import { connectArgument, connectChannel, type ConnectBridge } from '../core/contract/connect-bridge.ts';
 import { eventChannel, requestChannel, type DesktopBridge } from '../core/contract/desktop-bridge.ts';
 
 const bridge: DesktopBridge = {
@@ -10,4 +11,7 @@ const bridge: DesktopBridge = {
   },
 };
 
-contextBridge.exposeInMainWorld('drover', bridge);
+const connect: ConnectBridge = (name, input) => ipcRenderer.invoke(connectChannel, name, input);
+
+if (process.argv.includes(connectArgument)) contextBridge.exposeInMainWorld('droverConnect', connect);
+else contextBridge.exposeInMainWorld('drover', bridge);

@@ -1,4 +1,11 @@
-import { BrowserWindow, nativeTheme, screen, type Rectangle } from 'electron';
+import {
+  BrowserWindow,
+  nativeTheme,
+  screen,
+  type BrowserWindowConstructorOptions,
+  type Rectangle,
+  type WebPreferences,
+} from 'electron';
 import { installed } from '../core/host/installation.ts';
 import { readJsonFile, writeJsonFile } from '../core/host/json-file.ts';
 
@@ -18,16 +25,14 @@ function isOnScreen({ x, y, width, height }: Rectangle): boolean {
 }
 
 /** A window that shows what the main process loads into it, and can go nowhere else. */
-export function createWindow(placementFile: string): BrowserWindow {
-  const placement = readJsonFile<Placement>(placementFile);
+export function createWindow(look: BrowserWindowConstructorOptions, page: WebPreferences): BrowserWindow {
   const window = new BrowserWindow({
-    ...(placement && isOnScreen(placement.bounds) ? placement.bounds : { width: 1360, height: 860 }),
-    minWidth: 900,
-    minHeight: 600,
+    ...look,
     title: 'Drover',
     icon: installed('dist/renderer/icon.png'),
     backgroundColor: nativeTheme.shouldUseDarkColors ? '#14171c' : '#ffffff',
     webPreferences: {
+      ...page,
       preload: installed('dist/preload/preload.cjs'),
       sandbox: true,
       contextIsolation: true,
@@ -35,10 +40,6 @@ export function createWindow(placementFile: string): BrowserWindow {
       spellcheck: false,
     },
   });
-  if (placement?.maximized) window.maximize();
-  window.on('close', () =>
-    writeJsonFile(placementFile, { bounds: window.getNormalBounds(), maximized: window.isMaximized() }),
-  );
 
   const { webContents } = window;
   webContents.on('will-navigate', (event) => event.preventDefault());
@@ -47,6 +48,19 @@ export function createWindow(placementFile: string): BrowserWindow {
     answer(permission === 'clipboard-sanitized-write'),
   );
   return window;
+}
+
+export function savePlacement(window: BrowserWindow, placementFile: string): void {
+  writeJsonFile(placementFile, { bounds: window.getNormalBounds(), maximized: window.isMaximized() });
+}
+
+/** It opens where the last one was. */
+export function createPlacedWindow(placementFile: string, page: WebPreferences): BrowserWindow {
+  const placement = readJsonFile<Placement>(placementFile);
+  const bounds = placement && isOnScreen(placement.bounds) ? placement.bounds : { width: 1360, height: 860 };
+  const window = createWindow({ ...bounds, minWidth: 900, minHeight: 600 }, page);
+  if (placement?.maximized) window.maximize();
+  return window.on('close', () => savePlacement(window, placementFile));
 }
 
 export function bringForward(window: BrowserWindow): void {

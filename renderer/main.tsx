@@ -1,19 +1,29 @@
 import { QueryClientProvider } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
 import { createRoot } from 'react-dom/client';
+import { connectScheme } from '../core/contract/connect-bridge.ts';
 import { codeInAddress, redeemCode } from './api/call.ts';
 import { followChanges } from './api/connection.ts';
 import { queryClient } from './api/queries.ts';
 import { features } from './features/index.ts';
-import { App } from './shell/app.tsx';
+import { Session, Themed } from './shell/app.tsx';
 
 // A new address that is pasted into an open tab differs only after its #, so the browser does not load it.
 addEventListener('hashchange', () => codeInAddress() !== null && location.reload());
 
-void redeemCode().then(() => {
-  void followChanges();
+function show(page: ReactNode): void {
   createRoot(document.getElementById('root')!).render(
     <QueryClientProvider client={queryClient}>
-      <App features={features} />
+      <Themed>{page}</Themed>
     </QueryClientProvider>,
   );
-});
+}
+
+if (location.protocol === `${connectScheme}:`) {
+  void import('./connect/connect-page.tsx').then(({ default: ConnectPage }) => show(<ConnectPage />));
+} else {
+  void redeemCode().then(() => {
+    void followChanges();
+    show(<Session features={features} />);
+  });
+}

@@ -17,7 +17,7 @@ export interface DesktopRequests {
   setAppearance(appearance: Appearance): void;
   /** A click on it brings the window forward, and is reported with its tag. */
   notify(notice: { title: string; body: string; tag: string }): void;
-  /** Starts the services if they are stopped, and loads the console afresh with a new session. */
+  /** Loads the same head's console afresh with a new session. If that is this machine's, it is started too. */
   reopen(): void;
 }
 

@@ -3,6 +3,10 @@ import { Refusal, type RefusalCode } from '../model/refusal.ts';
 /** A call is `POST /api/NAME`, with its input as JSON and `Authorization: Bearer TOKEN`. */
 export const apiPath = '/api/';
 
+/** Of the console's page, wherever it is served. */
+export const contentSecurityPolicy =
+  "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; object-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+
 export type Reply = { result?: unknown } | { refusal: { code: RefusalCode; message: string; field?: string } };
 
 export function resultOf(reply: Reply): unknown {

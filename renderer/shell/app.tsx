@@ -30,7 +30,7 @@ function Console({ features, summary, parameters }: ClusterFacts & { features: F
   );
 }
 
-function Session({ features }: { features: Feature[] }): ReactNode {
+export function Session({ features }: { features: Feature[] }): ReactNode {
   const summary = useApi('cluster.summary', {}).data;
   const parameters = useApi('cluster.parameters', {}).data;
   if (useConnection() === 'signedOut') return <SignedOut />;
@@ -43,7 +43,7 @@ function Session({ features }: { features: Feature[] }): ReactNode {
   );
 }
 
-export function App({ features }: { features: Feature[] }): ReactNode {
+export function Themed({ children }: { children: ReactNode }): ReactNode {
   const [wanted] = usePreference(appearance);
   const systemMode = useMediaQuery('(prefers-color-scheme: dark)', { noSsr: true }) ? 'dark' : 'light';
   const mode = wanted === 'system' ? systemMode : wanted;
@@ -51,7 +51,7 @@ export function App({ features }: { features: Feature[] }): ReactNode {
   return (
     <ThemeProvider theme={useMemo(() => themeFor(mode), [mode])}>
       <CssBaseline enableColorScheme />
-      <Session features={features} />
+      {children}
     </ThemeProvider>
   );
 }

@@ -70,12 +70,18 @@ export class ConsolePage {
 }
 
 /** Opens the cluster's console in a browser that is closed when the test ends. */
-export async function aBrowserConsole(context: TestContext, cluster: TestCluster): Promise<ConsolePage> {
+export async function aBrowserConsole(
+  context: TestContext,
+  cluster: TestCluster,
+  address?: string,
+): Promise<ConsolePage> {
   const browser = await chromium.launch({
     executablePath: needProgram(context, 'chromium', 'chromium-browser', 'google-chrome'),
   });
   onTestFinished(() => browser.close());
-  const ui = new ConsolePage(await browser.newPage({ viewport: { width: 1360, height: 860 } }));
-  await ui.page.goto(await cluster.api('session.consoleAddress', {}));
+  const ui = new ConsolePage(
+    await browser.newPage({ viewport: { width: 1360, height: 860 }, ignoreHTTPSErrors: true }),
+  );
+  await ui.page.goto(address ?? (await cluster.api('session.consoleAddress', {})));
   return ui;
 }

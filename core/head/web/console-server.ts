@@ -1,6 +1,7 @@
 import type { AddressInfo } from 'node:net';
 import fastifyStatic from '@fastify/static';
 import type { FastifyInstance } from 'fastify';
+import { contentSecurityPolicy } from '../../contract/transport.ts';
 import { installed } from '../../host/installation.ts';
 import { readJsonFile, writeJsonFile } from '../../host/json-file.ts';
 import type { ServiceContext } from '../../host/run-service.ts';
@@ -11,8 +12,7 @@ import { apiServer } from './api-server.ts';
 const loopback = '127.0.0.1';
 
 const headers = {
-  'content-security-policy':
-    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; object-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+  'content-security-policy': contentSecurityPolicy,
   'x-content-type-options': 'nosniff',
   'referrer-policy': 'no-referrer',
 };

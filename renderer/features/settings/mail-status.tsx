@@ -1,10 +1,11 @@
 import Button from '@mui/material/Button';
+import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import type { MailStatus as Status } from '../../../core/contract/api/mail.ts';
 import { secret, text } from '../../../core/model/property.ts';
 import { counted, listed } from '../../../core/model/wording.ts';
 import { api } from '../../api/call.ts';
-import { refresh, useApi } from '../../api/queries.ts';
+import { anyTopic, refresh } from '../../api/queries.ts';
 import { useConsole } from '../../app/console-context.ts';
 import { showToast } from '../../app/toasts.ts';
 import { askFor } from '../../ui/form/fields-dialog.tsx';
@@ -39,7 +40,8 @@ function standingOf({ missing, waitingCount, waiting }: Status): ['info' | 'warn
 
 export function MailStatus(): ReactNode {
   const { parameters } = useConsole();
-  const status = useApi('mail.status', {}).data;
+  // What is missing follows from the parameters too.
+  const status = useQuery({ queryKey: [anyTopic, 'mail'], queryFn: () => api('mail.status', {}) }).data;
   if (!status) return null;
   const [severity, standing] = standingOf(status);
   const buttons = (

@@ -1,0 +1,82 @@
+import { app, dialog, type BrowserWindow } from 'electron';
+import type { DataFolder } from '../core/host/data-folder.ts';
+import { watchServices } from '../core/host/watch-services.ts';
+import { messageOf } from '../core/model/refusal.ts';
+import { connectCalls } from './connect-calls.ts';
+import { openConnectWindow } from './connect-window.ts';
+import { ConsoleWindow } from './console-window.ts';
+import { consoleAddress, firstDestination, type Destination } from './destination.ts';
+import { setMenuBar } from './menu-bar.ts';
+import { bringForward, savePlacement } from './window.ts';
+
+function alive(window: BrowserWindow | undefined): BrowserWindow | undefined {
+  return window?.isDestroyed() ? undefined : window;
+}
+
+/** One console at a time, and the Connect window that leads to another. */
+export class Windows {
+  readonly #folder: DataFolder;
+  #console: ConsoleWindow | undefined;
+  #connect: BrowserWindow | undefined;
+  #watching = false;
+
+  constructor(folder: DataFolder) {
+    this.#folder = folder;
+  }
+
+  async openFirst(): Promise<void> {
+    const destination = firstDestination(this.#folder);
+    if (destination === 'local') return this.#open(destination);
+    const failure = destination && (await this.#open(destination).then(() => false, messageOf));
+    await app.whenReady();
+    if (failure !== false)
+      this.#showConnect(destination ? `${destination.address} could not be opened. ${failure}` : '');
+  }
+
+  bringForward(): void {
+    const window = alive(this.#connect) ?? alive(this.#console?.window);
+    if (window) bringForward(window);
+  }
+
+  #showConnect(failure: string = ''): void {
+    if (alive(this.#connect)) return this.bringForward();
+    const open = async (destination: Destination): Promise<void> => {
+      await this.#open(destination);
+      alive(this.#connect)?.close();
+    };
+    this.#connect = openConnectWindow(connectCalls(this.#folder, open, failure));
+  }
+
+  async #open(destination: Destination): Promise<void> {
+    // The services start while Chromium does.
+    const [address] = await Promise.all([consoleAddress(this.#folder, destination), app.whenReady()]);
+    const former = alive(this.#console?.window);
+    const placementFile = this.#folder.file('window.json');
+    if (former) savePlacement(former, placementFile);
+    const connect = (): void => this.#showConnect();
+    const opened: ConsoleWindow = new ConsoleWindow(destination, {
+      placementFile,
+      setMenus: (menus, choose) => setMenuBar(menus, choose, connect),
+      reopen: () =>
+        void consoleAddress(this.#folder, destination)
+          .then((next) => opened.load(next))
+          .catch((error: unknown) =>
+            destination === 'local' ? this.#showFailure(error) : this.#showConnect(messageOf(error)),
+          ),
+    });
+    this.#console = opened;
+    former?.destroy();
+    setMenuBar([], () => {}, connect);
+    if (destination === 'local' && !this.#watching) {
+      this.#watching = true;
+      void watchServices(this.#folder, (error) => this.#showFailure(error));
+    }
+    await opened.load(address);
+  }
+
+  #showFailure(error: unknown): void {
+    const box = { type: 'error', message: 'The cluster could not be started.', detail: messageOf(error) } as const;
+    const window = alive(this.#console?.window);
+    void (window ? dialog.showMessageBox(window, box) : dialog.showMessageBox(box));
+  }
+}
