@@ -1,6 +1,7 @@
 /** Runs every suite, or those named. BENCH_ROUNDS sets how many rounds each median is taken over. */
 import os from 'node:os';
 import { besideSlurm } from './calls.ts';
+import { largeConsole } from './console.ts';
 import { rounds, type Suite } from './measure.ts';
 import { restSubmits } from './rest.ts';
 import { yearOfReports } from './reports.ts';
@@ -19,6 +20,7 @@ const suites: Record<string, Suite> = {
   nodes: manyNodes,
   memory: footprint,
   reports: yearOfReports,
+  console: largeConsole,
   growth: tenTimesTheLoad,
 };
 

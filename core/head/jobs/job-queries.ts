@@ -4,41 +4,11 @@ import type { JobDetail, JobRow } from '../../contract/api/jobs.ts';
 import type { Page, Tally } from '../../contract/list-query.ts';
 import type { JobState, JobType } from '../../model/job-state.ts';
 import type { Services } from '../services.ts';
-import { readPage, selectList, type ListSource } from '../store/list.ts';
+import { readPage, selectList } from '../store/list.ts';
 import { coresOf } from './holding.ts';
 import { noSuchJob, type JobBook } from './job-book.ts';
+import { jobSource, readJobs } from './job-list.ts';
 import { pendingReasonOf, type ReasonSources } from './pending-reason.ts';
-
-const columns: ListSource<JobRow>['columns'] = {
-  id: 'id',
-  name: 'name',
-  owner: 'owner',
-  type: 'type',
-  state: 'state',
-  priority: 'priority',
-  template: 'template',
-  project: 'project',
-  serviceName: 'service_name',
-  pool: 'pool',
-  unit: 'unit',
-  minUnits: 'min_units',
-  maxUnits: 'max_units',
-  cores: 'cores',
-  progress: 'progress',
-  taskCount: 'queued + running + finished + failed + canceled',
-  queued: 'queued',
-  running: 'running',
-  finished: 'finished',
-  failed: 'failed',
-  canceled: 'canceled',
-  requeueCount: 'requeue_count',
-  errorMessage: 'error_message',
-  createTime: 'create_time',
-  submitTime: 'submit_time',
-  startTime: 'start_time',
-  endTime: 'end_time',
-  changeTime: 'change_time',
-};
 
 const onNodes = 'id IN (SELECT job_id FROM grants WHERE node IN (SELECT value FROM json_each(@nodes)))';
 const askingForGroup = `EXISTS (SELECT 1 FROM job_settings, json_each(coalesce(inherited -> 'nodeGroups', given -> 'nodeGroups'))
@@ -57,7 +27,7 @@ export class JobQueries {
     this.#services = services;
     this.#book = book;
     this.#reasons = reasons;
-    this.#row = cluster.prepare(`SELECT ${selectList(columns)} FROM jobs WHERE id = ?`);
+    this.#row = cluster.prepare(`SELECT ${selectList(jobSource.columns)} FROM jobs WHERE id = ?`);
     this.#nodes = cluster
       .prepare<[number], string>('SELECT node FROM job_nodes WHERE job_id = ? ORDER BY node')
       .pluck();
@@ -95,11 +65,9 @@ export class JobQueries {
 
   list({ nodes, group, ...query }: ParsedInputOf<'jobs.list'>): Promise<Page<JobRow>> {
     const where = [...(nodes ? [onNodes] : []), ...(group === undefined ? [] : [askingForGroup])];
-    const narrowed =
-      where.length > 0
-        ? { where, parameters: { nodes: JSON.stringify(nodes), group } }
-        : { unfilteredTotal: 'SELECT sum(count) FROM job_tallies' };
-    return readPage(this.#services.store.reader, { columns, from: 'jobs', order: ['id'], ...narrowed }, query);
+    const { reader } = this.#services.store;
+    if (where.length === 0) return readJobs(reader, query);
+    return readPage(reader, { ...jobSource, where, parameters: { nodes: JSON.stringify(nodes), group } }, query);
   }
 
   async counts(): Promise<{ byTemplate: Tally; commands: number }> {

@@ -12,6 +12,7 @@ import { readPage, selectList } from '../store/list.ts';
 import { noSuchJob, noSuchTask, type JobBook } from './job-book.ts';
 import type { Outputs } from './outputs.ts';
 import { taskReasonOf, type ReasonSources } from './pending-reason.ts';
+import { readSubtasks } from './subtask-list.ts';
 import { noSuchSubtask } from './task-commands.ts';
 import { oneTask, taskSource } from './task-rows.ts';
 import { settingsFrom } from './task.ts';
@@ -50,7 +51,10 @@ export class TaskQueries {
   }
 
   list(jobId: number, expand: boolean, query: ListQuery): Promise<Page<TaskRow>> {
-    return readPage(this.#services.store.reader, { ...taskSource(expand), parameters: this.#parameters(jobId) }, query);
+    const [{ reader }, parameters] = [this.#services.store, this.#parameters(jobId)];
+    return expand
+      ? readSubtasks(reader, parameters, query)
+      : readPage(reader, { ...taskSource(false), parameters }, query);
   }
 
   detail(address: TaskAddress): TaskDetail {

@@ -42,45 +42,67 @@ const taskColumns: Columns = {
   peakMemoryKb: 't.peak_memory_kb',
 };
 
-const number = '(high.n * 1000 + low.n + 1)';
-const length = '(t.queued + t.running + t.finished + t.failed + t.canceled)';
-const state = 'coalesce(s.state, t.rest)';
+export const length = '(t.queued + t.running + t.finished + t.failed + t.canceled)';
 
-function indexed(text: string): string {
-  return `iif(t.sweep_start IS NULL OR instr(${text}, '*') = 0, ${text}, with_index(${text}, t.sweep_start + (${number} - 1) * t.sweep_step))`;
+/** Most sub-tasks of a waiting sweep have no row, so their numbers are spelled out. */
+export const spelledOut = `tasks t CROSS JOIN thousand high ON high.n < (${length} + 999) / 1000
+  CROSS JOIN thousand low ON low.n < ${length} - high.n * 1000`;
+export const spelledNumber = '(high.n * 1000 + low.n + 1)';
+
+/** The expressions that a sub-task's columns are made of, besides its task `t`. */
+export interface SubtaskTerms {
+  number: string;
+  state: string;
+  name: string;
+  commandLine: string;
+  /** A column of its own row. */
+  stored: (column: string) => string;
 }
 
-const subtaskColumns: Columns = {
-  ...taskColumns,
-  subtask: `iif(t.type = 'Basic', NULL, ${number})`,
-  name: indexed('t.name'),
-  state: shown(state),
-  commandLine: indexed(commandLine),
-  queued: `${state} IN ('Queued', 'Ahead')`,
-  running: `${state} IN ('Dispatching', 'Running')`,
-  finished: `${state} = 'Finished'`,
-  failed: `${state} = 'Failed'`,
-  canceled: `${state} IN ('Canceled', 'Skipped')`,
-  nodes: "coalesce(s.nodes, '')",
-  exitCode: 's.exit_code',
-  errorMessage: "coalesce(s.message, iif(t.rest = 'Queued', '', t.message))",
-  startTime: 's.start_time',
-  endTime: 's.end_time',
-  changeTime: changed('coalesce(s.change_time, t.change_time)'),
-  userMs: 's.user_ms',
-  kernelMs: 's.kernel_ms',
-  peakMemoryKb: 's.peak_memory_kb',
-};
+/** For a sub-task of any task, whose row `s` may be missing. */
+export function anySubtask(number: string): SubtaskTerms {
+  const indexed = (text: string): string =>
+    `iif(t.sweep_start IS NULL OR instr(${text}, '*') = 0, ${text}, with_index(${text}, t.sweep_start + (${number} - 1) * t.sweep_step))`;
+  const stored = (column: string): string => `s.${column}`;
+  return {
+    number,
+    state: 'coalesce(s.state, t.rest)',
+    name: indexed('t.name'),
+    commandLine: indexed(commandLine),
+    stored,
+  };
+}
+
+export function subtaskColumns({ number, state, stored, ...texts }: SubtaskTerms): Columns {
+  return {
+    ...taskColumns,
+    ...texts,
+    subtask: `iif(t.type = 'Basic', NULL, ${number})`,
+    state: shown(state),
+    queued: `${state} IN ('Queued', 'Ahead')`,
+    running: `${state} IN ('Dispatching', 'Running')`,
+    finished: `${state} = 'Finished'`,
+    failed: `${state} = 'Failed'`,
+    canceled: `${state} IN ('Canceled', 'Skipped')`,
+    nodes: `coalesce(${stored('nodes')}, '')`,
+    exitCode: stored('exit_code'),
+    errorMessage: `coalesce(${stored('message')}, iif(t.rest = 'Queued', '', t.message))`,
+    startTime: stored('start_time'),
+    endTime: stored('end_time'),
+    changeTime: changed(`coalesce(${stored('change_time')}, t.change_time)`),
+    userMs: stored('user_ms'),
+    kernelMs: stored('kernel_ms'),
+    peakMemoryKb: stored('peak_memory_kb'),
+  };
+}
 
 /** The rows of a job's tasks, or of their sub-tasks, for the parameters `jobId` and `configuring`. */
 export function taskSource(expand: boolean): ListSource<TaskRow> {
   const where = ['t.job_id = @jobId'];
   if (!expand) return { columns: taskColumns, from: 'tasks t', where, order: ['t.number'] };
   return {
-    columns: subtaskColumns,
-    // Most sub-tasks of a waiting sweep have no row, so their numbers are spelled out.
-    from: `tasks t CROSS JOIN thousand high ON high.n < (${length} + 999) / 1000 CROSS JOIN thousand low ON low.n < ${length} - high.n * 1000
-      LEFT JOIN subtasks s ON s.task_id = t.id AND s.number = ${number}`,
+    columns: subtaskColumns(anySubtask(spelledNumber)),
+    from: `${spelledOut} LEFT JOIN subtasks s ON s.task_id = t.id AND s.number = ${spelledNumber}`,
     where,
     order: ['t.number', 'high.n', 'low.n'],
     unfilteredTotal: 'SELECT queued + running + finished + failed + canceled FROM jobs WHERE id = @jobId',

@@ -12,6 +12,8 @@ export interface ListSource<Row> {
   /** A total order. It also breaks the ties of a chosen sort, in that sort's direction. */
   order: string[];
   descending?: boolean;
+  /** The columns already compare text without case, so that their indexes can be used. */
+  collated?: boolean;
   /** A quicker statement for the total when there are no filters. */
   unfilteredTotal?: string;
 }
@@ -34,7 +36,7 @@ function condition(sql: string, filter: Filter, bind: (value: unknown) => string
     case 'startsWith':
       return `${sql} LIKE ${bind(`${likeLiteral(String(filter.value))}%`)} ESCAPE '\\'`;
     case 'in': {
-      const among = `${sql} COLLATE NOCASE IN (SELECT value FROM json_each(${bind(JSON.stringify(filter.values))}))`;
+      const among = `${sql} IN (SELECT value FROM json_each(${bind(JSON.stringify(filter.values))}))`;
       return filter.values.includes(null) ? `(${among} OR ${sql} IS NULL)` : among;
     }
     case 'isEmpty':
@@ -42,34 +44,51 @@ function condition(sql: string, filter: Filter, bind: (value: unknown) => string
     case 'isNotEmpty':
       return `coalesce(${sql}, '') != ''`;
     case '!=':
-      return `${sql} COLLATE NOCASE IS NOT ${bind(filter.value)}`;
+      return `${sql} IS NOT ${bind(filter.value)}`;
     default:
-      return `${sql} COLLATE NOCASE ${filter.operator} ${bind(filter.value)}`;
+      return `${sql} ${filter.operator} ${bind(filter.value)}`;
   }
 }
 
-export async function readPage<Row>(reader: Reader, source: ListSource<Row>, query: ListQuery): Promise<Page<Row>> {
+export function allOf(conditions: string[]): string {
+  return `(${conditions.join(' AND ') || 'true'})`;
+}
+
+interface Clauses {
+  /** One for each filter. */
+  conditions: string[];
+  sortKey: string | undefined;
+  direction: 'ASC' | 'DESC';
+  /** The source's and the filters', with `limit` and `offset`. */
+  parameters: Record<string, unknown>;
+}
+
+/** A query in SQL, for a list that puts its own statements together. */
+export function clausesOf<Row>(source: Omit<ListSource<Row>, 'from' | 'order'>, query: ListQuery): Clauses {
   const columns = new Map<string, string>(Object.entries(source.columns));
   const column = (name: string): string => {
     const sql = columns.get(name);
     if (sql === undefined)
       throw new Refusal('invalid', `There is no column "${name}". The columns are ${[...columns.keys()].join(', ')}.`);
-    return `(${sql})`;
+    return source.collated ? `(${sql})` : `(${sql}) COLLATE NOCASE`;
   };
   const parameters: Record<string, unknown> = { ...source.parameters, limit: query.limit, offset: query.offset };
-  const filters = query.filters.map((filter, index) =>
+  const conditions = query.filters.map((filter, index) =>
     condition(column(filter.column), filter, (value) => {
       parameters[`filter${index}`] = value;
       return `@filter${index}`;
     }),
   );
-  const matching = `FROM ${source.from} WHERE ${['true', ...(source.where ?? []), ...filters].join(' AND ')}`;
   const direction = (query.sort?.descending ?? source.descending) ? 'DESC' : 'ASC';
-  const sorted = query.sort && column(query.sort.column);
-  const keys =
-    sorted && sorted !== `(${source.order[0]})` ? [`${sorted} COLLATE NOCASE`, ...source.order] : source.order;
-  const order = keys.map((key) => `${key} ${direction}`).join(', ');
-  const count = (filters.length === 0 && source.unfilteredTotal) || `SELECT count(*) ${matching}`;
+  return { conditions, sortKey: query.sort && column(query.sort.column), direction, parameters };
+}
+
+export async function readPage<Row>(reader: Reader, source: ListSource<Row>, query: ListQuery): Promise<Page<Row>> {
+  const { conditions, sortKey, direction, parameters } = clausesOf(source, query);
+  const matching = `FROM ${source.from} WHERE ${allOf([...(source.where ?? []), ...conditions])}`;
+  const isUsual = !sortKey || source.columns[query.sort?.column as keyof Row & string] === source.order[0];
+  const order = [...(isUsual ? [] : [sortKey]), ...source.order].map((key) => `${key} ${direction}`).join(', ');
+  const count = (conditions.length === 0 && source.unfilteredTotal) || `SELECT count(*) ${matching}`;
 
   const [rows, totals] = await reader.read(
     {

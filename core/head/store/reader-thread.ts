@@ -3,7 +3,7 @@ import Database from 'better-sqlite3';
 import { messageOf } from '../../model/refusal.ts';
 import { withIndex } from '../../model/sweep.ts';
 import { addSketchFunctions } from '../reports/sketch.ts';
-import type { Query, ReadReply, ReadRequest } from './reader.ts';
+import type { Query, ReadReply } from './reader.ts';
 
 const database = new Database(workerData as string, { readonly: true });
 database.function('with_index', { deterministic: true }, (text: string, index: number) => withIndex(text, index));
@@ -13,12 +13,12 @@ const readAll = database.transaction((queries: Query[]) =>
   queries.map(({ sql, parameters }) => database.prepare(sql).all(parameters)),
 );
 
-function answer({ id, queries }: ReadRequest): ReadReply {
+function answer(queries: Query[]): ReadReply {
   try {
-    return { id, results: readAll(queries) };
+    return { results: readAll(queries) };
   } catch (error) {
-    return { id, error: messageOf(error) };
+    return { error: messageOf(error) };
   }
 }
 
-parentPort?.on('message', (request: ReadRequest) => parentPort?.postMessage(answer(request)));
+parentPort?.on('message', (queries: Query[]) => parentPort?.postMessage(answer(queries)));

@@ -7,18 +7,28 @@ export interface Query {
   parameters: Record<string, unknown>;
 }
 
-export type ReadRequest = { id: number; queries: Query[] };
-export type ReadReply = { id: number; results: unknown[][] } | { id: number; error: string };
+export type ReadReply = { results: unknown[][] } | { error: string };
+
+interface Read extends PromiseWithResolvers<unknown[][]> {
+  queries: Query[];
+}
 
 const idleMs = 60_000;
+const mostThreads = 3;
+/** A thread takes about as long to start, so quick reads are better off waiting their turn. */
+const patienceMs = 40;
 
-/** Reads on another thread, so that no list, however long, delays dispatch. The thread ends when idle. */
+/**
+ * Reads on other threads, so that no list, however long, delays dispatch. A read that is kept waiting by a slow one gets
+ * a thread of its own. The threads end when idle.
+ */
 export class Reader {
   readonly #file: string;
-  readonly #waiting = new Map<number, PromiseWithResolvers<unknown[][]>>();
-  readonly #idle = setTimeout(() => this.#waiting.size === 0 && void this.close(), idleMs).unref();
-  #thread: Worker | null = null;
-  #lastId = 0;
+  readonly #waiting: Read[] = [];
+  /** What each is busy with. */
+  readonly #threads = new Map<Worker, Read | null>();
+  readonly #idle = setTimeout(() => [...this.#threads.values()].some(Boolean) || void this.close(), idleMs).unref();
+  #impatience: NodeJS.Timeout | undefined;
 
   constructor(file: string) {
     this.#file = file;
@@ -26,12 +36,10 @@ export class Reader {
 
   /** The rows of each query, all from one snapshot. */
   read(...queries: Query[]): Promise<unknown[][]> {
-    const id = ++this.#lastId;
-    const reply = Promise.withResolvers<unknown[][]>();
-    this.#waiting.set(id, reply);
-    this.#thread ??= this.#start();
-    this.#thread.postMessage({ id, queries } satisfies ReadRequest);
-    return reply.promise;
+    const read = { queries, ...Promise.withResolvers<unknown[][]>() };
+    this.#waiting.push(read);
+    this.#handOut();
+    return read.promise;
   }
 
   async all<Row>(sql: string, parameters: Query['parameters'] = {}): Promise<Row[]> {
@@ -39,29 +47,49 @@ export class Reader {
   }
 
   async close(): Promise<void> {
-    const thread = this.#thread;
-    this.#thread = null;
-    this.#fail(new Refusal('unavailable', 'The head node closed its database. Try again.'));
-    await thread?.terminate();
+    const threads = [...this.#threads.keys()];
+    for (const read of [...this.#threads.values(), ...this.#waiting.splice(0)])
+      read?.reject(new Refusal('unavailable', 'The head node closed its database. Try again.'));
+    this.#threads.clear();
+    await Promise.all(threads.map((thread) => thread.terminate()));
+  }
+
+  #handOut(mayGrow: boolean = this.#threads.size === 0): void {
+    if (mayGrow && this.#waiting.length > 0) this.#threads.set(this.#start(), null);
+    for (const [thread, busyWith] of this.#threads) {
+      const read = busyWith ? undefined : this.#waiting.shift();
+      if (!read) continue;
+      this.#threads.set(thread, read);
+      thread.postMessage(read.queries);
+      this.#stopWaiting();
+    }
+    if (this.#waiting.length === 0 || this.#threads.size >= mostThreads) return;
+    this.#impatience ??= setTimeout(() => {
+      this.#stopWaiting();
+      this.#handOut(true);
+    }, patienceMs).unref();
+  }
+
+  #stopWaiting(): void {
+    clearTimeout(this.#impatience);
+    this.#impatience = undefined;
   }
 
   #start(): Worker {
-    return new Worker(installed('dist/head/reader.js'), { workerData: this.#file })
-      .on('message', (reply: ReadReply) => {
-        const waiter = this.#waiting.get(reply.id);
-        this.#waiting.delete(reply.id);
-        this.#idle.refresh();
-        if ('error' in reply) waiter?.reject(new Error(reply.error));
-        else waiter?.resolve(reply.results);
-      })
-      .on('error', (error) => {
-        this.#thread = null;
-        this.#fail(error);
-      });
-  }
-
-  #fail(error: unknown): void {
-    for (const waiter of this.#waiting.values()) waiter.reject(error);
-    this.#waiting.clear();
+    const thread = new Worker(installed('dist/head/reader.js'), { workerData: this.#file });
+    thread.on('message', (reply: ReadReply) => {
+      const read = this.#threads.get(thread);
+      if (!read) return;
+      this.#threads.set(thread, null);
+      this.#idle.refresh();
+      if ('error' in reply) read.reject(new Error(reply.error));
+      else read.resolve(reply.results);
+      this.#handOut();
+    });
+    return thread.on('error', (error) => {
+      this.#threads.get(thread)?.reject(error);
+      this.#threads.delete(thread);
+      this.#handOut();
+    });
   }
 }

@@ -51,13 +51,19 @@ CREATE TABLE jobs (
 CREATE INDEX jobs_by_state ON jobs (state);
 CREATE INDEX jobs_by_owner ON jobs (owner);
 CREATE INDEX jobs_by_end ON jobs (end_time);
+-- For the usual columns of the job list. They also hold what its views filter by, so that counting reads no row.
+CREATE INDEX ended_by_name ON jobs (name, id, type, state, owner) WHERE end_time IS NOT NULL;
+CREATE INDEX ended_by_submit ON jobs (submit_time, id, type) WHERE end_time IS NOT NULL;
+CREATE INDEX ended_by_priority ON jobs (priority, id, type) WHERE end_time IS NOT NULL;
+CREATE INDEX ended_by_size ON jobs (min_units, id, type) WHERE end_time IS NOT NULL;
+CREATE INDEX ended_by_progress ON jobs (progress, id, type) WHERE end_time IS NOT NULL;
 
 -- What the user set and what the template decided, as JSON. Apart from the jobs table, so that lists scan narrow rows.
 CREATE TABLE job_settings (job_id INTEGER PRIMARY KEY, given TEXT NOT NULL, inherited TEXT NOT NULL) STRICT;
 
 CREATE TABLE job_tallies (
-  type TEXT NOT NULL,
-  state TEXT NOT NULL,
+  type TEXT NOT NULL COLLATE NOCASE,
+  state TEXT NOT NULL COLLATE NOCASE,
   owner TEXT NOT NULL COLLATE NOCASE,
   template TEXT NOT NULL COLLATE NOCASE,
   count INTEGER NOT NULL,

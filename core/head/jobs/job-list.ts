@@ -1,0 +1,109 @@
+import type { JobRow } from '../../contract/api/jobs.ts';
+import type { ListQuery, Page } from '../../contract/list-query.ts';
+import { allOf, clausesOf, selectList, type ListSource } from '../store/list.ts';
+import type { Reader } from '../store/reader.ts';
+
+/** Each column compares as its index does: text without case, and numbers plainly. */
+export const jobSource: ListSource<JobRow> = {
+  from: 'jobs',
+  order: ['id'],
+  collated: true,
+  columns: {
+    id: 'id',
+    name: 'name',
+    owner: 'owner',
+    type: 'type',
+    state: 'state',
+    priority: 'priority',
+    template: 'template',
+    project: 'project COLLATE NOCASE',
+    serviceName: 'service_name COLLATE NOCASE',
+    pool: 'pool COLLATE NOCASE',
+    unit: 'unit COLLATE NOCASE',
+    minUnits: 'min_units',
+    maxUnits: 'max_units',
+    cores: 'cores',
+    progress: 'progress',
+    taskCount: 'queued + running + finished + failed + canceled',
+    queued: 'queued',
+    running: 'running',
+    finished: 'finished',
+    failed: 'failed',
+    canceled: 'canceled',
+    requeueCount: 'requeue_count',
+    errorMessage: 'error_message COLLATE NOCASE',
+    createTime: 'create_time',
+    submitTime: 'submit_time',
+    startTime: 'start_time',
+    endTime: 'end_time',
+    changeTime: 'change_time',
+  },
+};
+
+/**
+ * The index for each column, those that narrow a search best first. Most hold only ended jobs, so that a job pays for
+ * them once and its tasks never do. The others are few, and are read apart.
+ */
+const indexes = new Map([
+  ['endTime', 'jobs_by_end'],
+  ['name', 'ended_by_name'],
+  ['submitTime', 'ended_by_submit'],
+  ['priority', 'ended_by_priority'],
+  ['minUnits', 'ended_by_size'],
+  ['progress', 'ended_by_progress'],
+  ['state', 'jobs_by_state'],
+  ['owner', 'jobs_by_owner'],
+]);
+const tallied = new Set(['type', 'state', 'owner', 'template']);
+/** Up to this many matches are found first and then sorted. More are met soon enough by walking the list in order. */
+const few = 4000;
+
+const unended = 'jobs INDEXED BY jobs_by_end WHERE end_time IS NULL';
+
+function ended(column: string | undefined): string {
+  const index = indexes.get(column ?? '');
+  return `jobs ${index ? `INDEXED BY ${index}` : 'NOT INDEXED'} WHERE end_time IS NOT NULL`;
+}
+
+/** SQLite cannot weigh a filter against a LIMIT, so the way through a million jobs is chosen here. */
+export async function readJobs(reader: Reader, query: ListQuery): Promise<Page<JobRow>> {
+  const { conditions, sortKey = 'id', direction, parameters } = clausesOf(jobSource, query);
+  const filtered = query.filters.map(({ column }) => column);
+  const passing = allOf(conditions);
+  const narrowest = filtered.includes('id') ? 'id' : [...indexes.keys()].find((column) => filtered.includes(column));
+  const matches = (what: string): string =>
+    [unended, ended(narrowest)].map((jobs) => `SELECT ${what} FROM ${jobs} AND ${passing}`).join(' UNION ALL ');
+  const tally = filtered.every((column) => tallied.has(column))
+    ? `SELECT coalesce(sum(count), 0) AS total FROM job_tallies WHERE ${passing}`
+    : null;
+
+  const order = `ORDER BY ${sortKey} ${direction}, id ${direction}`;
+  const rowsAmong = (ids: string): string =>
+    `SELECT ${selectList(jobSource.columns)} FROM jobs NOT INDEXED WHERE id IN (${ids}) AND ${passing} ${order}`;
+
+  const [known] = tally ? await reader.all<{ total: number }>(tally, parameters) : [];
+  if (known && (known.total === 0 || query.limit === 0)) return { rows: [], total: known.total };
+  if (!known || known.total <= few) {
+    const found = await reader.all<{ id: number }>(`${matches('id')} LIMIT ${known?.total ?? few + 1}`, parameters);
+    if (found.length <= few) {
+      const ids = JSON.stringify(found.map(({ id }) => id));
+      const sql = `${rowsAmong('SELECT value FROM json_each(@ids)')} LIMIT @limit OFFSET @offset`;
+      return { rows: await reader.all<JobRow>(sql, { ...parameters, ids }), total: found.length };
+    }
+  }
+
+  const sorted = query.sort?.column ?? 'id';
+  const leaders = (jobs: string, inOrder: boolean): string => {
+    const keys = `SELECT ${sortKey} AS key, id FROM ${jobs} AND ${passing}`;
+    // Ties go by id. Met in that order, few rows displace one that the sorter already holds.
+    const met = inOrder ? keys : `${keys} ORDER BY id ${direction} LIMIT -1`;
+    return `SELECT * FROM (SELECT * FROM (${met}) ORDER BY key ${direction}, id ${direction} LIMIT @limit + @offset)`;
+  };
+  const page = `SELECT id FROM (${leaders(unended, sorted === 'id')} UNION ALL ${leaders(ended(sorted), sorted === 'id' || indexes.has(sorted))})
+    ORDER BY key ${direction}, id ${direction} LIMIT @limit OFFSET @offset`;
+  const [rows, totals] = await reader.read(
+    { sql: rowsAmong(page), parameters },
+    { sql: tally ?? `SELECT sum(part) AS total FROM (${matches('count(*) AS part')})`, parameters },
+  );
+  return { rows: rows as JobRow[], total: (totals as [{ total: number }])[0].total };
+}

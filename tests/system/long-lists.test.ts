@@ -1,0 +1,53 @@
+import * as fc from 'fast-check';
+import { expect, onTestFinished, test } from 'vitest';
+import { listQuery } from '../../core/contract/list-query.ts';
+import { jobSource } from '../../core/head/jobs/job-list.ts';
+import { taskSource } from '../../core/head/jobs/task-rows.ts';
+import { readPage } from '../../core/head/store/list.ts';
+import { Reader } from '../../core/head/store/reader.ts';
+import { aCluster } from '../support/fixtures.ts';
+import { fillStore } from '../support/large-store.ts';
+
+/** Filters take their values from real rows, so that they match some. */
+function queriesOn(rows) {
+  const column = fc.oneof(fc.constant('state'), fc.constantFrom(...Object.keys(rows[0])));
+  const operator = fc.constantFrom('=', '!=', '<', '>=', 'contains', 'in', 'isEmpty');
+  const filter = fc.tuple(column, operator, fc.constantFrom(...rows)).map(([name, how, row]) => {
+    const value = typeof row[name] === 'string' ? row[name].toLowerCase() : row[name];
+    return { column: name, operator: how, value: value ?? 0, values: [value] };
+  });
+  return fc.record({
+    filters: fc.array(filter, { maxLength: 2 }),
+    sort: fc.option(fc.record({ column, descending: fc.boolean() }), { nil: undefined }),
+    offset: fc.constantFrom(0, 0, 40, 4500),
+    limit: fc.constantFrom(0, 20, 20),
+  });
+}
+
+test('long lists give the same pages as one plain statement', async () => {
+  const cluster = await aCluster();
+  const jobId = await fillStore(cluster, { jobs: 6000, subtasks: 5000 });
+  const padded = { name: 'pad ***', commandLine: 'echo *', sweep: { start: -50, end: 4500, step: 2 } };
+  await cluster.api('jobs.addTasks', { jobId, tasks: [{ commandLine: 'echo one' }, padded] });
+  await cluster.api('tasks.cancel', { jobId, task: 1, subtask: 4800 });
+  await cluster.api('tasks.requeue', { jobId, task: 1, subtask: 642 });
+  await cluster.api('tasks.cancel', { jobId, task: 3, subtask: 7 });
+  await cluster.api('tasks.finish', { jobId, task: 3 });
+  const reader = new Reader(cluster.folder.database);
+  onTestFinished(() => reader.close());
+
+  const lists = [
+    [{ ...jobSource, collated: false }, (query) => cluster.api('jobs.list', query)],
+    [
+      { ...taskSource(true), parameters: { jobId, configuring: 0 } },
+      (query) => cluster.api('tasks.list', { jobId, expand: true, ...query }),
+    ],
+  ];
+  for (const [source, ask] of lists) {
+    const plain = (query) => readPage(reader, source, listQuery.parse(query));
+    const { rows } = await plain({ limit: 10_000 });
+    const samples = Object.values(Object.groupBy(rows, ({ state }) => state)).flatMap((same) => [same[0], same.at(-1)]);
+    const agree = async (query) => void expect(await ask(query)).toEqual(await plain(query));
+    await fc.assert(fc.asyncProperty(queriesOn(samples), agree), { seed: 5, numRuns: 120 });
+  }
+});
