@@ -3,6 +3,7 @@ import { chmodSync, rmSync } from 'node:fs';
 import { build as bundle, type BuildOptions } from 'rolldown';
 import manifest from '../package.json' with { type: 'json' };
 import { notices } from './notices.ts';
+import { writeMpiexecLauncher } from './windows/mpiexec.ts';
 
 async function program(folder: string, format: 'esm' | 'cjs', input: BuildOptions['input']): Promise<void> {
   const fileName = format === 'esm' ? '[name].js' : '[name].cjs';
@@ -28,9 +29,11 @@ const parts: Record<string, () => Promise<unknown>> = {
     program('node', 'esm', {
       manager: 'core/node/manager/main.ts',
       runner: 'core/node/runner/main.ts',
+      interrupt: 'core/node/runner/windows/interrupt.ts',
+      mpiexec: 'core/node/windows/mpiexec.ts',
       launcher: 'core/node/mpi/launcher.ts',
       probe: 'core/node/probes/main.ts',
-    }),
+    }).then(writeMpiexecLauncher),
   supervisor: () => program('supervisor', 'esm', { supervisor: 'core/host/boot/supervisor.ts' }),
   // CommonJS starts sooner than a module does.
   async cli() {

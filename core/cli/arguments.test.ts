@@ -34,7 +34,6 @@ test.each([
   [['/stdout:', 'rm', 'x'], 'right after the colon'],
   [['/priority', 'x'], 'needs a value'],
   [['/priority:1', '/priority:2', 'x'], 'given twice'],
-  [['/password:x', 'x'], '/password is not supported'],
 ])('job submit %j is refused', (argv, message) => {
   expect(() => parseArguments(submit, argv)).toThrow(message);
 });

@@ -6,6 +6,7 @@ import { groupMethods } from './api/groups.ts';
 import { diagnosticMethods } from './api/diagnostics.ts';
 import { jobMethods } from './api/jobs.ts';
 import { joiningMethods } from './api/joining.ts';
+import { logonMethods } from './api/logons.ts';
 import { logMethods } from './api/logs.ts';
 import { mpiMethods } from './api/mpi.ts';
 import { mailMethods } from './api/mail.ts';
@@ -29,6 +30,7 @@ export const methods = {
   ...jobMethods,
   ...joiningMethods,
   ...logMethods,
+  ...logonMethods,
   ...mpiMethods,
   ...mailMethods,
   ...metricMethods,

@@ -25,6 +25,8 @@ export interface Launch {
   environment: Variables;
   /** Null for whoever started the node. */
   account: string | null;
+  /** Only for a Windows node that must log the account on. It tries each stamp once. */
+  logon?: { password: string; stamp: string };
   runTimeSeconds: number | null;
   /** How long a task that passes its run time or loses its lease has to stop, before it is killed. */
   graceMs: number;

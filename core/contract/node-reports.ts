@@ -15,6 +15,7 @@ const hardware: z.ZodType<Hardware> = z.object({
   cores: z.int().min(1).max(limits.coresPerNode),
   memoryMb: z.int().min(1),
   gpus: z.array(line).max(limits.coresPerNode),
+  codePage: z.int().optional(),
 });
 
 const metrics: z.ZodType<Metrics> = z.object({
@@ -33,7 +34,13 @@ const outcome = z.discriminatedUnion('type', [
   /** The runner ended it, whatever exit code it then gave. */
   z.object({ type: z.literal('stopped'), cause: z.enum(['ordered', 'runTime', 'lease']), exitCode: z.int() }),
   /** A missing input is the task's fault, no memory the node's. With `place`, it lacks the working folder or the account. */
-  z.object({ type: z.literal('unstartable'), fault: z.enum(['task', 'place', 'node']), message: line }),
+  z.object({
+    type: z.literal('unstartable'),
+    fault: z.enum(['task', 'place', 'node', 'password']),
+    message: line,
+    /** The stamp of the logon that Windows rejected. */
+    rejected: line.nullish(),
+  }),
 ]);
 export type Outcome = z.infer<typeof outcome>;
 

@@ -12,6 +12,7 @@ import { openJobs, type Jobs } from './jobs/jobs.ts';
 import { joiningHandlers } from './joining/handlers.ts';
 import { Joining } from './joining/joining.ts';
 import { Removal } from './joining/removal.ts';
+import { openLogons } from './logons/handlers.ts';
 import { logHandlers } from './logs/handlers.ts';
 import { openLogs } from './logs/logs.ts';
 import { openMpi } from './mpi/mpi.ts';
@@ -89,6 +90,7 @@ export function openCluster(host: ServiceContext, store: Store, head: HeadProces
     ...groupHandlers(services, nodes, logs.operations, jobs.book),
     ...jobHandlers(services, jobs),
     ...openDiagnostics(services, { nodes, errands, jobs, operations: logs.operations }),
+    ...openLogons(services, { users, nodes, errands, jobs }),
     ...openMpi(services, nodes, jobs),
     ...joiningHandlers(services, { network: head.network, joining, removal, nodes, operations: logs.operations }),
     ...logHandlers(services, {

@@ -74,6 +74,7 @@ export interface Events {
 
   templateChanged: PolicyChange;
   poolChanged: PolicyChange;
+  userChanged: { name: string; removed: boolean };
   /** `user` is null for a name that is nobody's. */
   loginFailed: { user: string | null; address: string };
 

@@ -1,6 +1,7 @@
-import { chmodSync, mkdirSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
-import { serviceDataFolder, userFolder } from './boot/places.ts';
+import { readBootRecord, serviceDataFolder, userFolder } from './boot/places.ts';
+import { makePrivate } from './windows/private-folder.ts';
 
 export type Environment = Record<string, string | undefined>;
 
@@ -20,7 +21,9 @@ export class DataFolder {
 
   create(): void {
     mkdirSync(this.path, { recursive: true });
-    chmodSync(this.path, 0o700);
+    if (process.platform !== 'win32') chmodSync(this.path, 0o700);
+    // Once, before it holds anything. The service's folder has its own, stricter list.
+    else if (!existsSync(this.logs) && readBootRecord()?.dataFolder !== this.path) makePrivate(this.path);
   }
 
   file(...segments: string[]): string {

@@ -2,7 +2,7 @@ import { request } from 'node:http';
 import type { Api } from '../contract/api.ts';
 import type { DataFolder } from './data-folder.ts';
 import { callOver, NotSent, Unanswered } from './http-call.ts';
-import { localSocket } from './local-socket.ts';
+import { connectLocally } from './local-socket.ts';
 import { readMembership } from './membership.ts';
 import { readCard, type ServiceName } from './service-card.ts';
 
@@ -33,10 +33,12 @@ async function callService(
 ): Promise<unknown> {
   const card = readCard(folder, service);
   if (!card) throw new NotRunning(folder, service);
-  const socketPath = localSocket(folder, service);
   try {
     return await callOver(
-      { request: (options) => request({ ...options, socketPath }), token: card.token },
+      {
+        request: (options) => request({ ...options, createConnection: () => connectLocally(folder, service) }),
+        token: card.token,
+      },
       name,
       input,
       signal,

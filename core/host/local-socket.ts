@@ -1,16 +1,42 @@
-import { createHash } from 'node:crypto';
-import { openSync } from 'node:fs';
+/** Sockets that only the data folder's owner can serve: files in the folder, or on Windows named pipes. */
+import { openSync, rmSync } from 'node:fs';
+import { connect, Socket } from 'node:net';
 import type { DataFolder } from './data-folder.ts';
+import { claimPipe, heldPipe, isHeld, removeClaims } from './windows/pipes.ts';
 
 const descriptors = new Map<string, number>();
 
-/** The address of a socket in the data folder, which only the folder's owner can reach. Good in this process only. */
-export function localSocket(folder: DataFolder, name: string): string {
-  if (process.platform === 'win32') {
-    return `\\\\.\\pipe\\drover-${createHash('sha256').update(folder.path.toLowerCase()).digest('hex')}-${name}`;
-  }
+function socketFile(folder: DataFolder, name: string): string {
   // A socket's address has room for 107 bytes, which a folder's path may pass; its descriptor is short.
   const descriptor = descriptors.get(folder.path) ?? openSync(folder.path, 'r');
   descriptors.set(folder.path, descriptor);
   return `/proc/self/fd/${descriptor}/${name}.sock`;
+}
+
+/** For a socket whose server is known to be dead. */
+export function removeLocalSocket(folder: DataFolder, name: string): void {
+  if (process.platform === 'win32') removeClaims(folder.file('pipes'), name);
+  else rmSync(socketFile(folder, name), { force: true });
+}
+
+/** The address for this process to listen on until it ends. Whoever had the name before must be dead. */
+export function claimLocalSocket(folder: DataFolder, name: string): string {
+  removeLocalSocket(folder, name);
+  return process.platform === 'win32' ? claimPipe(folder.file('pipes'), name) : socketFile(folder, name);
+}
+
+/** Fails with ENOENT or ECONNREFUSED, and sends nothing, if the socket's server does not run. */
+export function connectLocally(folder: DataFolder, name: string): Socket {
+  if (process.platform !== 'win32') return connect(socketFile(folder, name));
+  const claims = folder.file('pipes');
+  const pipe = heldPipe(claims, name);
+  const socket = new Socket();
+  const giveUp = (): void => void socket.destroy(Object.assign(new Error(`no ${name} listens`), { code: 'ENOENT' }));
+  if (pipe === undefined) {
+    // As one that is still connecting, it holds back what is written to it.
+    setImmediate(giveUp);
+    return Object.assign(socket, { connecting: true });
+  }
+  // This listener comes before the first write. The server may have died since the look, and another taken its pipe.
+  return socket.connect(pipe, () => isHeld(claims, pipe) || giveUp());
 }

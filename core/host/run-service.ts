@@ -32,6 +32,7 @@ export async function runService(
     process.exit(1);
   });
   try {
+    if (process.platform === 'win32') log.systemLog = (await import('./windows/event-log.ts')).openEventLog(service);
     Object.assign(log, readLogSettings(folder));
     const settings = readSettings(folder);
     if (!settings)

@@ -11,6 +11,8 @@ export class ServiceLog {
   folder: string;
   /** Called after a warning or an error is written. */
   onTrouble: () => void = () => {};
+  /** The system's own log, which is told of warnings and errors too. */
+  systemLog: ((level: 'Error' | 'Warning', message: string) => void) | undefined;
   readonly #name: string;
 
   constructor(folder: string, name: string) {
@@ -32,7 +34,9 @@ export class ServiceLog {
     } catch {
       // A full disk must not stop the service, and there is nowhere else to tell of it.
     }
-    if (level === 'Error' || level === 'Warning') this.onTrouble();
+    if (level !== 'Error' && level !== 'Warning') return;
+    this.systemLog?.(level, message);
+    this.onTrouble();
   }
 
   error(doing: string, error: unknown): void {

@@ -16,6 +16,8 @@ export interface Hardware {
   memoryMb: number;
   /** The name of each GPU, in the order of their device numbers. */
   gpus: string[];
+  /** What console programs write their text in, on Windows. */
+  codePage?: number;
 }
 
 export interface Metrics {

@@ -11,7 +11,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import type { DataFolder } from '../host/data-folder.ts';
-import { localSocket } from '../host/local-socket.ts';
+import { removeLocalSocket } from '../host/local-socket.ts';
 
 /** The last line of a record whose runner stopped cleanly. */
 export const savedMark = 'saved\n';
@@ -45,8 +45,8 @@ export class RunnerRecord {
     return this.folder.file('runners', this.id + suffix);
   }
 
-  get socket(): string {
-    return localSocket(this.folder, `runner-${this.id}`);
+  get socketName(): string {
+    return `runner-${this.id}`;
   }
 
   /** Durable, because after a power cut it is the only sign that attempts were forgotten. */
@@ -84,6 +84,6 @@ export class RunnerRecord {
   }
 
   #removeSocket(): void {
-    rmSync(this.socket, { force: true });
+    removeLocalSocket(this.folder, this.socketName);
   }
 }

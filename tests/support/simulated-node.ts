@@ -27,6 +27,8 @@ export class SimulatedNode {
   /** Reports that wait to be carried to the head. */
   outbox: Report[] = [];
   onStart: (attempt: RunningAttempt) => void = () => {};
+  /** Makes it a Windows node that runs as a service. Set it before `hello`. */
+  isWindows = false;
   #waiting: SimulatedAttempt[] = [];
   readonly #unstored = new Map<number, ReportOf<'ended'>>();
   #boots = 0;
@@ -39,7 +41,7 @@ export class SimulatedNode {
   /** Begins a new connection. Whatever was on its way over the last one is lost. */
   hello(): void {
     const hardware = {
-      platform: 'linux' as const,
+      platform: this.isWindows ? ('windows' as const) : ('linux' as const),
       system: 'Simulated',
       processor: 'Simulated',
       cpuSpeedMhz: 0,
@@ -57,7 +59,7 @@ export class SimulatedNode {
         version,
         clock: Date.now(),
         hardware,
-        switchesAccounts: false,
+        switchesAccounts: this.isWindows,
         epoch: String(this.#boots),
         holding,
       },
@@ -92,11 +94,11 @@ export class SimulatedNode {
     }
   }
 
-  end(id: number, exitCode: number): void {
+  end(id: number, exitCode: number, instead?: Outcome): void {
     const attempt = this.running.get(id);
     if (!attempt) return;
     const { launch, seat, startTime, stopping } = attempt;
-    const index = stopping ? -1 : this.#waiting.findIndex((waiting) => waiting.launch.lane === launch.lane);
+    const index = stopping || instead ? -1 : this.#waiting.findIndex((waiting) => waiting.launch.lane === launch.lane);
     const [heir] = index < 0 ? [] : this.#waiting.splice(index, 1);
     const outcome: Outcome = stopping ? { type: 'stopped', cause: 'ordered', exitCode } : { type: 'exited', exitCode };
     const report = {
@@ -104,7 +106,7 @@ export class SimulatedNode {
       id,
       startTime,
       endTime: Date.now(),
-      outcome,
+      outcome: instead ?? outcome,
       userMs: 0,
       kernelMs: 0,
       peakMemoryKb: null,

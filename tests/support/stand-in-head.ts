@@ -12,7 +12,7 @@ import { DataFolder } from '../../core/host/data-folder.ts';
 import { writeSettings } from '../../core/host/folder-settings.ts';
 import { installed, pinnedNode } from '../../core/host/installation.ts';
 import { callManager } from '../../core/host/local-api.ts';
-import { localSocket } from '../../core/host/local-socket.ts';
+import { claimLocalSocket } from '../../core/host/local-socket.ts';
 import { writeCard } from '../../core/host/service-card.ts';
 import { servicePid } from '../../core/host/services.ts';
 
@@ -41,7 +41,7 @@ export class StandInHead {
       this.#socket = socket.on('error', () => {});
       socket.on('message', (frame: Buffer) => this.#receive(reportFrame.parse(JSON.parse(frame.toString()))));
     });
-    await once(this.#server.listen(localSocket(this.folder, 'head')), 'listening');
+    await once(this.#server.listen(claimLocalSocket(this.folder, 'head')), 'listening');
     await this.startManager();
     return this;
   }

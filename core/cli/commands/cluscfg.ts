@@ -7,6 +7,7 @@ import { command, type Family } from '../command.ts';
 import { viewLines, type Field } from '../layout.ts';
 import { from, mistake, UnknownName } from '../mistakes.ts';
 import { printable } from '../print.ts';
+import { delcreds, listcreds, setcreds } from './credentials.ts';
 
 const parameterNames = Object.keys(clusterParameters) as (keyof ClusterParameters)[];
 
@@ -92,10 +93,7 @@ const setenvs = command({
   run: ({ operands }, { api }) => api('cluster.setEnvironment', Object.fromEntries(operands.map(pairFrom))),
 });
 
-const noPasswords = 'Drover needs no password to run your tasks, so leave this command out.';
-
 export const cluscfg: Family = {
   summary: 'View and configure the cluster.',
-  commands: { view, listparams, setparams, listenvs, setenvs },
-  refuses: { setcreds: noPasswords, delcreds: noPasswords },
+  commands: { view, listparams, setparams, listenvs, setenvs, setcreds, listcreds, delcreds },
 };

@@ -18,6 +18,7 @@ export interface NodeProgress {
   message: string;
   /** The output from the offset that was asked for. */
   base64: string;
+  codePage: number | null;
   /** The offset to ask for next. */
   offset: number;
   /** There is nothing more to wait for: it has ended and these are its last bytes, or its node is unreachable. */

@@ -58,6 +58,8 @@ export interface OutputRange {
   /** Null before the first attempt. Pass it on to keep reading the same one. */
   attemptId: number | null;
   base64: string;
+  /** What the text of a Windows node is in. Null for UTF-8. */
+  codePage: number | null;
   /** Where these bytes start, and how many there are in all so far. */
   offset: number;
   size: number;

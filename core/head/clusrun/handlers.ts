@@ -25,7 +25,18 @@ export function clusrunHandlers(services: Services, nodes: Nodes, jobs: Jobs): H
     const cutOff = !hasEnded(state) && !nodes.find(node)?.reachable;
     const message = cutOff ? `Node ${node} became unreachable. The command may still be running there.` : errorMessage;
     const complete = (hasEnded(state) || cutOff) && offset >= range.size;
-    return { node, task, state, exitCode, message, base64: range.base64, offset, complete, cut: range.cut };
+    return {
+      node,
+      task,
+      state,
+      exitCode,
+      message,
+      base64: range.base64,
+      codePage: range.codePage,
+      offset,
+      complete,
+      cut: range.cut,
+    };
   }
 
   async function look(

@@ -1,6 +1,7 @@
 import type { Launch } from '../../contract/node-protocol.ts';
 import type { ReportOf } from '../../contract/node-reports.ts';
 import type { Unit } from '../../scheduler/types.ts';
+import type { ClusterNode } from '../nodes/cluster-node.ts';
 import type { Nodes } from '../nodes/nodes.ts';
 import type { Services } from '../services.ts';
 import { counter } from '../store/counter.ts';
@@ -27,6 +28,8 @@ export interface Offshoots {
 export class Attempts {
   readonly nextId: () => number;
   offshoots: Offshoots | null = null;
+  /** Whom a Windows node is to log on for a job's owner, and with what. */
+  logonFor: (owner: string, node: ClusterNode) => Pick<Launch, 'account' | 'logon'> | undefined = () => undefined;
   readonly #services: Services;
   readonly #nodes: Nodes;
   readonly #users: Users;
@@ -34,7 +37,7 @@ export class Attempts {
   readonly #misfits: Misfits;
   readonly #byNode = new Map<string, Map<number, Attempt>>();
   /** Kept for one transaction, so that a task's attempts travel with one copy. */
-  readonly #launches = { local: new Map<Task, Launch>(), remote: new Map<Task, Launch>() };
+  readonly #launches = new Map<ClusterNode | boolean, Map<Task, Launch>>();
 
   constructor(services: Services, book: JobBook, subtasks: Subtasks, nodes: Nodes, users: Users, misfits: Misfits) {
     this.#services = services;
@@ -46,7 +49,7 @@ export class Attempts {
     for (const job of book.live.values()) {
       for (const attempt of job.holding?.attempts ?? []) this.on(attempt.node).set(attempt.id, attempt);
     }
-    services.journal.onCommitted(() => Object.values(this.#launches).forEach((launches) => launches.clear()));
+    services.journal.onCommitted(() => this.#launches.clear());
   }
 
   /** The live attempts whose command runs, or waits to run, on the node. Oldest first. */
@@ -59,7 +62,7 @@ export class Attempts {
   /** With no units, the attempt is sent ahead. */
   send(subtask: Subtask, nodeName: string, units: Unit[] | null): Attempt {
     const node = this.#nodes.get(nodeName);
-    const launch = this.launchOf(subtask.task, !node.isHead);
+    const launch = this.launchOf(subtask.task, node);
     const { now } = this.#services.journal;
     const lease = launch.lease && { ...launch.lease, graceMs: launch.graceMs };
     const attempt: Attempt = {
@@ -165,16 +168,20 @@ export class Attempts {
     if (stop) this.#nodes.get(node).link?.send({ type: 'stop', id, graceMs: stop.graceMs });
   }
 
-  launchOf(task: Task, remote: boolean): Launch {
-    const launches = this.#launches[remote ? 'remote' : 'local'];
+  launchOf(task: Task, node: ClusterNode): Launch {
+    // Linux nodes differ only in being the head's or not.
+    const kind = node.hardware.platform === 'windows' ? node : node.isHead;
+    let launches = this.#launches.get(kind);
+    if (!launches) this.#launches.set(kind, (launches = new Map()));
     let launch = launches.get(task);
     if (!launch) {
       const site = {
         headName: this.#services.host.settings.name,
         account: this.#users.accountOf(task.job.owner),
-        remote,
+        remote: !node.isHead,
       };
-      launches.set(task, (launch = launchOf(task, this.#services.settings, site)));
+      launch = Object.assign(launchOf(task, this.#services.settings, site), this.logonFor(task.job.owner, node));
+      launches.set(task, launch);
     }
     return launch;
   }
@@ -204,6 +211,13 @@ export class Attempts {
     this.on(attempt.node).delete(attempt.id);
   }
 
+  /** For want of a password, the job is kept off the node until it has one. */
+  #triesAgain(attempt: Attempt, { fault, message }: Extract<End, { type: 'unstartable' }>): boolean {
+    const { job, perNode } = attempt.subtask.task;
+    if (fault === 'password') return job.isActive && job.type !== 'Admin' && !perNode;
+    return fault === 'place' && this.#misfits.triesElsewhere(attempt, message);
+  }
+
   #conclude(attempt: Attempt, end: End, measures: Measures): void {
     const { subtask } = attempt;
     const { task } = subtask;
@@ -212,8 +226,7 @@ export class Attempts {
     const { costs, ...verdict } = judge(end, attempt.stop, subtask.record, {
       validExitCodes: settings.validExitCodes ?? job.settings.validExitCodes,
       rerunnable: settings.rerunnable && !task.openEnded && job.isActive && job.type !== 'Admin',
-      triesElsewhere:
-        end.type === 'unstartable' && end.fault === 'place' && this.#misfits.triesElsewhere(attempt, end.message),
+      triesElsewhere: end.type === 'unstartable' && this.#triesAgain(attempt, end),
       failureRetries: job.settings.taskRetryLimit,
       faultRetries: cluster.parameters.TaskRetryCount,
       runTimeSeconds: runTimeOf(task, cluster),

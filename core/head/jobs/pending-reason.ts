@@ -54,6 +54,8 @@ export function pendingReasonOf(
   if (obstacle !== null) return plainly(obstacle);
   if (job.ending && job.endTime === null) return plainly(`It waits for ${counted(job.counts.running, 'task')} to end.`);
   if (!job.isActive) return plainly('');
+  const bar = queue.barOf(job)?.reason;
+  if (bar) return plainly(bar);
   const reason = queue.requestOf(job) && scheduler.why(job.id, now);
   if (!reason) return plainly(ownReason(job));
   return { text: describeReason(reason), expectedStart: job.state === 'Queued' ? expectedStart(reason) : null };

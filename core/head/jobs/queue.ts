@@ -28,6 +28,8 @@ export type Gate = (job: Job) => string | null;
 export class Queue {
   /** Whoever adds a gate calls `offer` when it opens. */
   readonly gates: Gate[] = [(job) => this.#held(job), (job) => this.#parentsPending(job)];
+  /** Nodes that the job must keep off for now, even once it has started. Whoever changes that calls `offer`. */
+  barOf: (job: Job) => { nodes: string[]; reason: string | null } | undefined = () => undefined;
   readonly #journal: Journal;
   readonly #book: JobBook;
   readonly #scheduler: Scheduler;
@@ -82,7 +84,11 @@ export class Queue {
           this.#journal.at(holdUntil, () => this.offer(job)),
         );
     } else if (job.type !== 'Admin') {
-      const request = this.#request(planOf(job), [...(job.holding?.avoided ?? []), ...(job.holding?.unfit ?? [])]);
+      const request = this.#request(planOf(job), [
+        ...(job.holding?.avoided ?? []),
+        ...(job.holding?.unfit ?? []),
+        ...(this.barOf(job)?.nodes ?? []),
+      ]);
       this.#requests.set(job, request);
       this.#scheduler.setJob(request, demandOf(job, request));
     }

@@ -80,9 +80,10 @@ export class TaskQueries {
       if (!attempt && input.attemptId !== undefined && attempts.length > 0) {
         throw new Refusal('not-found', `Task ${taskIdText(input)} has no attempt ${input.attemptId}.`);
       }
-      if (!attempt) return { attemptId: null, size: 0, complete: hasEnded(row.state), cut: false };
+      if (!attempt) return { attemptId: null, codePage: null, size: 0, complete: hasEnded(row.state), cut: false };
       return {
         attemptId: attempt.id,
+        codePage: this.#reasons.nodes.find(attempt.nodes.split(',')[0] ?? '')?.hardware.codePage ?? null,
         size: attempt.outputBytes,
         complete: attempt.endTime !== null,
         cut: attempt.outputCut,

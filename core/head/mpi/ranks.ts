@@ -98,7 +98,7 @@ export class Ranks implements Offshoots {
     if (!known && (attempt.stop || this.#heldEnds.has(attempt)))
       return this.#answer(attempt, request, neverRan('The task is being stopped.'));
     const group = known ?? this.#groups.add(this.#attempts.nextId(), attempt, request, node.name);
-    const launch = this.#attempts.launchOf(attempt.subtask.task, !node.isHead);
+    const launch = this.#attempts.launchOf(attempt.subtask.task, node);
     group.launch = {
       ...launch,
       commandLine: report.commandLine,

@@ -8,6 +8,7 @@ const facts: Record<string, (hardware: Hardware) => string | number> = {
   Cores: ({ cores }) => cores,
   Sockets: ({ sockets }) => sockets,
   Memory: ({ memoryMb }) => `${memoryMb} MB`,
+  'Code page': ({ codePage }) => codePage ?? 'none',
   GPUs: ({ gpus }) => listed(gpus) || 'none',
   Processor: ({ processor }) => processor,
   System: ({ system }) => system,

@@ -6,7 +6,10 @@ import type { ClusterNode } from './cluster-node.ts';
 
 export type ErrandOrder = Pick<Launch, 'commandLine' | 'runTimeSeconds'> &
   Partial<
-    Pick<Launch, 'workDirectory' | 'environment' | 'account' | 'stdin' | 'stdout' | 'stderr' | 'outputLimitBytes'>
+    Pick<
+      Launch,
+      'workDirectory' | 'environment' | 'account' | 'logon' | 'stdin' | 'stdout' | 'stderr' | 'outputLimitBytes'
+    >
   > & {
     /** Is given all the output so far, each time that more comes. */
     heard?: (output: Buffer) => void;

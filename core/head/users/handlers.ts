@@ -26,6 +26,7 @@ export function userHandlers(
 
   function record(doing: string, user: User, by: string, notes: string[] = []): UserRow {
     operations.record({ name: `${doing} user ${user.name}`, operator: by }, notes);
+    journal.emit('userChanged', { name: user.name, removed: !users.find(user.name) });
     changes.announce('users');
     return users.rowOf(user);
   }

@@ -17,6 +17,10 @@ export interface User {
 const namePattern = /^\w[\w.@-]{0,63}$/;
 const accountPattern = /^[\p{L}\p{N}_][\p{L}\p{N}_.@$\\-]{0,103}$/u;
 
+export function checkAccountName(account: string, field: string): void {
+  if (!accountPattern.test(account)) throw new Refusal('invalid', `"${account}" is not the name of an account.`, field);
+}
+
 /** Who may use the cluster, and as which account their tasks run. */
 export class Users {
   /** The account that owns the data folder. It has no password: being able to read the folder is its proof. */
@@ -90,8 +94,7 @@ export class Users {
   }
 
   save(user: User): void {
-    if (!accountPattern.test(user.runAs))
-      throw new Refusal('invalid', `"${user.runAs}" is not the name of an account.`, 'runAs');
+    checkAccountName(user.runAs, 'runAs');
     this.#save.run(user);
     this.#byName.set(nameKey(user.name), user);
   }

@@ -1,6 +1,5 @@
-import { rmSync } from 'node:fs';
 import type { FastifyInstance } from 'fastify';
-import { localSocket } from '../../host/local-socket.ts';
+import { claimLocalSocket } from '../../host/local-socket.ts';
 import type { ServiceContext } from '../../host/run-service.ts';
 import { writeCard } from '../../host/service-card.ts';
 import type { Head } from '../head.ts';
@@ -16,7 +15,6 @@ export async function serveLocally(head: Head, { folder, settings, log }: Servic
   serveNodes(server.server, head, (token) =>
     secretHash(token) === ownerToken ? { name: settings.name, isHead: true } : undefined,
   );
-  rmSync(folder.file('head.sock'), { force: true });
-  await server.listen({ path: localSocket(folder, 'head') });
+  await server.listen({ path: claimLocalSocket(folder, 'head') });
   return server;
 }

@@ -1,8 +1,7 @@
 import { once } from 'node:events';
-import { connect } from 'node:net';
 import { text } from 'node:stream/consumers';
 import type { DataFolder } from '../data-folder.ts';
-import { localSocket } from '../local-socket.ts';
+import { connectLocally } from '../local-socket.ts';
 import type { StartReport } from '../run-service.ts';
 import type { ServiceName } from '../service-card.ts';
 
@@ -12,7 +11,7 @@ export type SupervisorRequest = ServiceName | 'ping' | 'exit';
 /** Null if the folder has no supervisor running. */
 export async function askSupervisor(folder: DataFolder, request: SupervisorRequest): Promise<StartReport | null> {
   try {
-    const socket = connect(localSocket(folder, 'supervisor'));
+    const socket = connectLocally(folder, 'supervisor');
     await once(socket, 'connect');
     socket.write(`${request}\n`);
     const answer = await text(socket);

@@ -4,13 +4,12 @@
  * never belong to a user's login.
  */
 import { once } from 'node:events';
-import { rmSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../model/refusal.ts';
 import { DataFolder } from '../data-folder.ts';
-import { localSocket } from '../local-socket.ts';
+import { claimLocalSocket } from '../local-socket.ts';
 import type { StartReport } from '../run-service.ts';
 import { lockService } from '../service-lock.ts';
 import { ServiceLog } from '../service-log.ts';
@@ -56,9 +55,7 @@ async function listen(): Promise<void> {
       .on('error', () => socket.destroy())
       .once('line', (request) => void answer(request).then((report) => socket.end(JSON.stringify(report))));
   });
-  const address = localSocket(folder, 'supervisor');
-  if (process.platform !== 'win32') rmSync(address, { force: true });
-  await once(server.listen(address), 'listening');
+  await once(server.listen(claimLocalSocket(folder, 'supervisor')), 'listening');
 }
 
 async function start(): Promise<void> {

@@ -1,11 +1,10 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
-import { rmSync } from 'node:fs';
 import { createServer, type IncomingMessage } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { apiPath, type Reply } from '../../contract/transport.ts';
 import type { ManagerControl } from '../../host/local-api.ts';
-import { localSocket } from '../../host/local-socket.ts';
+import { claimLocalSocket } from '../../host/local-socket.ts';
 import type { ServiceContext } from '../../host/run-service.ts';
 import { writeCard } from '../../host/service-card.ts';
 import { messageOf, Refusal } from '../../model/refusal.ts';
@@ -51,8 +50,6 @@ export async function serveControl({ folder, log }: ServiceContext, control: Con
       response.end(JSON.stringify(reply));
     });
   });
-  const socket = localSocket(folder, 'manager');
-  // The service's lock shows that whoever left it is dead.
-  rmSync(socket, { force: true });
-  await once(server.listen(socket), 'listening');
+  // The service's lock shows that whoever had the socket is dead.
+  await once(server.listen(claimLocalSocket(folder, 'manager')), 'listening');
 }

@@ -1,8 +1,7 @@
-import { connect } from 'node:net';
 import { WebSocket, type ClientOptions } from 'ws';
 import { nodePath } from '../../contract/node-protocol.ts';
 import type { DataFolder } from '../../host/data-folder.ts';
-import { localSocket } from '../../host/local-socket.ts';
+import { connectLocally } from '../../host/local-socket.ts';
 import { Deleted, readMembership, writeMembership, type Membership } from '../../host/membership.ts';
 import { PinnedAgent } from '../../host/pinned-tls.ts';
 import { readCard } from '../../host/service-card.ts';
@@ -20,7 +19,7 @@ function open(token: string, route: ClientOptions): WebSocket {
 function dialOwnHead(folder: DataFolder): WebSocket {
   const card = readCard(folder, 'head');
   if (!card) throw new Error('the head has not started');
-  return open(card.token, { createConnection: () => connect(localSocket(folder, 'head')) });
+  return open(card.token, { createConnection: () => connectLocally(folder, 'head') });
 }
 
 function dialOverTls(folder: DataFolder, member: Membership, onDeleted: () => void): WebSocket {

@@ -9,6 +9,7 @@ import type { Hardware, Metrics } from '../../model/node.ts';
 import { messageOf, Refusal } from '../../model/refusal.ts';
 import { listed } from '../../model/wording.ts';
 import type { Runners } from './runners.ts';
+import { system } from './this-system.ts';
 
 const firstRetryMs = 10;
 const slowestRetryMs = 1000;
@@ -129,7 +130,7 @@ export class HeadLink {
       clock: Date.now(),
       startTime: performance.timeOrigin,
       hardware: this.#parts.hardware(),
-      switchesAccounts: process.getuid?.() === 0,
+      switchesAccounts: system.switchesAccounts,
       ...snapshot,
     };
     if (socket === this.#socket) socket.send(JSON.stringify([hello]));

@@ -1,10 +1,11 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, mkdirSync, openSync } from 'node:fs';
-import { connect, type Socket } from 'node:net';
+import type { Socket } from 'node:net';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { installed, pinnedNode } from '../../host/installation.ts';
+import { connectLocally } from '../../host/local-socket.ts';
 import type { RunnerRecord } from '../runner-record.ts';
 
 /** Each file that hangs in being opened takes up one thread of a runner. */
@@ -12,7 +13,7 @@ const fileThreads = 64;
 
 /** Null if nothing listens. Any other failure leaves it open whether the runner lives, and is thrown. */
 export async function callRunner(record: RunnerRecord): Promise<Socket | null> {
-  const socket = connect(record.socket);
+  const socket = connectLocally(record.folder, record.socketName);
   try {
     await once(socket, 'connect');
     return socket;

@@ -2,12 +2,12 @@ import type { Socket } from 'node:net';
 import type { DataFolder } from '../../host/data-folder.ts';
 import type { ServiceLog } from '../../host/service-log.ts';
 import { Refusal } from '../../model/refusal.ts';
-import { killProcessesOf } from '../linux/process-tag.ts';
 import type { RunnerOrder } from '../runner-protocol.ts';
 import { RunnerRecord } from '../runner-record.ts';
 import { beginEpoch, currentEpoch } from './epoch.ts';
 import { RunnerLink } from './runner-link.ts';
 import { callRunner, startRunner } from './runner-process.ts';
+import { system } from './this-system.ts';
 
 export interface RunnersListener {
   frame(frame: Buffer): void;
@@ -138,7 +138,7 @@ export class Runners {
     if (saved === null) {
       this.#log.write('Warning', `The runner for ${record.account ?? 'the owner'} has died. Ending its tasks.`);
       // In this order, a manager that is killed half-way leaves the next one to do it all again.
-      await killProcessesOf(record.id);
+      await system.killProcessesOf(record.id);
       beginEpoch(this.#folder);
     }
     record.remove();

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { mkdtempSync, rmdirSync } from 'node:fs';
 import { createServer, type Server, type Socket } from 'node:net';
 import os from 'node:os';
@@ -25,10 +26,11 @@ function requestFrom(line: Buffer): LaunchRequest | null {
 
 /**
  * Where the launchers of one attempt ask for ranks on its other nodes. Only the task's account
- * can enter the socket's folder, and whatever comes in is taken to be that attempt's request.
+ * can enter the socket's folder, or write to its pipe, and whatever comes in is taken to be that attempt's request.
  */
 export class LauncherSocket {
-  readonly file: string = path.join(mkdtempSync(path.join(os.tmpdir(), 'drover-mpi-')), 'socket');
+  readonly #folder = process.platform === 'win32' ? null : mkdtempSync(path.join(os.tmpdir(), 'drover-mpi-'));
+  readonly file: string = this.#folder ? path.join(this.#folder, 'socket') : `\\\\.\\pipe\\drover-mpi-${randomUUID()}`;
   readonly #attemptId: number;
   readonly #send: (report: RanksReport) => void;
   readonly #server: Server;
@@ -61,7 +63,7 @@ export class LauncherSocket {
     this.#open.clear();
     this.#server.close();
     try {
-      rmdirSync(path.dirname(this.file));
+      if (this.#folder) rmdirSync(this.#folder);
     } catch {
       // The task has removed the folder, or put something there that is not ours to remove.
     }

@@ -1,14 +1,13 @@
 /** Stands in for rsh inside a task: runs a command on one of the task's nodes, and ends as it ends. */
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { connect } from 'node:net';
 import os from 'node:os';
-import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { nameKey } from '../../model/node.ts';
 import { messageOf } from '../../model/refusal.ts';
 import { isHydraProxy, reachingFirstNode } from './hydra.ts';
-import { socketVariable, type LaunchAnswer, type LaunchRequest } from './launcher-protocol.ts';
+import { socketVariable, type LaunchRequest } from './launcher-protocol.ts';
+import { runOn } from './run-on.ts';
 
 /** These describe this node, and the other has its own. */
 const localVariables = new Set(['HOME', 'HOSTNAME', 'CUDA_VISIBLE_DEVICES', socketVariable]);
@@ -21,13 +20,10 @@ async function runHere(commandLine: string): Promise<number> {
   return code ?? 128 + os.constants.signals[signal];
 }
 
-async function runOn(node: string, commandLine: string): Promise<number> {
+async function runThere(node: string, commandLine: string): Promise<number> {
   const variables = Object.entries(process.env).filter(([name]) => !localVariables.has(name));
   const environment = Object.fromEntries(variables) as LaunchRequest['environment'];
-  const request: LaunchRequest = { node, commandLine, folder: process.cwd(), environment };
-  const socket = connect(process.env[socketVariable] ?? '');
-  socket.write(`${JSON.stringify(request)}\n`);
-  const { exitCode, output } = JSON.parse(await text(socket)) as LaunchAnswer;
+  const { exitCode, output } = await runOn({ node, commandLine, folder: process.cwd(), environment });
   process.stdout.write(output);
   return exitCode;
 }
@@ -40,7 +36,7 @@ const parent = process.ppid;
 // A stop interrupts the whole tree. mpiexec passes that on to its ranks, and they need their launcher meanwhile.
 if (isHydraProxy(words)) process.on('SIGINT', () => {});
 try {
-  process.exitCode = await (nameKey(node) === nameKey(firstNode) ? runHere(commandLine) : runOn(node, commandLine));
+  process.exitCode = await (nameKey(node) === nameKey(firstNode) ? runHere(commandLine) : runThere(node, commandLine));
 } catch (error) {
   process.stderr.write(`Cannot start ranks on ${node}: ${messageOf(error)}\n`);
   process.exitCode = 255;

@@ -65,12 +65,12 @@ export class Attempt implements TreeObserver {
 
   start({ order, plan }: Assignment): void {
     try {
-      const { starter } = plan();
+      const { starter, act } = plan();
       const invocation = plan().invocation(order, this.seat);
       this.#hostFiles = invocation.hostFiles;
       this.#traces = invocation.traces;
       if (this.seat.length > 1 && order.place === undefined) {
-        this.launchers = new LauncherSocket(this.id, (report) => this.#observer.ask(report));
+        this.launchers = act(() => new LauncherSocket(this.id, (report) => this.#observer.ask(report)));
         invocation.environment[socketVariable] = this.launchers.file;
       }
       if (!invocation.paths && starter.isPrepared(invocation)) this.#tree = starter.start(invocation, noFiles, this);

@@ -1,16 +1,15 @@
 /** A runner. Its arguments are the data folder, the id of its record, and the account unless it is the owner's. */
-import { constants, fstatSync, fsyncSync, ftruncateSync, openSync, rmSync, statSync, writeSync } from 'node:fs';
-import { createServer } from 'node:net';
+import { fstatSync, fsyncSync, ftruncateSync, openSync, rmSync, statSync, writeSync } from 'node:fs';
+import { createServer, type Socket } from 'node:net';
 import path from 'node:path';
 import { DataFolder } from '../../host/data-folder.ts';
 import { installFolder } from '../../host/installation.ts';
+import { claimLocalSocket } from '../../host/local-socket.ts';
 import { RunnerRecord } from '../runner-record.ts';
 import { LaunchPlan } from './launch-plan.ts';
-import { linuxPlatform } from './linux/platform.ts';
 import { ManagerLink } from './manager-link.ts';
 import { Outbox } from './outbox.ts';
 import { PageStore } from './page-store.ts';
-import type { Account } from './platform.ts';
 import { Runner } from './runner.ts';
 import { loadResults, saveResults } from './saved-results.ts';
 
@@ -19,7 +18,10 @@ const recordCheckMs = 1000;
 const [folderPath = '.', id, accountName = null] = process.argv.slice(2);
 const folder = new DataFolder(folderPath);
 const record = new RunnerRecord(folder, accountName, Number(id));
-const platform = linuxPlatform(record.id);
+const platform =
+  process.platform === 'win32'
+    ? (await import('./windows/platform.ts')).windowsPlatform()
+    : (await import('./linux/platform.ts')).linuxPlatform(record.id);
 
 process.on('uncaughtException', (error) => {
   try {
@@ -31,7 +33,7 @@ process.on('uncaughtException', (error) => {
 });
 
 // Whatever lies in the data folder is opened now, while the runner still has its manager's rights.
-const recordFile = openSync(record.file, constants.O_WRONLY | constants.O_APPEND);
+const recordFile = openSync(record.file, 'r+');
 const spillPath = folder.file('runners', `spill-${record.id}`);
 const spillFile = openSync(spillPath, 'w+', 0o600);
 rmSync(spillPath);
@@ -44,10 +46,9 @@ const nodeVariables = {
   CCP_DATA: folder.path + path.sep,
   DROVER_NODE: process.execPath,
 };
-let account: Account | undefined;
 const runner = new Runner(outbox, (launch) => {
   // Tried again at each launch until it works: an administrator may add the account meanwhile.
-  account ??= platform.become(accountName);
+  const account = platform.become(accountName, launch.logon);
   return new LaunchPlan(launch, account, nodeVariables, platform.newStarter());
 });
 
@@ -65,7 +66,7 @@ function recordIsGone(): boolean {
 }
 
 let link: ManagerLink | undefined;
-createServer((socket) => {
+function adopt(socket: Socket): void {
   // From here on the runner may take attempts, so its record must no longer tell of a clean stop.
   if (fstatSync(recordFile).size > 0) {
     ftruncateSync(recordFile);
@@ -73,7 +74,18 @@ createServer((socket) => {
   }
   link?.close();
   link = new ManagerLink(socket, runner, outbox, saveAndExit);
-}).listen(record.socket);
+}
+
+// Any account may open a Windows pipe for reading, so only a caller that writes is a manager.
+createServer((socket) => {
+  socket
+    .on('error', () => {})
+    .once('data', (bytes) => {
+      adopt(socket.pause());
+      socket.unshift(bytes);
+      socket.resume();
+    });
+}).listen(claimLocalSocket(folder, record.socketName));
 
 setInterval(() => {
   if (recordIsGone()) void runner.stopAll(0).then(() => platform.exit(0));

@@ -21,8 +21,6 @@ export class ManagerLink {
     this.#runner = runner;
     this.#outbox = outbox;
     this.#saveAndExit = saveAndExit;
-    // The manager has died. The next one will call.
-    socket.on('error', () => {});
     readLines(socket, (line) => {
       this.#linesRead++;
       for (const order of JSON.parse(line.toString()) as RunnerOrder[]) this.#obey(order);

@@ -1,10 +1,18 @@
 /** All that a runner needs of the operating system. */
+import type { Launch } from '../../contract/node-protocol.ts';
 import type { Variables } from '../../model/property.ts';
+
+/** What a task leaves behind has this long to finish, as the `tee` in `work > >(tee log)` needs to. */
+export const lingerMs = 1000;
+/** For so long a folder that has answered is trusted not to hang, and a program to be where it was found. */
+export const trustMs = 1000;
 
 export interface Account {
   home: string;
   /** What every task's environment starts from. */
   variables: Variables;
+  /** Does something with the account's rights, where the runner's main thread does not have them. */
+  act?: <Result>(action: () => Result) => Result;
 }
 
 export interface Command {
@@ -47,8 +55,8 @@ export interface Starter {
 }
 
 export interface Platform {
-  /** Takes on the account's rights for good. Null is whoever started the node. */
-  become(account: string | null): Account;
+  /** Takes on the account's rights for good, unless it has them. Null is whoever started the node. */
+  become(account: string | null, logon: Launch['logon']): Account;
   newStarter(): Starter;
   /** Does not wait for threads that hang on a file. */
   exit(code: number): never;

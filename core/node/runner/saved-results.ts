@@ -1,17 +1,24 @@
-import { appendFileSync, createReadStream, fsyncSync, ftruncateSync } from 'node:fs';
+import { createReadStream, fsyncSync, ftruncateSync, writeSync } from 'node:fs';
 import { finished } from 'node:stream/promises';
 import type { ReportOf } from '../../contract/node-reports.ts';
 import { readLines } from '../runner-protocol.ts';
 import { savedMark } from '../runner-record.ts';
 import type { Outbox } from './outbox.ts';
 
-/** Writes what the head has not stored into the runner's record, which is open for appending. */
+/** Writes what the head has not stored into the runner's record, which is empty. */
 export function saveResults(outbox: Outbox, record: number): void {
+  let length = 0;
+  // By position: Windows cannot truncate a file that is open for appending.
+  const append = (text: string): void => {
+    const bytes = Buffer.from(text);
+    for (let done = 0; done < bytes.length;) done += writeSync(record, bytes, done, bytes.length - done, length + done);
+    length += bytes.length;
+  };
   try {
-    for (const report of outbox.results()) appendFileSync(record, `${JSON.stringify(report)}\n`);
+    for (const report of outbox.results()) append(`${JSON.stringify(report)}\n`);
     // The mark must not reach the disk before what it vouches for.
     fsyncSync(record);
-    appendFileSync(record, savedMark);
+    append(savedMark);
     fsyncSync(record);
   } catch (error) {
     ftruncateSync(record);

@@ -8,6 +8,7 @@ import { cannot, TaskFault } from './unstartable.ts';
 export type StreamPaths = Record<keyof Streams, string>;
 
 interface OpenFile {
+  file: string;
   handle: FileHandle;
   stats: BigIntStats;
 }
@@ -15,6 +16,8 @@ interface OpenFile {
 const { O_RDONLY, O_WRONLY, O_CREAT, O_NOCTTY } = constants;
 
 function areOneFile(a: OpenFile | null, b: OpenFile | null): boolean {
+  // Some Windows shares number no file.
+  if (a?.stats.ino === 0n) return a.file.toLowerCase() === b?.file.toLowerCase();
   return a !== null && b !== null && a.stats.isFile() && a.stats.dev === b.stats.dev && a.stats.ino === b.stats.ino;
 }
 
@@ -62,7 +65,7 @@ export class TaskFiles {
       const handle = await opener(file);
       this.#handles.push(handle);
       if (this.#closed) this.close();
-      return { handle, stats: await handle.stat({ bigint: true }) };
+      return { file, handle, stats: await handle.stat({ bigint: true }) };
     } catch (error) {
       throw cannot(`open the ${role} file ${file}`, error);
     }

@@ -11,6 +11,16 @@ export class TaskFault extends Error {}
 /** This node lacks the task's working folder or account, which another node may have. */
 export class PlaceFault extends Error {}
 
+/** Windows has no password for the account, or has rejected the one with this stamp. */
+export class PasswordFault extends Error {
+  readonly stamp: string | null;
+
+  constructor(message: string, stamp: string | null = null) {
+    super(message);
+    this.stamp = stamp;
+  }
+}
+
 /** `doing` completes "Cannot ...". The system's `errno` is negative, as Node gives it. */
 export function cannot(doing: string, error: unknown, Fault: new (message: string) => Error = TaskFault): Error {
   const [code, words] = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0) ?? ['', messageOf(error)];
@@ -22,6 +32,7 @@ export function unstartable(error: unknown): Outcome {
   const whole = messageOf(error);
   // The cause stands last, after a path that may fill the message by itself.
   const message = whole.length > longestMessage ? `${whole.slice(0, 2000)}…${whole.slice(-2000)}` : whole;
+  if (error instanceof PasswordFault) return { type: 'unstartable', fault: 'password', message, rejected: error.stamp };
   const fault = error instanceof TaskFault ? 'task' : error instanceof PlaceFault ? 'place' : 'node';
   return { type: 'unstartable', fault, message };
 }

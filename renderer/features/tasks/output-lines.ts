@@ -1,11 +1,10 @@
-/** Collects bytes as lines of UTF-8 text, wherever the pieces are cut. */
+/** Collects text as lines, wherever the pieces are cut. */
 export class OutputLines {
   /** The last one is still open, and is empty after a line break. */
   readonly #lines: string[] = [''];
-  readonly #decoder = new TextDecoder();
 
-  append(bytes: Uint8Array): void {
-    const [rest = '', ...more] = this.#decoder.decode(bytes, { stream: true }).split('\n');
+  append(text: string): void {
+    const [rest = '', ...more] = text.split('\n');
     this.#lines[this.#lines.length - 1] += rest;
     for (const line of more) this.#lines.push(line);
   }

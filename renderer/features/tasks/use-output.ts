@@ -1,5 +1,6 @@
 import { useEffect, useState } from 'react';
 import type { OutputRange } from '../../../core/contract/api/tasks.ts';
+import { outputDecoder, type OutputDecoder } from '../../../core/formats/output-text.ts';
 import { Refusal } from '../../../core/model/refusal.ts';
 import type { TaskAddress } from '../../../core/model/task-state.ts';
 import { api } from '../../api/call.ts';
@@ -39,12 +40,13 @@ export async function* wholeOutput(source: OutputSource): AsyncIterable<BlobPart
 
 async function follow(source: OutputSource, closed: AbortSignal, show: (output: Output) => void): Promise<void> {
   let lines = new OutputLines();
+  let decode: OutputDecoder | undefined;
   let [offset, heldBytes, waitMs] = [-mostShownBytes, 0, 0];
   while (!closed.aborted) {
     try {
       const range = await whileVisible((signal) => api('tasks.output', { ...source, offset, waitMs }, signal), closed);
       const bytes = bytesOf(range);
-      lines.append(bytes);
+      lines.append(range.attemptId === null ? '' : (decode ??= await outputDecoder(range.codePage))(bytes));
       show({ lines, range });
       [offset, heldBytes, waitMs] = [range.offset + bytes.length, heldBytes + bytes.length, 20_000];
       if (heldBytes > 2 * mostShownBytes) [lines, offset, heldBytes] = [new OutputLines(), -mostShownBytes, 0];

@@ -6,21 +6,26 @@ import { mistake } from '../../mistakes.ts';
 import { chosenNodes, nodeChoiceOptions } from '../../node-choice.ts';
 import { flag, text } from '../../options.ts';
 import { optionsOf, settingsFrom } from '../../property-options.ts';
+import { transcoder } from '../../readable.ts';
 import { callOnce, patientApi } from '../../retries.ts';
-import { accountOptions, accountRefusals, checkAccount } from '../job/account.ts';
+import { accountOptions, settleAccount } from '../job/account.ts';
 import { printBlock, printInterleaved, succeeded, summaryLines, type NodeRun } from './printers.ts';
 
 /** Yields a node's run each time that it has more output or is complete, until all are. */
-async function* follow(jobId: number, context: Context): AsyncGenerator<NodeRun> {
+async function* follow(jobId: number, readable: boolean, context: Context): AsyncGenerator<NodeRun> {
   const api = patientApi(context, undefined, true);
-  const open = new Map<number, { offset: number; unprinted: Buffer[] }>();
+  const open = new Map<number, { offset: number; unprinted: Buffer[]; transcode: ReturnType<typeof transcoder> }>();
   let offsets: { task: number; offset: number }[] | undefined;
   do {
-    for (const { task, offset, base64, ...facts } of await api('clusrun.read', { jobId, offsets, waitMs: 25_000 })) {
-      const unprinted = open.get(task)?.unprinted ?? [];
-      unprinted.push(Buffer.from(base64, 'base64'));
+    for (const { task, offset, base64, codePage, ...facts } of await api('clusrun.read', {
+      jobId,
+      offsets,
+      waitMs: 25_000,
+    })) {
+      const { unprinted, transcode } = open.get(task) ?? { unprinted: [] as Buffer[], transcode: transcoder() };
+      unprinted.push(await transcode(Buffer.from(base64, 'base64'), readable ? codePage : null));
       if (facts.complete) open.delete(task);
-      else open.set(task, { offset, unprinted });
+      else open.set(task, { offset, unprinted, transcode });
       yield { ...facts, unprinted };
     }
     offsets = [...open].map(([task, { offset }]) => ({ task, offset }));
@@ -41,7 +46,6 @@ export const clusrun = command({
     ...accountOptions,
     ...(optionsOf(clusrunProperties) as object),
   },
-  refuses: accountRefusals,
   examples: ['clusrun uptime', "clusrun /nodes:'cn*' /exclude:cn07 /interleaved 'df -h /scratch | tail -1'"],
   async run({ options, words, json, show }, context) {
     const { interleaved, sorted, outputdir } = options;
@@ -50,7 +54,7 @@ export const clusrun = command({
       throw mistake(
         `/interleaved prints lines as they come, which /${sorted ? 'sorted' : 'outputdir'} does not. Keep one.`,
       );
-    await checkAccount(options.user, context);
+    await settleAccount(options, context);
     const nodes = await chosenNodes(options, context);
     const files = outputdir ? await context.files() : null;
     if (outputdir) await files?.makeFolder(outputdir);
@@ -62,7 +66,7 @@ export const clusrun = command({
     context.onInterrupt?.(() => context.api('jobs.cancel', { jobId }));
 
     const runs: NodeRun[] = [];
-    for await (const run of follow(jobId, context)) {
+    for await (const run of follow(jobId, !outputdir && (json || context.columns() !== null), context)) {
       if (interleaved && !json) await printInterleaved(run, context);
       if (!run.complete) continue;
       runs.push(run);

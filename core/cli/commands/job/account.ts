@@ -1,18 +1,34 @@
 import type { Context } from '../../context.ts';
 import { mistake } from '../../mistakes.ts';
 import { text } from '../../options.ts';
+import { password } from '../../passwords.ts';
 
-export const accountOptions = { user: text('[DOMAIN\\]NAME', 'The account to run as, which must be your own.') };
-export const accountRefusals = { password: 'Drover needs no password to run your tasks, so leave it out.' };
+export const accountOptions = {
+  user: text('[DOMAIN\\]NAME', 'The account to run as, which must be your own.'),
+  password: text(
+    'PASSWORD',
+    "The account's password, stored for Windows nodes. A * asks for it, which keeps it from other accounts' sight.",
+  ),
+};
 
 function withoutDomain(account: string): string {
   return account.replace(/^.*\\/, '').toLowerCase();
 }
 
-export async function checkAccount(user: string | undefined, { api }: Context): Promise<void> {
-  if (!user) return;
-  const { caller } = await api('cluster.summary', {});
-  if (withoutDomain(user) !== withoutDomain(caller.name)) {
+/** Stores the password if one is given, and refuses an account that the caller's tasks would not run as. */
+export async function settleAccount(
+  { user, password: given }: { user?: string; password?: string },
+  context: Context,
+): Promise<void> {
+  const { api } = context;
+  if (given) {
+    await api('logons.set', {
+      account: user || undefined,
+      password: given === '*' ? await password(false, context) : given,
+    });
+  } else if (user) {
+    const [{ caller }, logon] = await Promise.all([api('cluster.summary', {}), api('logons.get', {})]);
+    if ([caller.name, logon?.account ?? ''].map(withoutDomain).includes(withoutDomain(user))) return;
     throw mistake(`/user names ${user}, but your jobs run as you, ${caller.name}. Leave it out.`);
   }
 }

@@ -7,7 +7,7 @@ import { mistake } from '../../mistakes.ts';
 import { flag, names, text, type Given } from '../../options.ts';
 import { optionsOf, settingsFrom } from '../../property-options.ts';
 import { callOnce } from '../../retries.ts';
-import { accountOptions, accountRefusals, checkAccount } from './account.ts';
+import { accountOptions, settleAccount } from './account.ts';
 
 const operands = ['JOB'];
 const message = text('TEXT', 'Why, for those who look at the job.');
@@ -41,14 +41,13 @@ export const modify = command({
   notes: ['Variables and custom properties are added to those that the job has; an empty value unsets one.'],
   operands,
   options: { ...optionsOf(jobProperties), ...exclusionOptions, ...accountOptions },
-  refuses: accountRefusals,
   brief: true,
   examples: ['job modify 12 /priority:AboveNormal', 'job modify $CCP_JOBID /progress:40 /progressmsg:Meshing'],
   async run({ operands: [id], options }, context) {
     if (Object.keys(options).length === 0)
       throw mistake('Nothing is to be changed. Give an option, as in /priority:Highest.');
     const jobId = await jobIdFrom(id, context);
-    await checkAccount(options.user, context);
+    await settleAccount(options, context);
     const excluded = await excludedNodes(jobId, options, context);
     const settings = { ...settingsFrom(jobProperties, options), ...(excluded && { excludedNodes: excluded }) };
     await context.api('jobs.modify', { jobId, settings });

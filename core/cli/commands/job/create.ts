@@ -8,7 +8,7 @@ import { mistake } from '../../mistakes.ts';
 import { text } from '../../options.ts';
 import { optionsOf, settingsFrom } from '../../property-options.ts';
 import { callOnce } from '../../retries.ts';
-import { accountOptions, accountRefusals, checkAccount } from './account.ts';
+import { accountOptions, settleAccount } from './account.ts';
 import { commandNote, foreachOption, tasksFrom } from './tasks-from.ts';
 
 const jobOptions = optionsOf(jobProperties);
@@ -108,7 +108,6 @@ export const submit = command({
     ...taskOnlyOptions,
     ...accountOptions,
   },
-  refuses: accountRefusals,
   brief: true,
   examples: [
     'job submit /id:12',
@@ -125,7 +124,7 @@ export const submit = command({
         `With /${source} the job has its tasks, so ${taskOption ? `/${taskOption}` : `"${words[0]}"`} has no place. Add tasks with "job add".`,
       );
     }
-    await checkAccount(options.user, context);
+    await settleAccount(options, context);
     const { settings, tasks: fileTasks } = await definitionFrom(options, context);
     let jobId: number;
     if (source === 'id') {

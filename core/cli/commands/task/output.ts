@@ -7,6 +7,7 @@ import type { Context } from '../../context.ts';
 import { taskAddressFrom } from '../../ids.ts';
 import { mistake } from '../../mistakes.ts';
 import { count, flag, type Given } from '../../options.ts';
+import { transcoder } from '../../readable.ts';
 import { patientApi } from '../../retries.ts';
 import { hasSubtasks } from './recent-output.ts';
 
@@ -21,7 +22,7 @@ const outputOptions = {
 
 interface Reading extends Given<typeof outputOptions> {
   api: Api;
-  take(bytes: Buffer): Promise<void>;
+  take(bytes: Buffer, readable: () => Promise<Buffer>): Promise<void>;
 }
 
 /** Resolves to the attempt that it read, and to whether its end is missing. */
@@ -31,6 +32,7 @@ async function copyAttempt(
   chosen?: number,
 ): Promise<{ attemptId?: number; cut: boolean }> {
   let { offset = 0, length: left = Infinity } = reading;
+  const transcode = transcoder();
   for (let attemptId = chosen; ;) {
     const length = Math.min(left, limits.outputReadBytes);
     const range = await reading.api('tasks.output', {
@@ -41,7 +43,7 @@ async function copyAttempt(
       waitMs: reading.follow ? 25_000 : 0,
     });
     const bytes = Buffer.from(range.base64, 'base64');
-    await reading.take(bytes);
+    await reading.take(bytes, () => transcode(bytes, range.codePage));
     attemptId = range.attemptId ?? undefined;
     offset = Math.max(offset, range.offset + bytes.length);
     left -= bytes.length;
@@ -83,11 +85,15 @@ export const output = command({
   async run({ operands: [id], options, json, show }, context) {
     const address = await taskAddressFrom(id, context);
     const api = options.follow ? patientApi(context) : context.api;
-    const chunks: Buffer[] = [];
+    const [chunks, texts]: [Buffer[], Buffer[]] = [[], []];
     const reading: Reading = {
       ...options,
       api,
-      take: async (bytes) => (json ? void chunks.push(bytes) : context.write(bytes)),
+      async take(bytes, readable) {
+        if (!json) return context.write(context.columns() === null ? bytes : await readable());
+        chunks.push(bytes);
+        texts.push(await readable());
+      },
     };
     const task = await api('tasks.get', address);
     const parts = hasSubtasks(task)
@@ -96,7 +102,7 @@ export const output = command({
     let cut = false;
     for (const part of parts) cut = (await copyTask(part, reading, context)) || cut;
     const bytes = Buffer.concat(chunks);
-    if (json) return show({ text: bytes.toString(), base64: bytes.toString('base64'), cut }, () => []);
+    if (json) return show({ text: Buffer.concat(texts).toString(), base64: bytes.toString('base64'), cut }, () => []);
     if (cut)
       throw mistake(
         'The task wrote more than the cluster keeps. Use /stdout, or raise TaskOutputLimit with "cluscfg setparams".',

@@ -1,5 +1,6 @@
 import type { Api } from '../../../contract/api.ts';
 import type { TaskRow } from '../../../contract/api/tasks.ts';
+import { outputDecoder } from '../../../formats/output-text.ts';
 import { Refusal } from '../../../model/refusal.ts';
 import { taskIdText, type TaskAddress } from '../../../model/task-state.ts';
 
@@ -18,13 +19,13 @@ export function hasSubtasks({ type, subtask }: TaskRow): boolean {
 export async function recentOutput(api: Api, row: TaskRow): Promise<string> {
   if (row.startTime === null || hasSubtasks(row)) return '';
   try {
-    const { base64, offset } = await api('tasks.output', {
+    const { base64, offset, codePage } = await api('tasks.output', {
       ...addressOf(row),
       offset: -shownBytes,
       length: shownBytes,
     });
     const note = offset > 0 ? `[The last 4 KB. "task output ${taskIdText(addressOf(row))}" prints it all.]\n` : '';
-    return note + Buffer.from(base64, 'base64').toString();
+    return note + (await outputDecoder(codePage))(Buffer.from(base64, 'base64'));
   } catch (error) {
     if (error instanceof Refusal && error.code === 'forbidden') return '';
     throw error;

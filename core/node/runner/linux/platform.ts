@@ -1,4 +1,4 @@
-import type { Platform } from '../platform.ts';
+import type { Account, Platform } from '../platform.ts';
 import { become } from './account.ts';
 import { libc } from './libc.ts';
 import { LinuxStarter } from './starter.ts';
@@ -6,5 +6,10 @@ import { Trees } from './trees.ts';
 
 export function linuxPlatform(runnerId: number): Platform {
   const trees = new Trees(runnerId);
-  return { become, newStarter: () => new LinuxStarter(trees), exit: libc.exit };
+  let account: Account | undefined;
+  return {
+    become: (name) => (account ??= become(name)),
+    newStarter: () => new LinuxStarter(trees),
+    exit: libc.exit,
+  };
 }

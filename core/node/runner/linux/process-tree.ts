@@ -1,11 +1,8 @@
 import os from 'node:os';
 import { readProcessFile, signalAll } from '../../linux/process-table.ts';
-import type { Tree, TreeObserver } from '../platform.ts';
+import { lingerMs, type Tree, type TreeObserver } from '../platform.ts';
 import type { Reaped } from './children.ts';
 import type { OutputPipe } from './output-pipe.ts';
-
-/** What a task leaves behind has this long to finish, as the `tee` in `work > >(tee log)` needs to. */
-const lingerMs = 1000;
 
 const signalNames = new Map(
   Object.entries(os.constants.signals)

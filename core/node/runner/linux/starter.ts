@@ -1,15 +1,13 @@
 import { constants, existsSync } from 'node:fs';
 import { access, stat } from 'node:fs/promises';
 import path from 'node:path';
-import type { Command, Starter, Streams, Tree, TreeObserver } from '../platform.ts';
+import { trustMs, type Command, type Starter, type Streams, type Tree, type TreeObserver } from '../platform.ts';
 import { cannot, PlaceFault } from '../unstartable.ts';
 import { OutputPipe } from './output-pipe.ts';
 import { plainWords, steersBash } from './plain-command.ts';
 import { setTag, spawn } from './spawn.ts';
 import type { Trees } from './trees.ts';
 
-/** For so long a folder that has answered is trusted not to hang, and a program to be where it was found. */
-const trustMs = 1000;
 const bash = ['/bin/bash', '/usr/bin/bash', '/run/current-system/sw/bin/bash'].find((file) => existsSync(file));
 
 interface LookUp {

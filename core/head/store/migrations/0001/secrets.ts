@@ -8,6 +8,14 @@ CREATE TABLE users (
 
 CREATE TABLE mail_password (id INTEGER PRIMARY KEY CHECK (id = 1), password TEXT NOT NULL) STRICT;
 
+CREATE TABLE logons (
+  user TEXT PRIMARY KEY,
+  id TEXT NOT NULL,
+  account TEXT NOT NULL,
+  sealed BLOB NOT NULL,
+  rejection TEXT
+) STRICT, WITHOUT ROWID;
+
 CREATE TABLE sessions (
   id_hash TEXT PRIMARY KEY,
   user TEXT NOT NULL,

@@ -1,0 +1,47 @@
+import type { LogonRow, logonMethods } from '../../contract/api/logons.ts';
+import { Refusal } from '../../model/refusal.ts';
+import type { Handlers, Services } from '../services.ts';
+import { checkAccountName } from '../users/users.ts';
+import { isAccount, Logons, type LogonParts } from './logons.ts';
+import type { StoredLogon } from './vault.ts';
+
+function rowOf({ account, rejection }: StoredLogon): LogonRow {
+  return { account, rejection };
+}
+
+export function openLogons(services: Services, parts: LogonParts): Handlers<typeof logonMethods> {
+  const { journal } = services;
+  const logons = new Logons(services, parts);
+
+  /** The owner may name any account. Others have the one that an administrator gave them. */
+  function accountFor(user: string, named: string | undefined): string {
+    const mapped = parts.users.accountOf(user);
+    const account = named ?? logons.of(user)?.account ?? mapped;
+    if (account === null) throw new Refusal('invalid', 'Say whose password it is, with /user:DOMAIN\\NAME.');
+    checkAccountName(account, 'account');
+    if (mapped === null || isAccount(account, mapped)) return account;
+    throw new Refusal('forbidden', `Your tasks run as ${mapped}, not ${account}. An administrator can change that.`);
+  }
+
+  return {
+    'logons.get': (_, { caller }) => {
+      const logon = logons.of(caller.name);
+      return logon ? rowOf(logon) : null;
+    },
+    'logons.set': ({ account: named, password, retry }, { caller: { name } }) =>
+      journal.change(() => {
+        const account = accountFor(name, named);
+        const former = logons.of(name);
+        // A script that gives a stale password with each job must not have it tried each time.
+        if (!retry && former?.account === account && logons.vault.passwordOf(former) === password) return rowOf(former);
+        const logon = logons.vault.set(name, account, password);
+        logons.reviewJobs(name);
+        return rowOf(logon);
+      }),
+    'logons.remove': (_, { caller: { name } }) =>
+      journal.change(() => {
+        logons.vault.remove(name);
+        logons.reviewJobs(name);
+      }),
+  };
+}

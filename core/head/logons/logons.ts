@@ -1,0 +1,136 @@
+import type { Launch } from '../../contract/node-protocol.ts';
+import { nameKey } from '../../model/node.ts';
+import type { Job } from '../jobs/job.ts';
+import type { Jobs } from '../jobs/jobs.ts';
+import type { ClusterNode } from '../nodes/cluster-node.ts';
+import type { Errands } from '../nodes/errands.ts';
+import type { Nodes } from '../nodes/nodes.ts';
+import type { Services } from '../services.ts';
+import type { Users } from '../users/users.ts';
+import { Trials } from './trials.ts';
+import { Vault, type StoredLogon } from './vault.ts';
+
+export interface LogonParts {
+  users: Users;
+  nodes: Nodes;
+  errands: Errands;
+  jobs: Jobs;
+}
+
+/** What keeps a job off Windows nodes. With a reason, it has nowhere else to go or must not go there. */
+interface Obstacle {
+  nodes: string[];
+  reason: string | null;
+}
+
+function logsOn({ hardware, switchesAccounts }: ClusterNode): boolean {
+  return hardware.platform === 'windows' && switchesAccounts;
+}
+
+function mayUse({ settings: { requestedNodes, nodeGroups, nodeGroupOp } }: Job, node: ClusterNode): boolean {
+  const isIn = (group: string): boolean => node.groups.some((own) => nameKey(own) === nameKey(group));
+  return (
+    (requestedNodes.length === 0 || requestedNodes.some((name) => nameKey(name) === nameKey(node.name))) &&
+    (nodeGroups.length === 0 || (nodeGroupOp === 'Intersect' ? nodeGroups.every(isIn) : nodeGroups.some(isIn)))
+  );
+}
+
+/** Whether `account` is the mapped one, perhaps with the domain that the mapping leaves out. */
+export function isAccount(account: string, mapped: string): boolean {
+  return [account, account.replace(/^.*\\|@.*$/, '')].some((name) => nameKey(name) === nameKey(mapped));
+}
+
+/** Gives Windows nodes the passwords that they need, and keeps jobs from them for want of a good one. */
+export class Logons {
+  readonly vault: Vault;
+  readonly #parts: LogonParts;
+  readonly #trials: Trials;
+  readonly #obstacles = new WeakMap<Job, Obstacle>();
+  /** A cluster with none pays nothing for all this. */
+  #hasWindowsNodes: boolean;
+  #reviewIsDue = false;
+
+  constructor({ journal, store, host }: Services, parts: LogonParts) {
+    const { jobs, nodes, errands } = (this.#parts = parts);
+    this.vault = new Vault(store.secrets, host.folder);
+    this.#trials = new Trials(journal, this.vault, errands, (user) => this.reviewJobs(user));
+    this.#hasWindowsNodes = nodes.all().some(logsOn);
+    jobs.attempts.logonFor = (owner, node) => (logsOn(node) ? this.#launchPart(owner) : undefined);
+    jobs.queue.barOf = (job) => this.#obstacles.get(job);
+    jobs.queue.gates.push((job) => this.#obstacles.get(job)?.reason ?? null);
+
+    for (const event of ['jobStateChanged', 'jobModified'] as const) journal.on(event, ({ job }) => this.#review(job));
+    for (const event of ['nodeAdded', 'nodeChanged', 'nodeRemoved'] as const) {
+      journal.on(event, ({ node }) => {
+        this.#hasWindowsNodes ||= logsOn(node);
+        if (!this.#hasWindowsNodes || this.#reviewIsDue) return;
+        // Once for all the nodes that connect together.
+        this.#reviewIsDue = true;
+        journal.post(() => {
+          this.#reviewIsDue = false;
+          this.reviewJobs();
+        });
+      });
+    }
+    journal.on('userChanged', ({ name, removed }) => {
+      if (removed) this.vault.remove(name);
+      this.reviewJobs(name);
+    });
+    // No node is connected yet, so this begins no trial, and writes nothing.
+    this.reviewJobs();
+  }
+
+  /** The user's password, unless an administrator has since mapped them to another account. */
+  of(user: string): StoredLogon | undefined {
+    const logon = this.vault.find(user);
+    const mapped = this.#parts.users.accountOf(user);
+    return logon && (mapped === null || isAccount(logon.account, mapped)) ? logon : undefined;
+  }
+
+  /** Those of one user, or all. */
+  reviewJobs(user?: string): void {
+    if (!this.#hasWindowsNodes) return;
+    for (const job of this.#parts.jobs.book.live.values()) if (job.owner === (user ?? job.owner)) this.#review(job);
+  }
+
+  #launchPart(user: string): Pick<Launch, 'account' | 'logon'> | undefined {
+    const logon = this.of(user);
+    if (!logon) return undefined;
+    const { account, id, rejection } = logon;
+    return rejection === null ? { account, logon: { password: this.vault.passwordOf(logon), stamp: id } } : { account };
+  }
+
+  #review(job: Job): void {
+    if (!this.#hasWindowsNodes || !job.isActive) return;
+    const obstacle = this.#obstacleOf(job);
+    if (JSON.stringify(obstacle) === JSON.stringify(this.#obstacles.get(job))) return;
+    if (obstacle) this.#obstacles.set(job, obstacle);
+    else this.#obstacles.delete(job);
+    this.#parts.jobs.queue.offer(job);
+  }
+
+  #obstacleOf(job: Job): Obstacle | undefined {
+    const logon = this.of(job.owner);
+    const account = logon?.account ?? this.#parts.users.accountOf(job.owner);
+    const standing = logon?.rejection === null ? this.#trials.standingOf(logon) : null;
+    if (account === null || (standing?.trusted && !standing.due)) return undefined;
+    const usable = this.#parts.nodes.all().filter((node) => node.switchesAccounts && mayUse(job, node));
+    const windows = usable.filter(logsOn);
+    if (windows.length === 0) return undefined;
+    const nodes = windows.map(({ name }) => name);
+    const unlessElsewhere = (reason: string): string | null => (windows.length === usable.length ? reason : null);
+
+    if (logon && standing) {
+      const tester = windows.find(({ link, reachable }) => link && reachable);
+      if (tester && standing.due) this.#trials.begin(logon, tester);
+      if (standing.trusted || job.state === 'Running') return undefined;
+      const reason = `It waits for a Windows node to check the password of ${account}.`;
+      return { nodes, reason: tester ? reason : unlessElsewhere(reason) };
+    }
+    // Whoever runs clusrun is waiting for its answer, which will say what is wrong.
+    if (job.type === 'Admin') return undefined;
+    const remedy = `It is held until ${job.owner} runs "cluscfg setcreds".`;
+    if (logon) return { nodes, reason: `${logon.rejection} ${remedy}` };
+    return { nodes, reason: unlessElsewhere(`Windows nodes need the password of ${account}. ${remedy}`) };
+  }
+}

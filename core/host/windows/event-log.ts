@@ -1,0 +1,33 @@
+import { advapi32 } from './library.ts';
+import { localMachine, setRegistryValue } from './registry.ts';
+
+const source = 'Drover';
+/** Each is both the event's type and its id. */
+const types = { Error: 1, Warning: 2 };
+const mostCharacters = 31_000;
+
+const registerSource = advapi32('intptr_t RegisterEventSourceW(str16 server, str16 source)');
+const reportEvent = advapi32(
+  'int ReportEventW(intptr_t log, uint16_t type, uint16_t category, uint32_t id, void *user, uint16_t count, uint32_t dataBytes, const char16_t **texts, void *data)',
+);
+
+/** EventCreate's messages show an event's text as it stands. */
+function describeSource(): void {
+  const key = `SYSTEM\\CurrentControlSet\\Services\\EventLog\\Application\\${source}`;
+  try {
+    setRegistryValue(localMachine, key, 'EventMessageFile', String.raw`%SystemRoot%\System32\EventCreate.exe`);
+    setRegistryValue(localMachine, key, 'TypesSupported', types.Error | types.Warning);
+  } catch {
+    // Only an administrator may. Event Viewer then shows the text under a note that the source is unknown.
+  }
+}
+
+/** Returns a function that writes to Windows' Application log. */
+export function openEventLog(service: string): (level: keyof typeof types, message: string) => void {
+  describeSource();
+  const log = registerSource(null, source);
+  return (level, message) => {
+    const text = `${service}: ${message}`.slice(0, mostCharacters);
+    if (log !== 0) reportEvent(log, types[level], 0, types[level], null, 1, 0, [text], null);
+  };
+}

@@ -1,0 +1,27 @@
+import { readFile } from 'node:fs/promises';
+import type { System } from '../system.ts';
+import { readCounters } from './counters.ts';
+import { killProcessesOf } from './process-tag.ts';
+
+function textOf(file: string): Promise<string> {
+  return readFile(file, 'utf8').catch(() => '');
+}
+
+export const system: System = {
+  switchesAccounts: process.getuid?.() === 0,
+  readCounters,
+  async hardware() {
+    const [release, cpuInfo, topSpeedKhz] = await Promise.all([
+      textOf('/etc/os-release'),
+      textOf('/proc/cpuinfo'),
+      textOf('/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq'),
+    ]);
+    return {
+      system: /^PRETTY_NAME="?([^"\n]+)/m.exec(release)?.[1],
+      cpuSpeedMhz: Math.round(Number(topSpeedKhz) / 1000),
+      presentSpeedMhz: Number(/^cpu MHz\s*: (\d+)/m.exec(cpuInfo)?.[1] ?? 0),
+      sockets: new Set(cpuInfo.match(/^physical id.*$/gm)).size,
+    };
+  },
+  killProcessesOf,
+};

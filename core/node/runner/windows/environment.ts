@@ -1,0 +1,33 @@
+/** Variables as Windows keeps them: in one block of text, under names that ignore case. */
+import koffi from 'koffi';
+import { checked, handleFrom, library, wide, type Handle } from '../../../host/windows/library.ts';
+import type { Variables } from '../../../model/property.ts';
+import { foldVariables } from '../../../model/variables.ts';
+
+const userenv = library('userenv.dll');
+const createBlock = userenv('int CreateEnvironmentBlock(void *block, intptr_t token, int inherit)');
+const destroyBlock = userenv('int DestroyEnvironmentBlock(intptr_t block)');
+
+/** What the account has when it logs on. */
+export function variablesOf(token: Handle): Variables {
+  const block = handleFrom((place) => checked(createBlock(place, token, 0)));
+  const variables: Variables = {};
+  for (
+    let at = block, entry;
+    (entry = koffi.decode(BigInt(at), 'char16_t', -1) as string);
+    at += 2 * entry.length + 2
+  ) {
+    const split = entry.indexOf('=');
+    // A name that starts with the sign is a drive's current folder.
+    if (split > 0) variables[entry.slice(0, split)] = entry.slice(split + 1);
+  }
+  destroyBlock(block);
+  return variables;
+}
+
+/** Windows asks for it sorted by name. */
+export function environmentBlock(variables: Variables): Buffer {
+  const entries = Object.entries(foldVariables(variables));
+  entries.sort(([a], [b]) => (a.toUpperCase() < b.toUpperCase() ? -1 : 1));
+  return wide(entries.map(([name, value]) => `${name}=${value}\0`).join(''));
+}

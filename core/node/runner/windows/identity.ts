@@ -1,0 +1,88 @@
+import os from 'node:os';
+import type { Launch } from '../../../contract/node-protocol.ts';
+import { advapi32, checked, closeHandle, handleFrom, type Handle } from '../../../host/windows/library.ts';
+import { setRegistryValue } from '../../../host/windows/registry.ts';
+import { messageOf } from '../../../model/refusal.ts';
+import { foldVariables } from '../../../model/variables.ts';
+import { runsAsSystem } from '../../windows/machine.ts';
+import type { Account } from '../platform.ts';
+import { PasswordFault, PlaceFault } from '../unstartable.ts';
+import { variablesOf } from './environment.ts';
+import { actAs, impersonateOffMainThread } from './impersonation.ts';
+import { isRejection, loadProfile, logOn } from './logon.ts';
+
+const thisProcess = -1;
+const TOKEN_QUERY_AND_DUPLICATE = 0xa;
+const KEY_WRITE = 0x20006;
+
+const openProcessToken = advapi32('int OpenProcessToken(intptr_t process, uint32_t access, void *token)');
+const openCurrentUser = advapi32('int RegOpenCurrentUser(uint32_t access, void *key)');
+const closeKey = advapi32('int RegCloseKey(intptr_t key)');
+
+/** The account that a runner starts its tasks as. It keeps the account's logon, and not its password. */
+export class Identity {
+  /** Null for the runner's own account. */
+  token: Handle | null = null;
+  #first: Handle | undefined;
+  #account: Account | undefined;
+  #unloadProfile: (() => void) | undefined;
+  #allowsShares = false;
+  /** How each logon went, by its stamp: null if well. None is made twice. */
+  readonly #logons = new Map<string, Error | null>();
+
+  become(name: string | null, logon: Launch['logon']): Account {
+    if (name === null || (!logon && name.toLowerCase() === os.userInfo().username.toLowerCase()))
+      return (this.#account ??= this.#own());
+    if (!runsAsSystem())
+      throw new PlaceFault(`The node cannot run tasks as ${name}, because it does not run as a service.`);
+    if (!logon) throw new PasswordFault(`Windows needs a valid password for ${name}. Set it with "cluscfg setcreds".`);
+    if (!this.#logons.has(logon.stamp)) this.#logOn(name, logon);
+    const rejection = this.#logons.get(logon.stamp);
+    if (rejection) throw rejection;
+    return this.#account!;
+  }
+
+  /** Without this setting, cmd.exe leaves a UNC working folder for Windows' own, and runs the command there. */
+  allowSharesAsFolders(): void {
+    if (this.#allowsShares) return;
+    const user = actAs(this.token, () => handleFrom((key) => openCurrentUser(KEY_WRITE, key)));
+    try {
+      actAs(this.token, () =>
+        setRegistryValue(user, String.raw`Software\Microsoft\Command Processor`, 'DisableUNCCheck', 1),
+      );
+      this.#allowsShares = true;
+    } finally {
+      closeKey(user);
+    }
+  }
+
+  leave(): void {
+    this.#unloadProfile?.();
+  }
+
+  #own(): Account {
+    const token = handleFrom((place) => checked(openProcessToken(thisProcess, TOKEN_QUERY_AND_DUPLICATE, place)));
+    const variables = foldVariables(variablesOf(token), process.env['PATH'] ? { PATH: process.env['PATH'] } : {});
+    closeHandle(token);
+    return { home: variables['USERPROFILE'] ?? os.homedir(), variables };
+  }
+
+  #logOn(name: string, { password, stamp }: NonNullable<Launch['logon']>): void {
+    try {
+      const token = logOn(name, password);
+      this.#unloadProfile ??= loadProfile(name, token);
+      const variables = variablesOf(token);
+      impersonateOffMainThread(token);
+      // The first logon holds the profile.
+      if (this.token !== null && this.token !== this.#first) closeHandle(this.token);
+      this.#first ??= token;
+      this.token = token;
+      this.#account = { home: variables['USERPROFILE'] ?? '\\', variables, act: (action) => actAs(this.token, action) };
+      this.#logons.set(stamp, null);
+    } catch (error) {
+      const message = `Windows did not let ${name} log on: ${messageOf(error)}.`;
+      if (!isRejection(error)) throw new PlaceFault(message);
+      this.#logons.set(stamp, new PasswordFault(message, stamp));
+    }
+  }
+}

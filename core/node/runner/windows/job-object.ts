@@ -1,0 +1,56 @@
+import { checked, closeHandle, kernel32, type Handle } from '../../../host/windows/library.ts';
+
+const [BasicAccountingInformation, AssociateCompletionPortInformation, ExtendedLimitInformation] = [1, 7, 9];
+/** The second keeps a crash from waiting for someone to close its dialog. */
+const [KILL_ON_JOB_CLOSE, DIE_ON_UNHANDLED_EXCEPTION] = [0x2000, 0x400];
+const ticksPerMs = 10_000;
+
+const createJob = kernel32('intptr_t CreateJobObjectW(void *security, str16 name)');
+const setInformation = kernel32('int SetInformationJobObject(intptr_t job, int kind, void *facts, uint32_t bytes)');
+const query = kernel32('int QueryInformationJobObject(intptr_t job, int kind, void *facts, uint32_t bytes, void *)');
+const assign = kernel32('int AssignProcessToJobObject(intptr_t job, intptr_t process)');
+const terminate = kernel32('int TerminateJobObject(intptr_t job, int exitCode)');
+
+const accounting = Buffer.alloc(48);
+const extendedLimits = Buffer.alloc(144);
+
+/** Holds a process and all that come from it. None can leave, and they die with the runner. */
+export class JobObject {
+  readonly #handle: Handle = checked(createJob(null, null));
+
+  /** Windows posts the key to the completion port as processes come and go. */
+  constructor(port: Handle, key: number) {
+    extendedLimits.fill(0).writeUInt32LE(KILL_ON_JOB_CLOSE | DIE_ON_UNHANDLED_EXCEPTION, 16);
+    checked(setInformation(this.#handle, ExtendedLimitInformation, extendedLimits, extendedLimits.length));
+    const association = BigInt64Array.of(BigInt(key), BigInt(port));
+    checked(setInformation(this.#handle, AssociateCompletionPortInformation, association, association.byteLength));
+  }
+
+  get isEmpty(): boolean {
+    return this.#read(BasicAccountingInformation, accounting).readUInt32LE(40) === 0;
+  }
+
+  get usage(): { userMs: number; kernelMs: number; peakMemoryKb: number | null } {
+    const times = this.#read(BasicAccountingInformation, accounting);
+    const ms = (at: number): number => Math.round(Number(times.readBigInt64LE(at)) / ticksPerMs);
+    const peakBytes = Number(this.#read(ExtendedLimitInformation, extendedLimits).readBigUInt64LE(136));
+    return { userMs: ms(0), kernelMs: ms(8), peakMemoryKb: Math.round(peakBytes / 1024) || null };
+  }
+
+  add(process: Handle): void {
+    checked(assign(this.#handle, process));
+  }
+
+  kill(exitCode: number): void {
+    terminate(this.#handle, exitCode);
+  }
+
+  close(): void {
+    closeHandle(this.#handle);
+  }
+
+  #read(kind: number, facts: Buffer): Buffer {
+    checked(query(this.#handle, kind, facts, facts.length, null));
+    return facts;
+  }
+}

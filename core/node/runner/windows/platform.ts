@@ -1,0 +1,21 @@
+import type { Platform } from '../platform.ts';
+import { Identity } from './identity.ts';
+import { terminateProcess } from './spawn.ts';
+import { WindowsStarter } from './starter.ts';
+import { Trees } from './trees.ts';
+
+const thisProcess = -1;
+
+export function windowsPlatform(): Platform {
+  const trees = new Trees();
+  const identity = new Identity();
+  return {
+    become: (account, logon) => identity.become(account, logon),
+    newStarter: () => new WindowsStarter(trees, identity),
+    exit(code) {
+      identity.leave();
+      terminateProcess(thisProcess, code);
+      return process.exit(code);
+    },
+  };
+}

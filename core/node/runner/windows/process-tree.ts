@@ -1,0 +1,73 @@
+import { spawn } from 'node:child_process';
+import { installed } from '../../../host/installation.ts';
+import { closeHandle, kernel32 } from '../../../host/windows/library.ts';
+import { lingerMs, type Tree, type TreeObserver } from '../platform.ts';
+import type { JobObject } from './job-object.ts';
+import type { OutputPipe } from './output-pipe.ts';
+import type { Process } from './spawn.ts';
+
+/** STATUS_CONTROL_C_EXIT, which an interrupted program gives too. */
+const killedCode = 0xc000_013a | 0;
+const WAIT_OBJECT_0 = 0;
+
+const waitFor = kernel32('uint32_t WaitForSingleObject(intptr_t handle, uint32_t ms)');
+const getExitCode = kernel32('int GetExitCodeProcess(intptr_t process, void *code)');
+
+/** The processes of one attempt. */
+export class ProcessTree implements Tree {
+  readonly pipe: OutputPipe | null;
+  readonly #first: Process;
+  readonly #job: JobObject;
+  readonly #observer: TreeObserver;
+  /** When the tree is to be killed, once it has been stopped or its first process has exited. */
+  #killAt = Infinity;
+  #interrupted: Promise<unknown> = Promise.resolve();
+
+  constructor(first: Process, job: JobObject, pipe: OutputPipe | null, observer: TreeObserver) {
+    this.#first = first;
+    this.#job = job;
+    this.pipe = pipe;
+    this.#observer = observer;
+  }
+
+  get #hasExited(): boolean {
+    return waitFor(this.#first.handle, 0) === WAIT_OBJECT_0;
+  }
+
+  stop(graceMs: number): boolean {
+    const wasRunning = !this.#hasExited;
+    if (wasRunning && graceMs > 0 && this.#killAt === Infinity) this.#interrupt();
+    this.#killAt = Math.min(this.#killAt, performance.now() + graceMs);
+    if (graceMs === 0) this.#job.kill(killedCode);
+    return wasRunning;
+  }
+
+  /** Kills the tree if that is due, and says whether it is gone. */
+  review(): boolean {
+    if (this.#job.isEmpty) return true;
+    if (this.#killAt === Infinity && this.#hasExited) this.#killAt = performance.now() + lingerMs;
+    if (performance.now() >= this.#killAt) this.#job.kill(killedCode);
+    return false;
+  }
+
+  finish(): void {
+    // Signed, as ERRORLEVEL shows it.
+    const code = new Int32Array(1);
+    getExitCode(this.#first.handle, code);
+    const { usage } = this.#job;
+    this.#job.close();
+    // While the handle is open, the id that the interrupt is aimed at cannot pass to another process.
+    void this.#interrupted.then(() => closeHandle(this.#first.handle));
+    this.pipe?.close();
+    this.#observer.gone({ exitCode: code[0]!, signal: null, ...usage });
+  }
+
+  #interrupt(): void {
+    const words = [installed('dist/node/interrupt.js'), String(this.#first.pid)];
+    this.#interrupted = new Promise((resolve) => {
+      spawn(process.execPath, words, { stdio: 'ignore', detached: true, windowsHide: true })
+        .on('error', resolve)
+        .on('exit', resolve);
+    });
+  }
+}

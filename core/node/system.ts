@@ -1,0 +1,21 @@
+/** All that a node manager needs of the operating system, beyond what Node knows. */
+import type { Hardware } from '../model/node.ts';
+
+/** Totals since some moment in the past. */
+export interface Counters {
+  time: number;
+  busyTicks: number;
+  idleTicks: number;
+  diskBytes: number;
+  networkBytes: number;
+}
+
+export interface System {
+  switchesAccounts: boolean;
+  readCounters(): Counters;
+  hardware(): Promise<
+    Partial<Pick<Hardware, 'system' | 'cpuSpeedMhz' | 'sockets' | 'cores' | 'codePage'>> & { presentSpeedMhz?: number }
+  >;
+  /** Resolves when nothing that a dead runner started is left. */
+  killProcessesOf(runnerId: number): Promise<void>;
+}

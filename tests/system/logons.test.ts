@@ -1,0 +1,107 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { HeadRig } from '../support/head-rig.ts';
+
+/** A Linux head with three Windows nodes, which answer a logon as a runner does. */
+async function aMixedCluster() {
+  const rig = new HeadRig([1, 2, 2, 2]);
+  onTestFinished(() => rig.remove());
+  const tried = new Map();
+  const windows = { accepts: 'right-horse', failedLogons: 0, forgetLogons: () => tried.clear() };
+  const ordersForLinux: unknown[] = [];
+  for (const { node } of rig.wires.slice(1)) node.isWindows = true;
+
+  function finishAll(node) {
+    for (const [id, { launch }] of Array.from(node.running)) {
+      const { account, logon } = launch;
+      const key = `${node.name} ${logon?.stamp}`;
+      if (logon && !tried.has(key) && !tried.set(key, logon.password === windows.accepts).get(key))
+        windows.failedLogons++;
+      const failure = {
+        type: 'unstartable',
+        fault: 'password',
+        message: 'the password is wrong.',
+        rejected: logon?.stamp,
+      };
+      node.end(id, 0, !node.isWindows || account === null || tried.get(key) ? undefined : failure);
+    }
+  }
+  async function settle() {
+    for (let round = 0; round < 30; round++) {
+      await rig.commit();
+      ordersForLinux.push(...rig.wires[0]!.orders);
+      for (const wire of rig.wires) {
+        if (!wire.connection) rig.connect(wire);
+        rig.deliverOrders(wire);
+        finishAll(wire.node);
+        rig.deliverReports(wire);
+      }
+    }
+    expect(rig.errors).toBe('');
+  }
+  await settle();
+  await rig.api('users.add', { name: 'analyst', role: 'User', runAs: 'analyst', password: 'a long passphrase' });
+  const user = (name, input) => rig.head.apiFor({ name: 'analyst', role: 'User' })(name, input);
+  const submit = async () => {
+    const tasks = Array.from({ length: 12 }, () => ({ commandLine: 'solve', rerunnable: false }));
+    const { jobId } = await user('jobs.create', { settings: { nodeGroups: ['WindowsNodes'] }, tasks, submit: true });
+    await settle();
+    return async () => rig.api('jobs.get', { jobId });
+  };
+  return { rig, windows, user, submit, settle, ordersForLinux };
+}
+
+test('a missing or rejected password holds jobs, is tried once, and lets them go when it is set anew', async () => {
+  const { rig, windows, user, submit, settle, ordersForLinux } = await aMixedCluster();
+  const job = await submit();
+  expect(await job()).toMatchObject({
+    state: 'Queued',
+    pendingReason: expect.stringContaining('need the password of analyst'),
+  });
+
+  await user('logons.set', { account: 'PLANT\\analyst', password: 'wrong-horse' });
+  await settle();
+  await rig.crash();
+  await user('logons.set', { account: 'PLANT\\analyst', password: 'wrong-horse' });
+  const second = await submit();
+  expect(windows.failedLogons).toBe(1);
+  for (const held of [job, second])
+    expect(await held()).toMatchObject({
+      state: 'Queued',
+      pendingReason: expect.stringMatching(/^On N\d, the password is wrong.*setcreds/),
+    });
+
+  await user('logons.set', { password: 'right-horse', retry: true });
+  await settle();
+  for (const released of [job, second]) expect(await released()).toMatchObject({ state: 'Finished' });
+  expect(await user('logons.get', {})).toEqual({ account: 'PLANT\\analyst', rejection: null });
+
+  const { folder } = rig.head.cluster.services.host;
+  const files = readdirSync(folder.path, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  for (const { parentPath, name } of files)
+    expect(readFileSync(path.join(parentPath, name), 'latin1')).not.toContain('-horse');
+  expect(JSON.stringify(ordersForLinux)).not.toContain('-horse');
+});
+
+test('a password that is rejected under a running job costs it no task', async () => {
+  const { windows, user, submit, settle } = await aMixedCluster();
+  await user('logons.set', { password: 'right-horse' });
+  await submit().then(async (job) => expect(await job()).toMatchObject({ state: 'Finished' }));
+  windows.accepts = 'new-horse';
+  windows.forgetLogons();
+  const job = await submit();
+  expect(await job()).toMatchObject({ state: 'Queued', pendingReason: expect.stringContaining('setcreds') });
+  expect(windows.failedLogons).toBeLessThanOrEqual(3);
+  await user('logons.set', { password: 'new-horse' });
+  await settle();
+  expect(await job()).toMatchObject({ state: 'Finished' });
+});
+
+test("a user cannot store another account's password, and loses their own when removed", async () => {
+  const { rig, user } = await aMixedCluster();
+  await expect(user('logons.set', { account: 'PLANT\\boss', password: 'x' })).rejects.toThrow('run as analyst');
+  await user('logons.set', { password: 'right-horse' });
+  await rig.api('users.remove', { name: 'analyst' });
+  expect(rig.head.cluster.services.store.secrets.prepare('SELECT * FROM logons').all()).toEqual([]);
+});

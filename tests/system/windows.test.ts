@@ -1,0 +1,194 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
+import { launcher } from '../../core/host/windows/launcher.ts';
+import { aCluster } from '../support/fixtures.ts';
+import { anInvitation } from '../support/nodes.ts';
+import { skipFor } from '../support/programs.ts';
+import { windowsPath, wineIsInstalled, WineMachine } from '../support/wine.ts';
+
+const machine = new WineMachine();
+const read = (name) => readFileSync(path.resolve(machine.scratch, name), 'latin1');
+const json = async (line) => JSON.parse(await machine.batch(`${line} --json`));
+
+beforeAll(async () => {
+  if (!wineIsInstalled) return;
+  await machine.install();
+  const started = await machine.batch('drover start --name localhost --cores 4');
+  if (!started.includes('is running')) throw new Error(started);
+}, 300_000);
+beforeEach((context) => (wineIsInstalled ? undefined : skipFor(context, 'wine is not installed')));
+afterAll(() => machine.remove());
+
+/** A task whose grandchild, cut loose from it, runs until it is killed. */
+function stubbornTree(name) {
+  const script = machine.write(
+    `${name}.cjs`,
+    `const fs = require('fs');
+    process.on('SIGBREAK', () => {});
+    if (process.argv[2]) fs.writeFileSync('${name}.pid', String(process.pid));
+    else require('child_process').spawn(process.execPath, [__filename, 'child'], { detached: true, stdio: 'ignore' });
+    setInterval(() => {}, 1000);`,
+  );
+  return {
+    submit: `job submit /rerunnable:false /workdir:. "%%DROVER_NODE%%" "${script}"`,
+    started: () => expect.poll(() => existsSync(path.join(machine.scratch, `${name}.pid`))).toBe(true),
+    lives: async () =>
+      (await machine.batch(`node -e "process.kill(${read(`${name}.pid`)}, 0)" 2>nul\necho %errorlevel%`)) === '0\r\n',
+  };
+}
+
+test('the lab runs from batch files, with its logs on a share', async () => {
+  const share = machine.share('files', 'lab');
+  mkdirSync(path.join(share, 'Resources'));
+  const hits = { in050412: 18, in050413: 50, in050414: 73, in050415: 51, in050416: 1 };
+  for (const [name, count] of Object.entries(hits))
+    writeFileSync(path.join(share, 'Resources', `${name}.log`), '192.0.2.1, -, GET, /default.htm\r\n'.repeat(count));
+  const printed = await machine.batch(String.raw`
+set OUT=${windowsPath(machine.scratch)}
+copy "${windowsPath(machine.runtime)}\resources\lab\CountHits.bat" %OUT%\CountHits.bat >nul
+for /F "usebackq tokens=4" %%J in (${'`job new /numprocessors:4-4 /jobname:BasicParallelJob`'}) do set ID=%%J
+FOR %%F IN (\\files\lab\Resources\*.log) DO job add %ID% /stdOut:%OUT%\Results-%%~nF.log /stdErr:%OUT%\Errors-%%~nF.log %OUT%\CountHits.bat %%F
+JOB SUBMIT /ID:%ID%
+job wait %ID% >nul
+echo Wait gave %errorlevel%`);
+  expect(printed).toMatch(/^(Task 1\.\d added\.\r\n){5}Job has been submitted\. ID: 1\.\r\nWait gave 0\r\n$/);
+  for (const [name, count] of Object.entries(hits)) {
+    expect(read(`Results-${name}.log`)).toBe(`Total Hits For ${name}: ${count}\r\n`);
+    expect(read(`Errors-${name}.log`)).toBe('');
+  }
+});
+
+test('a command reaches cmd.exe as typed, with its folder, files and variables', async () => {
+  const share = machine.share('files', 'work');
+  writeFileSync(path.join(machine.scratch, 'oem.txt'), Buffer.of(0x63, 0x61, 0x66, 0x82));
+  machine.write('in.txt', 'from a file\n');
+  const printed = await machine.batch(String.raw`
+for /F "usebackq tokens=4" %%J in (${'`job new /jobenv:Place=job`'}) do set ID=%%J
+job add %ID% echo "a"  "b c" d"e"f >nul
+job add %ID% /env:PLACE=task /workdir:\\files\work /stdout:logs\%%place%%.txt "echo %%place%%& cd" >nul
+job add %ID% /workdir:. /stdin:in.txt /stderr:NUL "more & echo hidden 1>&2" >nul
+job add %ID% exit -7 >nul
+job add %ID% /workdir:C:\missing cd >nul
+job add %ID% /workdir:. type oem.txt >nul
+job submit /id:%ID% >nul
+job wait %ID% >nul 2>&1
+echo %errorlevel% %ID%`);
+  const [code, id] = printed.trim().split(' ');
+  expect(code).toBe('1');
+  const tasks = await json(`job listtasks ${id}`);
+  expect(tasks[0].commandLine).toBe('echo "a"  "b c" d"e"f');
+  expect(await machine.batch(`task output ${id}.1\ntask output ${id}.3`)).toMatch(
+    /^"a" {2}"b c" d"e"f\r\nfrom a file\s+$/,
+  );
+  expect(read(path.join(share, 'logs/task.txt'))).toBe('task\r\n\\\\files\\work\r\n');
+  expect(await json(`task output ${id}.6`)).toMatchObject({ text: 'café', base64: 'Y2Fmgg==' });
+  expect(tasks.slice(3, 5)).toMatchObject([
+    { state: 'Failed', exitCode: -7 },
+    { state: 'Failed', message: expect.stringContaining('Cannot use the working folder C:\\missing') },
+  ]);
+});
+
+test('cancel ends a process tree, which outlives the head and the node manager until then', async () => {
+  const tree = stubbornTree('canceled');
+  const id = /ID: (\d+)/.exec(await machine.batch(`cluscfg setparams TaskCancelGracePeriod=3\n${tree.submit}`))![1];
+  await tree.started();
+  const { headPid, nodeManagerPid } = await json('drover status');
+  await machine.batch(`node -e "process.kill(${headPid}); process.kill(${nodeManagerPid})"\ndrover start`);
+  expect(await tree.lives()).toBe(true);
+  await machine.batch(`job cancel ${id}\njob wait ${id}`);
+  expect(await json(`job view ${id}`)).toMatchObject({ state: 'Canceled' });
+  expect(await tree.lives()).toBe(false);
+});
+
+test("a dead runner's tasks die with it, and are reported lost", async () => {
+  const tree = stubbornTree('orphaned');
+  const id = /ID: (\d+)/.exec(await machine.batch(tree.submit))![1];
+  await tree.started();
+  process.kill(machine.pidOf('runner.js'), 'SIGKILL');
+  expect(await machine.batch(`job wait ${id}`)).toContain('ended as Failed');
+  expect(await tree.lives()).toBe(false);
+});
+
+test('results that the head has not stored are kept over a stop', async () => {
+  machine.write(
+    'late.cjs',
+    "setInterval(() => require('fs').existsSync('go') && process.exit(0), 50); console.log('kept'); require('fs').writeFileSync('begun', '')",
+  );
+  const id = /ID: (\d+)/.exec(await machine.batch('job submit /workdir:. "%%DROVER_NODE%%" late.cjs'))![1];
+  await expect.poll(() => existsSync(path.join(machine.scratch, 'begun'))).toBe(true);
+  process.kill(machine.pidOf('head.js'), 'SIGKILL');
+  machine.write('go', '');
+  await expect.poll(() => machine.batch('drover stop >nul 2>&1\necho %errorlevel%')).toBe('0\r\n');
+  expect(await machine.batch(`drover start >nul\njob wait ${id} >nul\necho %errorlevel%\ntask output ${id}.1`)).toBe(
+    '0\r\nkept\n',
+  );
+});
+
+test('nothing is sent to a pipe whose service has died', async () => {
+  const home = 'set DROVER_HOME=C:\\stale';
+  // As a power cut leaves them: the service's token, and its claim on a pipe that another process now serves.
+  machine.write(
+    'other-server.cjs',
+    String.raw`const fs = require('fs');
+    fs.mkdirSync('C:/stale/pipes', { recursive: true });
+    fs.writeFileSync('C:/stale/head.json', '{"pid":1,"token":"old"}');
+    fs.writeFileSync('C:/stale/pipes/head.00', '');
+    require('net').createServer(() => console.log('called')).listen('\\\\.\\pipe\\drover-head.00', () =>
+      require('child_process').spawn('job', ['list'], { stdio: 'inherit' }).on('exit', () => process.exit()));`,
+  );
+  expect(await machine.batch(`${home}\nnode other-server.cjs`)).toMatch(
+    /^job list: No head node is running in C:.stale\..*\s*$/,
+  );
+});
+
+test('drover env puts real .exe files on PATH', async () => {
+  const printed = await machine.batch(
+    `for /F "delims=" %%L in ('drover env') do call %%L\nnode -p "process.env.PATH.split(';')[0]"\nNODE list`,
+  );
+  expect(printed).toMatch(/^C:.*Drover.bin\n[^]*localhost +Online/);
+});
+
+test("mpiexec gets an smpd on each of the task's nodes", async () => {
+  // Stand-ins for Microsoft's programs. Both nodes are this machine, so only one smpd gets the port.
+  const mpi = path.join(machine.scratch, 'msmpi');
+  mkdirSync(mpi);
+  const script = machine.write(
+    'msmpi.cjs',
+    `const { DROVER_TYPED: typed, CCP_TASKCONTEXT: context } = process.env;
+    const fs = require('fs');
+    const smpds = () => fs.readdirSync('.').filter((name) => name.startsWith('smpd-')).length;
+    if (process.argv[2] === 'smpd') {
+      fs.writeFileSync('smpd-' + process.pid, '');
+      require('net').createServer((socket) => socket.destroy()).on('error', () => {}).listen(typed.split(' ').at(-1), '127.0.0.1');
+    }
+    setInterval(() => {
+      if (process.argv[2] === 'smpd' || smpds() < 2) return;
+      console.log(typed.replace(/^.*?exe" /, ''), context);
+      process.exit(0);
+    }, 50);`,
+  );
+  for (const name of ['smpd', 'mpiexec'])
+    writeFileSync(path.join(mpi, `${name}.exe`), launcher(['%DROVER_NODE%', script, name]));
+  const invitation = await machine.batch('drover start --listen 127.0.0.1:0 >nul\ndrover node invite');
+  await machine.batch(`set DROVER_HOME=C:\\second\ndrover join --name 127.0.0.1 --cores 1 ${invitation.trim()}`);
+  const submit = `job submit /numnodes:2 /workdir:. /env:MSMPI_BIN=${windowsPath(mpi)} mpiexec -n 2 "my solver.exe"`;
+  const id = /ID: (\d+)/.exec(await machine.batch(submit))![1];
+  expect(await machine.batch(`job wait ${id} >nul\ntask output ${id}.1`)).toMatch(
+    /^-port \d+ -n 2 "my solver.exe" undefined\n$/,
+  );
+});
+
+test('a Windows node joins a Linux head', async () => {
+  const cluster = await aCluster();
+  const home = 'set DROVER_HOME=C:\\node';
+  expect(await machine.batch(`${home}\ndrover join --name WIN1 --cores 2 ${await anInvitation(cluster)}`)).toBe(
+    'Node WIN1 is in the cluster HEAD, and is Online.\r\n',
+  );
+  const jobId = await cluster.submit([{ commandLine: 'echo %OS% %CCP_NODES%', workDirectory: '' }], {
+    nodeGroups: ['WindowsNodes'],
+  });
+  expect(await cluster.ended(jobId)).toMatchObject({ state: 'Finished' });
+  expect(await cluster.output({ jobId, task: 1 })).toBe('Windows_NT 1 WIN1 1\r\n');
+  expect(await machine.batch(`${home}\ndrover stop >nul\necho %errorlevel%`)).toBe('0\r\n');
+});
