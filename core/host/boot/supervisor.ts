@@ -21,7 +21,7 @@ const retryMs = 10_000;
 
 const folder = new DataFolder(process.argv[2] ?? '.');
 const log = new ServiceLog(folder.logs, 'supervisor');
-const launches = new Set<Promise<StartReport>>();
+const launches = new Map<string, Promise<StartReport>>();
 let isEnding = false;
 
 function complain(error: unknown): void {
@@ -31,7 +31,7 @@ function complain(error: unknown): void {
 
 async function end(): Promise<never> {
   isEnding = true;
-  await Promise.allSettled(launches);
+  await Promise.allSettled(launches.values());
   await suspendServices(folder);
   process.exit(0);
 }
@@ -40,13 +40,16 @@ async function answer(request: string): Promise<StartReport> {
   if (request === 'exit') return end();
   if (isEnding) return { ready: false, code: 'unavailable', message: 'The service is stopping. Try again.' };
   if (request !== 'head' && request !== 'manager') return { ready: true };
-  const launch = spawnService(folder, request).catch((error: unknown): StartReport => ({
-    ready: false,
-    code: 'internal',
-    message: messageOf(error),
-  }));
-  launches.add(launch);
-  return launch.finally(() => launches.delete(launch));
+  // Those who ask at the same time share one launch.
+  const launch =
+    launches.get(request) ??
+    spawnService(folder, request).catch((error: unknown): StartReport => ({
+      ready: false,
+      code: 'internal',
+      message: messageOf(error),
+    }));
+  launches.set(request, launch);
+  return launch.finally(() => launches.delete(request));
 }
 
 async function listen(): Promise<void> {
