@@ -28,7 +28,7 @@ function connectSession(): Session {
 
 export function openConnectWindow(calls: ConnectCalls): BrowserWindow {
   const window = createWindow(
-    { width: 560, height: 520, minWidth: 480, minHeight: 420, maximizable: false, autoHideMenuBar: true },
+    { width: 560, height: 460, minWidth: 480, minHeight: 420, maximizable: false, autoHideMenuBar: true },
     { session: connectSession(), additionalArguments: [connectArgument] },
   );
   serveConnectCalls(window, calls);

@@ -15,6 +15,7 @@ interface Surroundings {
 export class ConsoleWindow {
   readonly window: BrowserWindow;
   #origin = '';
+  #closing = false;
   /** A notification that is garbage collected no longer reports its click. */
   #notices: Notification[] = [];
 
@@ -23,7 +24,7 @@ export class ConsoleWindow {
       around.placementFile,
       destination === 'local' ? {} : { session: remoteSession(destination) },
     );
-    this.window = window;
+    this.window = window.on('close', () => (this.#closing = true));
     if (destination !== 'local') {
       // No page can then pass for another head's, or for the Connect window.
       window.setTitle(`${destination.address} – Drover`);
@@ -44,7 +45,8 @@ export class ConsoleWindow {
       this.#origin = new URL(address).origin;
       await this.window.loadURL(address);
     } catch (error) {
-      if (!this.window.isDestroyed()) throw error;
+      // Closing a window fails the load that it is in.
+      if (!this.#closing && !this.window.isDestroyed()) throw error;
     }
   }
 

@@ -27,7 +27,7 @@ export function checkMayBecomeHead(): void {
   throw new Refusal(
     'conflict',
     setup.role === 'client'
-      ? 'Drover is installed here as a client, which runs no cluster. Run "drover login HEAD:PORT", then open Drover from the Start menu.'
+      ? 'Drover is installed here as a client, which runs no cluster. Open Drover from the Start menu to connect to one, or run "drover login HEAD:PORT".'
       : 'The services of this machine are open to its administrators. Run this as one, or run "drover login HEAD:PORT".',
   );
 }

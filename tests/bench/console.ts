@@ -8,6 +8,15 @@ import { listTimes } from './console-lists.ts';
 import { Fleet } from './fleet.ts';
 import { atMost, median, notRun, rounds, withCluster, type Finding } from './measure.ts';
 
+/** A locator would look too seldom to time this. */
+const untilRowsShow = `new Promise((resolve, reject) => {
+  setTimeout(reject, 60000, 'The job list did not show.');
+  (function look() {
+    if (document.querySelector('[role=row][data-id]')) resolve();
+    else requestAnimationFrame(look);
+  })();
+})`;
+
 /** Scrolls the tiles to and fro for five seconds, and gives the time between frames. */
 const scrollTiles = `new Promise((resolve) => {
   let pane = document.querySelector('[role=option]');
@@ -51,7 +60,8 @@ async function windowTimes(cluster: TestCluster): Promise<Finding[]> {
       const app = await launchWindow(program, cluster, screen.environment);
       try {
         const page = await app.firstWindow();
-        await page.waitForFunction("document.querySelector('[role=row][data-id]')");
+        await page.waitForURL(/^http/, { waitUntil: 'commit' });
+        await page.evaluate(untilRowsShow);
         if (times.push(performance.now() - start) === rounds) frames.push(...(await heatMap(page)));
       } finally {
         await app.close();

@@ -47,7 +47,9 @@ test('long lists give the same pages as one plain statement', async () => {
     const plain = (query) => readPage(reader, source, listQuery.parse(query));
     const { rows } = await plain({ limit: 10_000 });
     const samples = Object.values(Object.groupBy(rows, ({ state }) => state)).flatMap((same) => [same[0], same.at(-1)]);
-    const agree = async (query) => void expect(await ask(query)).toEqual(await plain(query));
+    const agree = async (query) => {
+      expect(await ask(query)).toEqual(await plain(query));
+    };
     await fc.assert(fc.asyncProperty(queriesOn(samples), agree), { seed: 5, numRuns: 120 });
   }
 });

@@ -34,7 +34,7 @@ async function importFile(): Promise<void> {
   const former = (await api('templates.list', {})).find(
     ({ name }) => name.toLowerCase() === template.name.toLowerCase(),
   );
-  openDialog(Editor, { template, replaces: former?.name });
+  openDialog(Editor, { template, replaces: former?.name, fileName: file.name });
 }
 
 async function exportFile([template]: Rows): Promise<void> {

@@ -4,7 +4,7 @@ import Typography from '@mui/material/Typography';
 import type { ReactNode } from 'react';
 import { limitsOf } from '../../../core/formats/template-xml/items.ts';
 import { readNames } from '../../../core/formats/template-xml/template-xml.ts';
-import { formatValue, parseValue, syntaxOf } from '../../../core/formats/values.ts';
+import { formatValue, parseValue } from '../../../core/formats/values.ts';
 import type { TemplateItem } from '../../../core/model/job-template.ts';
 import type { Kind } from '../../../core/model/property.ts';
 import { Choice, ToolButton } from '../../ui/controls.tsx';
@@ -72,14 +72,14 @@ export function ItemControl(props: ControlProps): ReactNode {
         />
       );
     }
-    const placeholder = isList(part) ? choices?.join(',') : kind.type === 'duration' ? syntaxOf(kind) : undefined;
+    const placeholder = isList(part) ? choices?.join(',') : kind.type === 'duration' ? 'HOURS:MINUTES' : undefined;
     return <Input of={props} {...{ name, value, onChange, placeholder }} />;
   }
 
   return (
-    <Row sx={{ gap: 1.5 }}>
+    <Row sx={{ display: 'grid', gridTemplateColumns: 'repeat(3, minmax(0, 1fr)) auto', gap: 1.5 }}>
       {parts.map((part) => (
-        <Row key={part} sx={{ flex: 1, gap: 0.75 }}>
+        <Row key={part} sx={{ gridColumn: parts.length === 1 ? 'span 3' : undefined, gap: 0.75 }}>
           <Typography
             variant="caption"
             sx={{
@@ -94,7 +94,7 @@ export function ItemControl(props: ControlProps): ReactNode {
           {control(part)}
         </Row>
       ))}
-      <Box sx={{ ml: -1 }}>
+      <Box sx={{ gridColumn: 4, ml: -1 }}>
         <ToolButton
           label={`Remove ${label}`}
           icon={DeleteOutlined}

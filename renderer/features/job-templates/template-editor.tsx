@@ -11,6 +11,7 @@ import { Field, FieldGrid, Fields } from '../../ui/form/fields.tsx';
 import { FormDialog } from '../../ui/form/form-dialog.tsx';
 import { settingsOf, useForm, valuesOf } from '../../ui/form/form.ts';
 import { Section, Sheet } from '../../ui/layout.tsx';
+import { Notice } from '../../ui/notice.tsx';
 import { ItemControl } from './item-control.tsx';
 
 const general = {
@@ -24,9 +25,11 @@ interface EditorProps {
   template?: TemplateDefinition;
   /** The name of the template to change. Unset, a new one is made. */
   replaces?: string | undefined;
+  /** Where it was imported from. */
+  fileName?: string;
 }
 
-export default function TemplateEditor({ template, replaces }: EditorProps): ReactNode {
+export default function TemplateEditor({ template, replaces, fileName }: EditorProps): ReactNode {
   const form = useForm(general, { base: template });
   const [items, setItems] = useState<Record<string, unknown>>(template?.items ?? {});
   const administers = useMay('administer');
@@ -57,6 +60,12 @@ export default function TemplateEditor({ template, replaces }: EditorProps): Rea
       onSubmit={save}
     >
       <Sheet>
+        {replaces && fileName && (
+          <Notice severity="warning">
+            There is already a template named {replaces}. Save replaces its defaults and limits with these, from{' '}
+            {fileName}.
+          </Notice>
+        )}
         <Fields form={form} isLocked={(name) => name === 'name' && replaces !== undefined} />
         <Section title="Defaults and limits">
           <Typography sx={{ mb: 1.5, color: 'text.secondary' }}>

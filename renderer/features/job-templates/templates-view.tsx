@@ -32,7 +32,7 @@ const columns: Column<TemplateDetail>[] = [
     width: 120,
     text: ({ rights }) => (rights.includes('SubmitJob') ? 'Yes' : 'No'),
   },
-  { field: 'changeTime', label: 'Changed', type: 'time' },
+  { field: 'changeTime', label: 'Changed', type: 'time', hidden: true },
   { field: 'createTime', label: 'Created', type: 'time', hidden: true },
 ];
 

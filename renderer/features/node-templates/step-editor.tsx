@@ -69,7 +69,8 @@ export function StepEditor({ steps, current, onChange, purpose }: StepEditorProp
               <MenuItem key={index} selected={index === current} onClick={() => show(index)}>
                 <Typography sx={{ color: 'text.secondary' }}>{index + 1}</Typography>
                 <Typography noWrap>
-                  {(each['description'] as string) || gistOf(each) || stepKinds[each.type].label}
+                  {(each['description'] as string) ||
+                    [stepKinds[each.type].label, gistOf(each)].filter(Boolean).join(': ')}
                 </Typography>
               </MenuItem>
             ))}

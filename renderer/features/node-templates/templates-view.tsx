@@ -23,7 +23,13 @@ const columns: Column<NodeTemplateRow>[] = [
     width: 104,
     text: (row) => String(row.maintenanceSteps.length),
   },
-  { field: 'bringOnline', label: 'Bring Online', type: ['Yes', 'No'], text: (row) => (row.bringOnline ? 'Yes' : 'No') },
+  {
+    field: 'bringOnline',
+    label: 'Bring Online',
+    type: ['Yes', 'No'],
+    hidden: true,
+    text: (row) => (row.bringOnline ? 'Yes' : 'No'),
+  },
 ];
 
 function Steps({ steps }: { steps: Step[] }): ReactNode {

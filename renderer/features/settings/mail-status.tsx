@@ -32,7 +32,7 @@ function askTest(administrators: string): void {
 }
 
 function standingOf({ missing, waitingCount, waiting }: Status): ['info' | 'warning' | 'success', string] {
-  if (missing) return ['info', missing];
+  if (missing) return ['info', `No mail is sent. ${missing}`];
   const failure = waiting.find((mail) => mail.failure)?.failure;
   if (!failure) return ['success', 'Mail is set up.'];
   return ['warning', `${counted(waitingCount, 'message')} could not be sent yet. ${failure}`];

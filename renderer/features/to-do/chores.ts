@@ -110,7 +110,9 @@ export async function readChores(): Promise<Record<string, Chore[]>> {
         parameters.BackupsKept > 0 && parameters.BackupFolder !== '',
         [
           `Nightly backups go to ${parameters.BackupFolder}.`,
-          parameters.BackupsKept > 0 ? 'They are now kept on the same disk as the data.' : 'No backups are made.',
+          parameters.BackupsKept > 0
+            ? 'They are now kept in the data folder, and would be lost with it.'
+            : 'No backups are made.',
         ],
         backup,
       ),
