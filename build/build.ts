@@ -28,6 +28,7 @@ const parts: Record<string, () => Promise<unknown>> = {
   node: () =>
     program('node', 'esm', {
       manager: 'core/node/manager/main.ts',
+      allocation: 'core/node/allocation/main.ts',
       runner: 'core/node/runner/main.ts',
       interrupt: 'core/node/runner/windows/interrupt.ts',
       mpiexec: 'core/node/windows/mpiexec.ts',

@@ -19,6 +19,7 @@ export const drover: Family = {
     node: async () => (await import('./commands/node/index.ts')).node,
     nodetemplate: async () => (await import('./commands/node-template.ts')).nodetemplate,
     group: async () => (await import('./commands/group.ts')).group,
+    slurm: async () => (await import('./commands/slurm.ts')).slurm,
     clusrun: async () => (await import('./commands/clusrun/index.ts')).clusrun,
     user: async () => (await import('./commands/user.ts')).user,
     test: async () => (await import('./commands/diagnostics.ts')).test,

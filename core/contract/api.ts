@@ -14,6 +14,7 @@ import { metricMethods } from './api/metrics.ts';
 import { nodeMethods } from './api/nodes.ts';
 import { policyMethods } from './api/policy.ts';
 import { reportMethods } from './api/reports.ts';
+import { slurmMethods } from './api/slurm.ts';
 import { sqlMethods } from './api/sql.ts';
 import { provisioningMethods } from './api/provisioning.ts';
 import { taskMethods } from './api/tasks.ts';
@@ -37,6 +38,7 @@ export const methods = {
   ...nodeMethods,
   ...policyMethods,
   ...reportMethods,
+  ...slurmMethods,
   ...sqlMethods,
   ...provisioningMethods,
   ...taskMethods,

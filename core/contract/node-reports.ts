@@ -72,6 +72,8 @@ const report = z.discriminatedUnion('type', [
   z.object({ type: z.literal('answer'), number: z.int(), answer: z.unknown(), failure: line.nullable() }),
   /** The service logs may hold warnings or errors that the head has not read. */
   z.object({ type: z.literal('logged') }),
+  /** Slurm is ending the node's allocation, and has signaled its tasks. */
+  z.object({ type: z.literal('leaving') }),
   /** May be left out when the end follows in the same frame. */
   z.object({ type: z.literal('started'), id, time: amount }),
   /** All of an attempt's output is sent before its end. */

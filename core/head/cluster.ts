@@ -30,6 +30,7 @@ import { openPolicy } from './policy/policy.ts';
 import { openProvisioning } from './provisioning/provisioning.ts';
 import { openReports } from './reports/reports.ts';
 import type { Handlers, Services } from './services.ts';
+import { openSlurm } from './slurm/slurm.ts';
 import { JournalOf } from './store/journal.ts';
 import type { Store } from './store/store.ts';
 import { userHandlers } from './users/handlers.ts';
@@ -105,6 +106,16 @@ export function openCluster(host: ServiceContext, store: Store, head: HeadProces
     ...policyHandlers(services, policy, jobs, users),
     ...provisioning.handlers,
     ...reportHandlers,
+    ...openSlurm(services, {
+      network: head.network,
+      nodes,
+      errands,
+      jobs,
+      joining,
+      removal,
+      templates: provisioning.templates,
+      operations: logs.operations,
+    }),
     ...userHandlers(services, { head, users, verifier, jobs, operations: logs.operations }),
   };
   return { services, users, verifier, nodes, connections, errands, jobs, joining, removal, backups, handlers };

@@ -47,6 +47,8 @@ export interface Events {
   unitsGranted: { job: Job; node: string; units: Unit[]; first: boolean; backfill: boolean };
   unitsReleased: { job: Job; node: string; units: Unit[]; last: boolean };
 
+  /** A machine has traded the invitation for a credential. Its first hello adds the node. */
+  nodeAdmitted: { name: string; invitationId: number };
   nodeAdded: { node: ClusterNode };
   /** No job has anything on it, and `Nodes` no longer knows it. Its name may come back, with another id. */
   nodeRemoved: { node: ClusterNode };

@@ -12,6 +12,8 @@ export interface FolderSettings {
   /** Offered in place of what the hardware has. */
   cores?: number;
   memoryMb?: number;
+  /** The node lasts only as long as a Slurm allocation, and nothing of it may outlive its node manager. */
+  inAllocation?: true;
 }
 
 export function readSettings(folder: DataFolder): FolderSettings | undefined {

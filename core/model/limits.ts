@@ -14,6 +14,8 @@ export const limits = {
   invitationUses: 100_000,
   invitationMinutes: 365 * 24 * 60,
   coresPerNode: 4096,
+  allocationsPerPartition: 1000,
+  nodesPerAllocation: 1000,
   stepsPerTemplate: 100,
   traceLogsPerAttempt: 100,
   nodesPerHistory: 100,

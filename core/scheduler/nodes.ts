@@ -38,7 +38,6 @@ export class Nodes {
       this.named.set(offer.name, node);
       this.#all = null;
     }
-    this.timed ||= offer.endsAt !== null;
     this.version++;
     this.freed(node);
     return node;

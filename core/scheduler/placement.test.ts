@@ -140,6 +140,8 @@ test('unmet demand places the waiting jobs on new nodes', () => {
   rig.add(2, 1, { unit: 'Gpu' });
   rig.submit(3, 1, { exclusive: true });
   expect(rig.why(1)).toBe('The job needs 6 cores, but the cluster has no nodes.');
-  expect(rig.scheduler.unmetDemand(aNode('new'), 10, 0)).toEqual({ nodes: 3, cores: 10, jobIds: [1, 3] });
-  expect(rig.scheduler.unmetDemand(aNode('new'), 1, 0)).toEqual({ nodes: 1, cores: 4, jobIds: [3] });
+  const supply = (mostLots: number, mostNodesPerLot: number) => ({ offer: aNode('new'), mostLots, mostNodesPerLot });
+  expect(rig.scheduler.unmetDemand([supply(10, 10)], 0)).toEqual([[2, 1]]);
+  expect(rig.scheduler.unmetDemand([supply(10, 1)], 0)).toEqual([[1]]);
+  expect(rig.scheduler.unmetDemand([supply(1, 10), supply(10, 10), supply(10, 10)], 0)).toEqual([[2], [1], []]);
 });

@@ -2,12 +2,13 @@ import { Books, unitsOf } from './books.ts';
 import { whyNever, whyWaiting } from './explain.ts';
 import { Pass } from './pass.ts';
 import type { WaitReason } from './reason.ts';
+import { outlasts, Shape, termsOf, timingOf } from './shape.ts';
 import { Job } from './state.ts';
 import { Takings } from './takings.ts';
 import type { Decision, Demand, JobRequest, NodeOffer, Policy, Unit } from './types.ts';
-import { unmetDemand, type UnmetDemand } from './unmet-demand.ts';
+import { nodesFor, unmetDemand, type Supply } from './unmet-demand.ts';
 
-export type { UnmetDemand, WaitReason };
+export type { Supply, WaitReason };
 
 /**
  * Grants units to jobs. It is told what changed and what time it is, and touches nothing else.
@@ -38,9 +39,8 @@ export class Scheduler {
   /** Adds or changes a node. Its hardware may shrink below what is held; nothing is granted past it. */
   setNode(offer: NodeOffer): void {
     const books = this.#books;
-    const wasTimed = books.nodes.timed;
-    const node = books.nodes.set(offer);
-    for (const job of books.nodes.timed === wasTimed ? node.holdings.keys() : books.jobs.values()) books.change(job);
+    this.#heedEndOf(offer);
+    for (const job of books.nodes.set(offer).holdings.keys()) books.change(job);
     books.dirty = this.#rightsChanged = true;
   }
 
@@ -137,9 +137,23 @@ export class Scheduler {
     return whyNever(this.#books, new Job(request, { min, max: min }));
   }
 
-  /** What the waiting jobs could use of up to `mostNodes` new nodes like this one. Call it after a pass. */
-  unmetDemand(offer: NodeOffer, mostNodes: number, now: number): UnmetDemand {
-    return unmetDemand(this.#books, offer, mostNodes, now);
+  /** Whether a task of the job that started now could still run when the node leaves. */
+  wouldOutlast(jobId: number, nodeName: string, now: number): boolean {
+    const job = this.#books.jobs.get(jobId);
+    const node = this.#books.nodes.named.get(nodeName);
+    return job !== undefined && node !== undefined && outlasts(timingOf(job), node.offer, now);
+  }
+
+  /** How many new nodes like the offer would give the job `min` units; Infinity if no number would. */
+  nodesFor(request: JobRequest, min: number, offer: NodeOffer, now: number): number {
+    const shape = new Shape(termsOf(new Job(request, { min, max: min }), true));
+    return nodesFor({ shape, need: min }, offer, now);
+  }
+
+  /** The lots of new nodes that the waiting jobs could use, for each supply. Call it after a pass. */
+  unmetDemand(supplies: Supply[], now: number): number[][] {
+    for (const { offer } of supplies) this.#heedEndOf(offer);
+    return unmetDemand(this.#books, supplies, now);
   }
 
   poolUsage(): { pool: string; guaranteedCores: number; heldCores: number }[] {
@@ -147,6 +161,13 @@ export class Scheduler {
     return [...books.pools.values()]
       .filter(({ name, heldCores }) => heldCores > 0 || Object.hasOwn(books.policy.poolWeights, name))
       .map((pool) => ({ pool: pool.name, guaranteedCores: books.guarantee(pool), heldCores: pool.heldCores }));
+  }
+
+  #heedEndOf({ endsAt }: NodeOffer): void {
+    const books = this.#books;
+    if (endsAt === null || books.nodes.timed) return;
+    books.nodes.timed = true;
+    for (const job of books.jobs.values()) books.change(job);
   }
 
   #mayContestMore({ claims, plan }: Pass): boolean {

@@ -29,6 +29,19 @@ export interface Terms extends Pick<
 /** Why a job may not use a node, however empty. */
 export type Mismatch = 'notRequested' | 'excluded' | 'group' | 'coreCount' | 'memorySize' | 'account';
 
+type Timing = Pick<Terms, 'span' | 'deadline'>;
+const untimed: Timing = { span: 0, deadline: null };
+
+export function timingOf(job: Job): Timing {
+  const { taskRunTime, runTime } = job.request;
+  return { span: (taskRunTime ?? runTime ?? 0) * 1000, deadline: job.nodes && runTime !== null ? job.endsBy(0) : null };
+}
+
+/** Whether work that starts now would still run when the node leaves. */
+export function outlasts({ span, deadline }: Timing, { endsAt }: NodeOffer, now: number): boolean {
+  return endsAt !== null && (endsAt <= now || endsAt < Math.min(now + span, deadline ?? Infinity));
+}
+
 /** What is left to ask for, given what the job holds. Run times are left out unless `timed`, so more jobs are alike. */
 export function termsOf(job: Job, timed: boolean): Terms {
   const { request } = job;
@@ -47,8 +60,7 @@ export function termsOf(job: Job, timed: boolean): Terms {
     orderBy: request.orderBy,
     needsAccountSwitch: request.needsAccountSwitch,
     owner: null,
-    span: timed ? (request.taskRunTime ?? request.runTime ?? 0) * 1000 : 0,
-    deadline: timed && job.nodes && request.runTime !== null ? job.endsBy(0) : null,
+    ...(timed ? timingOf(job) : untimed),
   };
   if (!job.nodes) return terms;
 
@@ -85,10 +97,8 @@ export class Shape {
     return terms.needsAccountSwitch && !offer.switchesAccounts ? 'account' : null;
   }
 
-  /** Whether work that starts now would still run when the node leaves. */
-  outlasts({ endsAt }: NodeOffer, now: number): boolean {
-    const { span, deadline } = this.terms;
-    return endsAt !== null && (endsAt <= now || endsAt < Math.min(now + span, deadline ?? Infinity));
+  outlasts(offer: NodeOffer, now: number): boolean {
+    return outlasts(this.terms, offer, now);
   }
 
   mayUse({ offer }: Node, now: number): boolean {

@@ -62,7 +62,7 @@ export interface JobRequest extends Pick<
   /** The job holds at least one unit on each of these. */
   requiredNodes: readonly string[];
   needsAccountSwitch: boolean;
-  /** The longest run time of one of its tasks, in seconds, where all state one. */
+  /** The longest that one of its tasks is known to run, in seconds, where any states a run time. */
   taskRunTime: number | null;
 }
 

@@ -1,47 +1,68 @@
 import type { Books } from './books.ts';
-import { fit } from './fit.ts';
+import { fit, most, type Ask } from './fit.ts';
 import { LicenseCounts } from './licenses.ts';
 import { Nodes } from './nodes.ts';
-import { byRank, type Lane } from './queue.ts';
+import { byRank } from './queue.ts';
+import { Node } from './state.ts';
 import type { NodeOffer } from './types.ts';
 
-export interface UnmetDemand {
-  /** How many new nodes the waiting jobs would occupy, and how many of their cores. */
-  nodes: number;
-  cores: number;
-  /** The jobs that would start or grow there, in the queue's order. */
-  jobIds: number[];
+/** New nodes that can be had in lots, such as Slurm's allocations. */
+export interface Supply {
+  offer: NodeOffer;
+  mostLots: number;
+  mostNodesPerLot: number;
 }
 
-/** Places the waiting jobs, on paper, on up to `mostNodes` new nodes like the offer. */
-export function unmetDemand(books: Books, offer: NodeOffer, mostNodes: number, now: number): UnmetDemand {
-  const fresh = new Nodes();
-  for (let index = 0; index < mostNodes; index++)
-    fresh.set({ ...offer, name: `${offer.name}#${index}`, unavailable: null });
-  const suits = (lane: Lane): boolean =>
-    fresh.all.slice(0, 1).some((node) => lane.shape.room(node, node.empty, now) > 0);
-  const waiting = books.queue.lanes.filter(suits).flatMap((lane) => lane.jobs.items);
-  const licenses = new LicenseCounts();
-  const blocked = new Set<Lane>();
-  const jobIds: number[] = [];
+/** How many nodes like the offer it takes to meet the ask; Infinity if no number will. */
+export function nodesFor({ shape, need }: Ask, offer: NodeOffer, now: number): number {
+  const node = new Node(offer);
+  const count = Math.ceil(Math.max(need, 1) / shape.room(node, node.empty, now));
+  return shape.terms.requiredNodes.length > 0 || (shape.terms.singleNode && count > 1) ? Infinity : count;
+}
 
-  for (const job of waiting.sort(byRank)) {
-    if (fresh.open.size === 0) break;
+/** Adds to `placed` the units that it finds for each job, and leaves out those that are there already. */
+function lotsFrom(books: Books, supply: Supply, placed: Map<number, number>, now: number): number[] {
+  const { offer, mostLots, mostNodesPerLot } = supply;
+  const fresh = new Nodes();
+  const lots: number[] = [];
+  const addLot = (size: number): void => {
+    lots.push(size);
+    for (let count = 0; count < size; count++) fresh.set({ ...offer, name: `${offer.name}#${fresh.named.size}` });
+  };
+  const suited = books.queue.lanes.filter((lane) => nodesFor(lane, offer, now) <= mostNodesPerLot);
+  const licenses = new LicenseCounts();
+
+  for (const job of suited.flatMap((lane) => lane.jobs.items).sort(byRank)) {
+    if (lots.length >= mostLots && fresh.open.size === 0) break;
     const lane = books.queue.laneOf(job)!;
-    if (blocked.has(lane) || books.licenses.shortage(job, lane.need, licenses)) continue;
-    const want = Math.min(books.appetite(job), books.licenses.allowance(job, licenses));
-    const view = fresh.freeView(lane.shape, now, (node) => fresh.open.has(node));
-    const shares = fit(lane, want, view, job);
-    if (!shares) blocked.add(lane);
-    else jobIds.push(job.id);
-    let held = job.units;
-    for (const { node, units } of shares ?? []) {
+    const had = placed.get(job.id) ?? 0;
+    const want = Math.min(books.appetite(job), books.licenses.allowance(job, licenses)) - had;
+    if (want <= 0 || (had > 0 && job.request.singleNode) || books.licenses.shortage(job, lane.need, licenses)) continue;
+    const ask = { shape: lane.shape, need: Math.max(lane.need - had, 1) };
+    const view = fresh.freeView(ask.shape, now, (node) => fresh.open.has(node));
+    const width = nodesFor(ask, offer, now);
+    if (width > 1 && lots.length >= mostLots) continue;
+    if (width > 1) addLot(width);
+    const aim = job.request.singleNode ? ask.need : want;
+    while (lots.length < mostLots && most(ask.shape, view, aim) < aim) addLot(1);
+
+    let gained = 0;
+    for (const { node, units } of fit(ask, want, view, job) ?? []) {
       for (const unit of node.carve(job.request.unit, units)) node.add(job, unit);
       fresh.recount(node);
-      held += units;
+      gained += units;
     }
-    licenses.move(job.request.licenses, job.units, held);
+    placed.set(job.id, had + gained);
+    licenses.move(job.request.licenses, job.units, job.units + gained);
   }
-  const used = fresh.all.filter((node) => node.heldCores > 0);
-  return { nodes: used.length, cores: used.reduce((sum, node) => sum + node.heldCores, 0), jobIds };
+  return lots;
+}
+
+/**
+ * Places the waiting jobs, on paper, on the supplies in turn. Gives for each the sizes of the lots that it takes, the
+ * most urgent first. A job whose minimum spans nodes gets one lot for it, and all other lots are of one node.
+ */
+export function unmetDemand(books: Books, supplies: Supply[], now: number): number[][] {
+  const placed = new Map<number, number>();
+  return supplies.map((supply) => lotsFrom(books, supply, placed, now));
 }

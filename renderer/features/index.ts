@@ -10,6 +10,7 @@ import { operations } from './operations/index.ts';
 import { pools } from './pools/index.ts';
 import { reports } from './reports/index.ts';
 import { settings } from './settings/index.ts';
+import { slurm } from './slurm/index.ts';
 import { tasks } from './tasks/index.ts';
 import { toDo } from './to-do/index.ts';
 import { users } from './users/index.ts';
@@ -29,5 +30,6 @@ export const features: Feature[] = [
   settings,
   clusterVariables,
   reports,
+  slurm,
   eventViewer,
 ];

@@ -10,7 +10,7 @@ export type Tone = 'neutral' | 'primary' | 'success' | 'warning' | 'error';
 const wordsOf: Partial<Record<Tone, string[]>> = {
   primary: ['Running', 'Dispatching', 'Finishing', 'Provisioning', 'Starting', 'Transitional', 'Executing'],
   success: ['Finished', 'Online', 'OK', 'Committed'],
-  warning: ['Queued', 'Requeued', 'Canceling', 'Draining', 'Warning', 'Unapproved'],
+  warning: ['Queued', 'Pending', 'Ending', 'Requeued', 'Canceling', 'Draining', 'Warning', 'Unapproved'],
   error: ['Failed', 'Error', 'FailedToExecute', 'Unreachable'],
 };
 

@@ -7,6 +7,7 @@ import { restSubmits } from './rest.ts';
 import { yearOfReports } from './reports.ts';
 import { footprint, manyNodes, tenTimesTheLoad } from './scale.ts';
 import { schedulingCost } from './scheduling.ts';
+import { sweepOnSlurm } from './slurm.ts';
 import { busySlots, hugeSubmit, plainSweep, shellSweep } from './sweeps.ts';
 
 const suites: Record<string, Suite> = {
@@ -16,6 +17,7 @@ const suites: Record<string, Suite> = {
   submit: hugeSubmit,
   calls: besideSlurm,
   rest: restSubmits,
+  slurm: sweepOnSlurm,
   scheduler: schedulingCost,
   nodes: manyNodes,
   memory: footprint,

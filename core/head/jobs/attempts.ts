@@ -49,6 +49,7 @@ export class Attempts {
     for (const job of book.live.values()) {
       for (const attempt of job.holding?.attempts ?? []) this.on(attempt.node).set(attempt.id, attempt);
     }
+    services.journal.on('nodeRemoved', ({ node }) => this.#byNode.delete(node.name));
     services.journal.onCommitted(() => this.#launches.clear());
   }
 

@@ -25,6 +25,7 @@ export class Grants {
     this.#nodes = nodes;
     this.#queue = queue;
     this.#attempts = attempts;
+    journal.on('nodeRemoved', ({ node }) => this.#holders.delete(node.name));
     journal.on('attemptEnded', ({ attempt, result }) => {
       const { job, perNode, settings } = attempt.subtask.task;
       const share = job.holding?.shares.get(attempt.node);
@@ -88,6 +89,7 @@ export class Grants {
       job.detention?.barsTasks === true ||
       share.phase === 'spent' ||
       !node.isInService ||
+      (node.loan !== null && this.#scheduler.wouldOutlast(job.id, share.node, this.#journal.now)) ||
       // A short outage takes nothing from a job, unless it has tasks that could run elsewhere meanwhile.
       (node.link === null && job.backlog.next !== undefined) ||
       (this.#queue.requestOf(job)?.excludedNodes.includes(share.node) ?? false) ||

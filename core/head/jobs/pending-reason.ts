@@ -1,6 +1,6 @@
 import { counted, listed } from '../../model/wording.ts';
 import { describeReason, expectedStart } from '../../scheduler/reason-text.ts';
-import type { Scheduler } from '../../scheduler/scheduler.ts';
+import type { Scheduler, WaitReason } from '../../scheduler/scheduler.ts';
 import type { Nodes } from '../nodes/nodes.ts';
 import { headroom } from './demand.ts';
 import type { Job } from './job.ts';
@@ -43,6 +43,15 @@ function awaited(task: Task): string {
   return listed(task.job.backlog.awaitedBy(task).map((name) => `"${name}"`));
 }
 
+function withLenders(job: Job, reason: WaitReason, queue: Queue): string {
+  const request = queue.requestOf(job);
+  if (!request || !('need' in reason)) return describeReason(reason);
+  const able = queue.lenders().filter((lender) => lender.couldRun(request, reason.need));
+  // What the present nodes could never do is beside the point when others are coming.
+  const own = able.length > 0 && reason.type === 'neverFits' ? [] : [describeReason(reason)];
+  return [...own, ...able.map((lender) => lender.progress())].join(' ');
+}
+
 /** Why the job, or the rest of its tasks, waits. Worked out when it is asked for, so it is never stale. */
 export function pendingReasonOf(
   job: Job,
@@ -58,7 +67,10 @@ export function pendingReasonOf(
   if (bar) return plainly(bar);
   const reason = queue.requestOf(job) && scheduler.why(job.id, now);
   if (!reason) return plainly(ownReason(job));
-  return { text: describeReason(reason), expectedStart: job.state === 'Queued' ? expectedStart(reason) : null };
+  return {
+    text: withLenders(job, reason, queue),
+    expectedStart: job.state === 'Queued' ? expectedStart(reason) : null,
+  };
 }
 
 export function taskReasonOf(task: Task, sources: ReasonSources, now: number): string {

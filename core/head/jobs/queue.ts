@@ -12,6 +12,7 @@ import type { Users } from '../users/users.ts';
 import { demandOf } from './demand.ts';
 import type { JobBook } from './job-book.ts';
 import type { Job } from './job.ts';
+import type { Lender } from './lenders.ts';
 
 /** Most requests name no node, and there may be 100,000 of them. */
 const noNames: string[] = [];
@@ -30,6 +31,7 @@ export class Queue {
   readonly gates: Gate[] = [(job) => this.#held(job), (job) => this.#parentsPending(job)];
   /** Nodes that the job must keep off for now, even once it has started. Whoever changes that calls `offer`. */
   barOf: (job: Job) => { nodes: string[]; reason: string | null } | undefined = () => undefined;
+  lenders: () => Lender[] = () => [];
   readonly #journal: Journal;
   readonly #book: JobBook;
   readonly #scheduler: Scheduler;
@@ -128,8 +130,20 @@ export class Queue {
       Math.max(min ?? 1, request.requiredNodes.length),
     );
     const reason = this.#scheduler.neverFits(request, least);
-    if (reason)
-      throw new Refusal('invalid', `The job could never start. ${describeReason(reason)} Ask for less, or add nodes.`);
+    if (!reason && !this.#restsOnLoans(request, least)) return;
+    const lenders = reason?.type === 'license' ? [] : this.lenders();
+    if (lenders.some((lender) => lender.couldRun(request, least))) return;
+    const sentences = [...(reason ? [describeReason(reason)] : []), ...lenders.map((lender) => lender.limits())];
+    throw new Refusal('invalid', `The job could never start. ${sentences.join(' ')} Ask for less, or add nodes.`);
+  }
+
+  /** Whether the job fits only thanks to nodes that will leave, and that it did not name. */
+  #restsOnLoans(request: JobRequest, least: number): boolean {
+    if (this.lenders().length === 0 || request.requestedNodes.length + request.requiredNodes.length > 0) return false;
+    const lent = this.#nodes.all().flatMap(({ name, loan }) => (loan ? name : []));
+    return (
+      this.#scheduler.neverFits({ ...request, excludedNodes: [...request.excludedNodes, ...lent] }, least) !== null
+    );
   }
 
   #withdraw(job: Job): void {
@@ -157,7 +171,7 @@ export class Queue {
       names.length === 0
         ? noNames
         : [...new Map(names.map((name) => [nameKey(name), this.#nodes.find(name)?.name ?? name])).values()];
-    const taskRunTime = tasks.reduce((longest, task) => Math.max(longest, task.runTime ?? Infinity), 0);
+    const taskRunTime = tasks.reduce((longest, task) => Math.max(longest, task.runTime ?? settings.runTime ?? 0), 0);
     return {
       id,
       order,
@@ -179,7 +193,7 @@ export class Queue {
       requiredNodes: spelled(tasks.flatMap((task) => task.requiredNodes)),
       nodeGroups: settings.nodeGroups.map((group) => this.#nodes.findGroup(group) ?? group),
       needsAccountSwitch: this.#users.needsAccountSwitch(owner),
-      taskRunTime: taskRunTime > 0 && taskRunTime < Infinity ? taskRunTime : null,
+      taskRunTime: taskRunTime > 0 ? taskRunTime : null,
     };
   }
 }

@@ -53,6 +53,8 @@ export class SendAhead {
     for (let count = Math.min(depth - share.ahead.size, part); count > 0; count--) {
       const task = job.backlog.next;
       if (!task || !runsInLane(task)) return;
+      // Only the head knows whether the node will stay for as long as the task may run.
+      if (task.settings.runTime !== null && this.#nodes.get(share.node).loan) return;
       this.#attempts.send(job.backlog.take(task), share.node, null);
     }
   }

@@ -52,8 +52,13 @@ export class Invitations {
     this.#spend.run(id);
   }
 
+  /** False if there is no such invitation. */
+  withdraw(id: number): boolean {
+    return this.#delete.run(id).changes > 0;
+  }
+
   revoke(id: number): void {
-    if (this.#delete.run(id).changes === 0)
+    if (!this.withdraw(id))
       throw new Refusal('not-found', `There is no invitation ${id}. List them with "drover node invitations".`);
   }
 }

@@ -82,6 +82,7 @@ export class Joining {
       this.invitations.spend(invitation.id);
       this.#operations.record({ name: `Adding node ${name}`, node: name }, [`It showed invitation ${invitation.id}.`]);
       changes.announce('invitations');
+      journal.emit('nodeAdmitted', { name, invitationId: invitation.id });
       return this.members.admit(name, template);
     });
   }

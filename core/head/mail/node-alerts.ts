@@ -63,7 +63,8 @@ export class NodeAlerts {
   }
 
   #notice(node: ClusterNode, kind: string): void {
-    if (!troubles[kind]?.(node) || this.#server.missing) return;
+    // Lent nodes come and go, and are replaced without anybody's help.
+    if (node.loan || !troubles[kind]?.(node) || this.#server.missing) return;
     this.#raise.run(node.name, kind);
     if (!this.#isPlanned) this.#planSoon();
   }

@@ -10,6 +10,14 @@ export interface Problem {
   message: string;
 }
 
+/** The terms on which the cluster has a node for a while, as from Slurm. */
+export interface Loan {
+  /** No task runs on it past this time. */
+  endsAt: number;
+  /** Why it takes no work, in words that follow "is"; else null. */
+  withheld: string | null;
+}
+
 /** What is stored of a node. */
 export interface NodeRecord {
   readonly id: number;
@@ -60,6 +68,8 @@ export class ClusterNode implements NodeRecord {
   coresInUse: number = 0;
   /** It takes no more work because the services are stopping. */
   stopping: boolean = false;
+  /** Kept by whoever lends the node. */
+  loan: Loan | null = null;
   /** On a clock that is never set. A head that has just started has, for all it knows, just heard from every node. */
   #heardAt: number = performance.now();
 
@@ -103,7 +113,7 @@ export class ClusterNode implements NodeRecord {
 
   /** Jobs may keep their units here. It may still be disconnected for a moment. */
   get isInService(): boolean {
-    return this.state === 'Online' && !this.stopping && this.problem?.health !== 'Error';
+    return this.state === 'Online' && !this.stopping && !this.loan?.withheld && this.problem?.health !== 'Error';
   }
 
   /** False for a unit that was granted before the hardware shrank. */
@@ -123,7 +133,7 @@ export class ClusterNode implements NodeRecord {
       groups,
       switchesAccounts,
       unavailable: this.#unavailable(),
-      endsAt: null,
+      endsAt: this.loan?.endsAt ?? null,
     };
   }
 
@@ -131,6 +141,7 @@ export class ClusterNode implements NodeRecord {
     if (this.state !== 'Online') return this.state;
     if (!this.reachable) return 'unreachable';
     if (this.stopping) return 'stopping';
+    if (this.loan?.withheld) return this.loan.withheld;
     if (!this.isInService) return 'set aside';
     return this.link ? null : 'disconnected';
   }

@@ -21,7 +21,11 @@ async function findGpus(known: string[]): Promise<string[]> {
 
 /** What the node offers: what this process may use of the machine, unless the settings say otherwise. */
 export async function discoverHardware(settings: FolderSettings, known?: Hardware): Promise<Hardware> {
-  const [facts, gpus] = await Promise.all([system.hardware(), findGpus(known?.gpus ?? [])]);
+  // In an allocation, the machine's GPUs may be other jobs'.
+  const [facts, gpus] = await Promise.all([
+    system.hardware(),
+    settings.inAllocation ? [] : findGpus(known?.gpus ?? []),
+  ]);
   const [cpu] = os.cpus();
   const cores = settings.cores ?? Math.min(facts.cores ?? os.availableParallelism(), limits.coresPerNode);
   const presentSpeedMhz = cpu?.speed || (facts.presentSpeedMhz ?? 0);

@@ -14,14 +14,22 @@ import { Runners } from './runners.ts';
 
 const rediscoverEveryMs = 60_000;
 
+/** Makes the function that takes the runners' frames to the head. */
+type Relay = (head: HeadLink, runners: Runners) => (frame: Buffer) => void;
+
+const directly: Relay = (head) => (frame) => head.relay(frame);
+
 /** Joins the runners to the head, and returns what may be asked of the node. */
-export async function startNodeManager({ folder, settings, log }: ServiceContext): Promise<Control> {
+export async function startNodeManager(
+  { folder, settings, log }: ServiceContext,
+  relayWith: Relay = directly,
+): Promise<Control> {
   const meter = new Meter(folder.path);
   let hardware: Hardware;
   let stopping: Promise<void> | null = null;
 
   const runners: Runners = new Runners(folder, log, {
-    frame: (frame) => head.relay(frame),
+    frame: (frame) => relay(frame),
     lost: () => head.drop('a runner has ended'),
   });
   const head = new HeadLink({
@@ -32,6 +40,7 @@ export async function startNodeManager({ folder, settings, log }: ServiceContext
     answer: (question) => answer({ folder, settings, log }, question),
     log,
   });
+  const relay = relayWith(head, runners);
 
   /** Whether anything has changed. */
   async function rediscover(): Promise<boolean> {
@@ -71,7 +80,7 @@ export async function startNodeManager({ folder, settings, log }: ServiceContext
 
   /** Nobody will take the results of its tasks, which may by now run elsewhere. */
   async function leave(): Promise<void> {
-    log.write('Warning', 'The node was deleted from the cluster.');
+    log.write(settings.inAllocation ? 'Information' : 'Warning', 'The node was deleted from the cluster.');
     await (stopping ??= shutDown(true));
     process.exit(0);
   }

@@ -3,6 +3,7 @@ import { fstatSync, fsyncSync, ftruncateSync, openSync, rmSync, statSync, writeS
 import { createServer, type Socket } from 'node:net';
 import path from 'node:path';
 import { DataFolder } from '../../host/data-folder.ts';
+import { readSettings } from '../../host/folder-settings.ts';
 import { installFolder } from '../../host/installation.ts';
 import { claimLocalSocket } from '../../host/local-socket.ts';
 import { RunnerRecord } from '../runner-record.ts';
@@ -38,6 +39,10 @@ const spillPath = folder.file('runners', `spill-${record.id}`);
 const spillFile = openSync(spillPath, 'w+', 0o600);
 rmSync(spillPath);
 
+// Slurm signals every process. The runner stays to report on its tasks, but never longer than its manager.
+const inAllocation = readSettings(folder)?.inAllocation;
+if (inAllocation) process.on('SIGTERM', () => {});
+
 const outbox = new Outbox(new PageStore(spillFile));
 await loadResults(outbox, record.file);
 
@@ -57,6 +62,10 @@ function saveAndExit(): void {
   platform.exit(0);
 }
 
+function abandon(): void {
+  void runner.stopAll(0).then(() => platform.exit(0));
+}
+
 function recordIsGone(): boolean {
   try {
     return !statSync(record.file, { throwIfNoEntry: false });
@@ -72,6 +81,7 @@ function adopt(socket: Socket): void {
     ftruncateSync(recordFile);
     fsyncSync(recordFile);
   }
+  if (inAllocation) socket.on('close', abandon);
   link?.close();
   link = new ManagerLink(socket, runner, outbox, saveAndExit);
 }
@@ -88,6 +98,6 @@ createServer((socket) => {
 }).listen(claimLocalSocket(folder, record.socketName));
 
 setInterval(() => {
-  if (recordIsGone()) void runner.stopAll(0).then(() => platform.exit(0));
+  if (recordIsGone()) abandon();
   else if (accountName !== null) link?.tellIfIdle();
 }, recordCheckMs);

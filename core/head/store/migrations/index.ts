@@ -13,12 +13,15 @@ import { nodes } from './0001/nodes.ts';
 import { output } from './0001/output.ts';
 import { policy } from './0001/policy.ts';
 import { secrets } from './0001/secrets.ts';
+import { slurm } from './0001/slurm.ts';
 import { totals } from './0001/totals.ts';
 import { views } from './0001/views.ts';
 
 // A migration never changes once it is released. Times are milliseconds since 1970.
 const clusterMigrations: Migrations = [
-  [cluster, nodes, policy, jobs, logs, mail, diagnostics, mpi, allocations, history, totals, views, backup].join(''),
+  [cluster, nodes, policy, jobs, logs, mail, diagnostics, mpi, slurm, allocations, history, totals, views, backup].join(
+    '',
+  ),
 ];
 
 /** By the name of the file. */

@@ -1,0 +1,76 @@
+/** The node manager as a Slurm allocation runs it: in the foreground, with its ticket on standard input. */
+import { json } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { AllocationTicket } from '../../contract/allocation-ticket.ts';
+import { protocolVersion } from '../../contract/node-protocol.ts';
+import { version } from '../../host/installation.ts';
+import { parseInvitation } from '../../host/invitation.ts';
+import { writeMembership, type Membership } from '../../host/membership.ts';
+import { remoteApi } from '../../host/pinned-tls.ts';
+import { writeSettings } from '../../host/folder-settings.ts';
+import { ServiceLog } from '../../host/service-log.ts';
+import { messageOf, Refusal } from '../../model/refusal.ts';
+import type { HeadLink } from '../manager/head-link.ts';
+import { startNodeManager } from '../manager/node-manager.ts';
+import type { Runners } from '../manager/runners.ts';
+import { Departure } from './departure.ts';
+import { grantedNode } from './grant.ts';
+import { passingFolder } from './passing-folder.ts';
+
+/** Outlasts a restart of the head. */
+const joinWithinMs = 30_000;
+/** Within the 30 seconds that Slurm usually leaves between SIGTERM and SIGKILL. */
+const leaveWithinMs = 25_000;
+const tickMs = 500;
+
+async function join(invitation: string, name: string): Promise<Membership> {
+  const { secret, ...remote } = parseInvitation(invitation);
+  const head = remoteApi(remote);
+  for (const deadline = Date.now() + joinWithinMs; ; await sleep(tickMs)) {
+    try {
+      const credential = await head('joining.join', { secret, name, protocol: protocolVersion, version });
+      return { ...remote, credential, cluster: remote.addresses[0] ?? '' };
+    } catch (error) {
+      if (!(error instanceof Refusal && error.code === 'unavailable') || Date.now() > deadline) throw error;
+    }
+  }
+}
+
+/** Nobody else would give the allocation back. Results that the head has yet to store are worth the wait. */
+async function exitWhenForsaken(head: HeadLink, runners: Runners, patienceMs: number): Promise<void> {
+  for (let wantedAt = Date.now(); ; await sleep(tickMs)) {
+    if (head.connected) wantedAt = Date.now();
+    if (Date.now() - wantedAt < patienceMs) continue;
+    const held = await runners.snapshot(() => !head.connected).catch(() => null);
+    if (held?.holding.length === 0 && !head.connected) break;
+    wantedAt = Date.now();
+  }
+  console.error('The head node is away and the node has no work, so the allocation is given back.');
+  process.exit(0);
+}
+
+let onTerminate = (): void => process.exit(0);
+process.on('SIGTERM', () => onTerminate());
+
+try {
+  const ticket = (await json(process.stdin)) as AllocationTicket;
+  const settings = grantedNode(process.env, ticket);
+  const folder = passingFolder();
+  writeSettings(folder, settings);
+  writeMembership(folder, await join(ticket.invitation, settings.name));
+  await startNodeManager({ folder, settings, log: new ServiceLog(folder.logs, 'manager') }, (head, runners) => {
+    const departure = new Departure((frame) => head.relay(frame));
+    process.on('SIGCONT', () => departure.continued());
+    // The head stops the tasks, takes their last output and deletes the node, which ends this process.
+    onTerminate = () => {
+      departure.terminated();
+      setInterval(() => departure.terminated(), tickMs);
+      setTimeout(() => process.exit(0), leaveWithinMs);
+    };
+    void exitWhenForsaken(head, runners, ticket.patienceMs);
+    return (frame) => departure.relay(frame);
+  });
+} catch (error) {
+  console.error(messageOf(error));
+  process.exit(1);
+}

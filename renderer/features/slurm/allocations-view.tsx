@@ -1,0 +1,58 @@
+import type { ReactNode } from 'react';
+import type { AllocationRow } from '../../../core/contract/api/slurm.ts';
+import { allocationStates } from '../../../core/model/slurm.ts';
+import type { ViewProps } from '../../app/feature.ts';
+import { useSelection } from '../../app/selection.ts';
+import type { Column } from '../../ui/grid/column.ts';
+import { ListGrid } from '../../ui/grid/list-grid.tsx';
+import { matching } from '../../ui/grid/list-source.ts';
+import { ViewFrame } from '../../ui/layout.tsx';
+import { LogView } from '../../ui/log/log-view.tsx';
+import { ListAndDetail } from '../../ui/split.tsx';
+import { Empty } from '../../ui/states.tsx';
+import { Status } from '../../ui/status.tsx';
+import { allocationSubject } from './subjects.ts';
+
+const columns: Column<AllocationRow>[] = [
+  { field: 'id', label: 'ID', type: 'id', width: 60 },
+  { field: 'partition', label: 'Partition', width: 100 },
+  { field: 'slurmJobId', label: 'Slurm Job', width: 100 },
+  { field: 'state', label: 'State', type: allocationStates, width: 110, cell: ({ state }) => <Status state={state} /> },
+  { field: 'nodeCount', label: 'Nodes', type: 'number', width: 80, hidden: true },
+  { field: 'cores', label: 'Cores Each', type: 'number', width: 100, hidden: true },
+  { field: 'machines', label: 'Machines', width: 100 },
+  { field: 'submitTime', label: 'Submit Time', type: 'time' },
+  { field: 'startTime', label: 'Start Time', type: 'time', hidden: true },
+  { field: 'endTime', label: 'End Time', type: 'time', hidden: true },
+  { field: 'reason', label: 'Reason', width: 200, grow: true },
+];
+
+export default function AllocationsView({ params: { partition } }: ViewProps): ReactNode {
+  const selection = useSelection(allocationSubject);
+  const { only } = selection;
+  const list = (
+    <ListGrid
+      label="Slurm Allocations"
+      method="slurm.allocations"
+      input={{ filters: matching({ partition }) }}
+      columns={columns}
+      selection={selection}
+      searchIn="reason"
+      empty={<Empty title="No allocations" text="They are submitted when jobs wait that their nodes could run." />}
+    />
+  );
+  const detail = only ? (
+    <LogView
+      label={`Allocation ${only.id}`}
+      method="logs.read"
+      input={{ log: { kind: 'operation', id: only.operationId } }}
+    />
+  ) : (
+    <Empty title="Select an allocation to see its log" />
+  );
+  return (
+    <ViewFrame title={['Slurm Allocations', partition].filter(Boolean).join(' › ')}>
+      <ListAndDetail list={list} detail={detail} />
+    </ViewFrame>
+  );
+}

@@ -1,0 +1,29 @@
+import Box from '@mui/material/Box';
+import type { ReactNode } from 'react';
+import type { PartitionRow } from '../../../core/contract/api/slurm.ts';
+import { fixedProperties, partitionProperties } from '../../../core/model/slurm.ts';
+import { api } from '../../api/call.ts';
+import { Fields } from '../../ui/form/fields.tsx';
+import { FormDialog } from '../../ui/form/form-dialog.tsx';
+import { settingsOf, useForm } from '../../ui/form/form.ts';
+
+/** With no partition, it adds one. */
+export default function PartitionDialog({ partition }: { partition?: PartitionRow }): ReactNode {
+  const form = useForm(partitionProperties, partition && { base: partition.settings });
+  const save = (): Promise<unknown> =>
+    partition
+      ? api('slurm.modify', { name: partition.name, settings: settingsOf(form) })
+      : api('slurm.add', settingsOf(form));
+  return (
+    <FormDialog
+      title={partition ? `Slurm Partition ${partition.name}` : 'Add Slurm Partition'}
+      size="large"
+      submitLabel={partition ? 'Save' : 'Add'}
+      onSubmit={save}
+    >
+      <Box sx={{ p: 2, overflow: 'auto' }}>
+        <Fields form={form} isLocked={(name) => Boolean(partition) && fixedProperties.some((each) => each === name)} />
+      </Box>
+    </FormDialog>
+  );
+}

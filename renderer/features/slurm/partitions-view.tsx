@@ -1,0 +1,69 @@
+import HubOutlined from '@mui/icons-material/HubOutlined';
+import type { ReactNode } from 'react';
+import type { PartitionRow } from '../../../core/contract/api/slurm.ts';
+import { useSelection } from '../../app/selection.ts';
+import { Facts } from '../../ui/facts.tsx';
+import { durationText } from '../../ui/format.ts';
+import type { Column } from '../../ui/grid/column.ts';
+import { ListGrid } from '../../ui/grid/list-grid.tsx';
+import { Sheet, ViewFrame } from '../../ui/layout.tsx';
+import { ListAndDetail } from '../../ui/split.tsx';
+import { Empty } from '../../ui/states.tsx';
+import { Status } from '../../ui/status.tsx';
+import { partitionSubject } from './subjects.ts';
+
+const columns: Column<PartitionRow>[] = [
+  { field: 'name', label: 'Node Group', width: 140 },
+  { field: 'cores', label: 'Cores', type: 'number', width: 80 },
+  { field: 'wallTime', label: 'Wall Time', type: 'number', text: ({ wallTime }) => durationText(wallTime * 1000) },
+  { field: 'running', label: 'Running', type: 'number', width: 90 },
+  { field: 'pending', label: 'Pending', type: 'number', width: 90 },
+  {
+    field: 'problem',
+    label: 'Health',
+    width: 200,
+    grow: true,
+    cell: ({ problem }) => <Status state={problem ? 'Error' : 'OK'}>{problem || 'OK'}</Status>,
+  },
+];
+
+function PartitionFacts({ partition }: { partition: PartitionRow }): ReactNode {
+  const { settings, problem, maxNodes } = partition;
+  const facts = {
+    Problem: problem,
+    Partition: settings.partition,
+    Account: settings.account,
+    'Memory (MB)': settings.memoryMb,
+    'Most allocations': settings.maxAllocations,
+    'Most nodes each': maxNodes,
+    'Idle time': durationText(settings.idleTime * 1000),
+    'More sbatch options': settings.sbatchOptions,
+    'Commands run on': settings.loginNode || 'The head node',
+  };
+  return (
+    <Sheet>
+      <Facts of={facts} />
+    </Sheet>
+  );
+}
+
+export default function PartitionsView(): ReactNode {
+  const selection = useSelection(partitionSubject);
+  const text = 'Add a partition, and the cluster borrows nodes from it whenever jobs wait.';
+  const list = (
+    <ListGrid
+      label="Slurm Partitions"
+      method="slurm.partitions"
+      input={{}}
+      columns={columns}
+      selection={selection}
+      empty={<Empty icon={HubOutlined} title="No Slurm partitions" text={text} />}
+    />
+  );
+  const detail = selection.only ? <PartitionFacts partition={selection.only} /> : <Empty title="Select a partition" />;
+  return (
+    <ViewFrame title="Slurm Partitions">
+      <ListAndDetail list={list} detail={detail} />
+    </ViewFrame>
+  );
+}

@@ -1,0 +1,74 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { skipFor } from '../support/programs.ts';
+import { aSlurmCluster } from '../support/slurm-cluster.ts';
+import { freePorts } from '../support/slurm.ts';
+import { untilJob } from '../support/tasks.ts';
+
+test('what Slurm would never grant is refused, and failures back off in its own words', async (context) => {
+  const { cluster, add, allocations } = await aSlurmCluster(context);
+  await expect(add({ partition: 'nope' })).rejects.toThrow('Slurm has no partition nope');
+  await expect(add({ cores: 3 })).rejects.toThrow('at most 2 cores');
+  await expect(add({ sbatchOptions: '--array=1-3' })).rejects.toThrow('cannot be submitted with --array');
+  await add({ sbatchOptions: '--constraint=nonesuch' });
+
+  const jobId = await cluster.submit([{ commandLine: 'true' }]);
+  await untilJob(cluster, jobId, { pendingReason: expect.stringContaining('Invalid feature specification') });
+  await expect.poll(allocations).toHaveLength(2);
+  const [first, second] = await allocations();
+  expect(second!.submitTime - first!.endTime!).toBeGreaterThanOrEqual(2000);
+  await cluster.shell('drover slurm set main --max-allocations 0');
+
+  await cluster.shell('drover slurm set main --sbatch-options "" --install-folder /nowhere');
+  const broken = await cluster.shell('drover slurm check');
+  expect(broken).toMatchObject({ code: 1, stdout: expect.stringMatching(/not work.*not installed in \/nowhere/) });
+  await cluster.shell('drover slurm set main --install-folder ""');
+  const mended = await cluster.shell('drover slurm check main');
+  expect(mended).toMatchObject({ code: 0, stdout: expect.stringContaining('Partition main works.') });
+  await cluster.shell('drover slurm set main --max-allocations 1');
+  expect(await cluster.ended(jobId)).toMatchObject({ state: 'Finished' });
+  expect(await cluster.shell('drover slurm remove main && drover group list')).toMatchObject({
+    code: 0,
+    stdout: expect.not.stringContaining('Slurm'),
+  });
+});
+
+test("Slurm's commands run on a login node through ssh", async (context) => {
+  if (!existsSync('/usr/sbin/sshd')) skipFor(context, 'sshd is not installed');
+  const { cluster, add, allocations } = await aSlurmCluster(context);
+  const file = (name: string): string => path.join(cluster.scratch, name);
+  const [port] = await freePorts(1);
+  for (const key of ['host', 'user']) execFileSync('ssh-keygen', ['-qt', 'ed25519', '-N', '', '-f', file(key)]);
+  const write = (name: string, ...lines: string[]): void => writeFileSync(file(name), `${lines.join('\n')}\n`);
+  write('known', `[127.0.0.1]:${port} ${readFileSync(file('host.pub'), 'utf8')}`);
+  write(
+    'ssh_config',
+    'HostName 127.0.0.1',
+    `Port ${port}`,
+    `IdentityFile ${file('user')}`,
+    'IdentitiesOnly yes',
+    `UserKnownHostsFile ${file('known')}`,
+  );
+  write(
+    'sshd_config',
+    `ListenAddress 127.0.0.1:${port}`,
+    `HostKey ${file('host')}`,
+    `AuthorizedKeysFile ${file('user.pub')}`,
+    'StrictModes no',
+    'AuthenticationMethods publickey',
+    'PidFile none',
+    'SetEnv SQUEUE_PARTITION=other',
+  );
+  const route = { loginNode: 'login', sshConfig: file('ssh_config'), idleTime: 1 };
+  await expect(add(route)).rejects.toThrow(/cannot be asked on login.*Connection refused/);
+
+  // sshd needs this folder, which its service would have made.
+  mkdirSync('/run/sshd', { recursive: true });
+  const sshd = spawn('/usr/sbin/sshd', ['-D', '-f', file('sshd_config')], { stdio: 'ignore' });
+  onTestFinished(() => void sshd.kill());
+  await expect.poll(() => add(route)).toMatchObject({ cores: 2 });
+  expect(await cluster.ended(await cluster.submit([{ commandLine: 'true' }]))).toMatchObject({ state: 'Finished' });
+  await expect.poll(allocations).toMatchObject([{ state: 'Ended', reason: 'It had no work for 1 second.' }]);
+});
