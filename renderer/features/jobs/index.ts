@@ -1,7 +1,6 @@
 import OpenInNew from '@mui/icons-material/OpenInNew';
 import ScienceOutlined from '@mui/icons-material/ScienceOutlined';
 import WorkOutlineOutlined from '@mui/icons-material/WorkOutlineOutlined';
-import { lazy } from 'react';
 import type { Filter } from '../../../core/contract/list-query.ts';
 import { api } from '../../api/call.ts';
 import { actionsOn } from '../../app/actions.ts';
@@ -12,6 +11,7 @@ import { editActions, newJobActions } from './editor/actions.ts';
 import { jobActions } from './job-actions.ts';
 import { JobNotices } from './job-notices.ts';
 import { jobTree } from './job-tree.ts';
+import JobsView from './jobs-view.tsx';
 import { announceJob, openJob } from './open.ts';
 import { jobSubject, jobTitle } from './subject.ts';
 
@@ -46,7 +46,8 @@ export const jobs: Feature = {
       area: 'Job Management',
       title: 'Jobs',
       icon: WorkOutlineOutlined,
-      component: lazy(() => import('./jobs-view.tsx')),
+      // It is the first view, and React would hold a lazy one back for 300 ms.
+      component: JobsView,
       tree: jobTree,
     },
   ],
