@@ -2,14 +2,14 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { describePartition, secondsIn, submit } from './commands.ts';
 
-test("Slurm's times are read in each of its forms", () => {
+test("Slurm's times are read in each of its forms", async () => {
   const two = (value) => String(value).padStart(2, '0');
   const readsBack = (seconds) => {
     const [days, hours, minutes] = [seconds / 86_400, (seconds / 3600) % 24, (seconds / 60) % 60].map(Math.floor);
     const start = days ? `${days}-${two(hours)}:${two(minutes)}` : hours ? `${hours}:${two(minutes)}` : minutes;
     return secondsIn(`${start}:${two(seconds % 60)}`) === seconds;
   };
-  fc.assert(fc.property(fc.oneof(fc.nat(4000), fc.nat(40_000_000)), readsBack), { seed: 8 });
+  await fc.assert(fc.property(fc.oneof(fc.nat(4000), fc.nat(40_000_000)), readsBack), { seed: 8 });
   expect(['UNLIMITED', 'NOT_SET', 'INVALID', 'infinite', ''].map(secondsIn)).toEqual(Array(5).fill(null));
 });
 
