@@ -1,27 +1,29 @@
 import { z } from 'zod';
 import { limits } from '../model/limits.ts';
 
+/** Of a column, a node or a group that is looked for. */
+export const anyName = z.string().max(limits.nameLength);
 const value = z.union([z.string().max(1024), z.number()]);
 
 /** `column` is any field of the list's rows. Text is matched without case. */
 const filter = z.discriminatedUnion('operator', [
   z.object({
-    column: z.string(),
+    column: anyName,
     operator: z.enum(['=', '!=', '<', '<=', '>', '>=', 'contains', 'startsWith']),
     value,
   }),
   z.object({
-    column: z.string(),
+    column: anyName,
     operator: z.literal('in'),
     values: z.array(value.nullable()).max(limits.namesPerList),
   }),
-  z.object({ column: z.string(), operator: z.enum(['isEmpty', 'isNotEmpty']) }),
+  z.object({ column: anyName, operator: z.enum(['isEmpty', 'isNotEmpty']) }),
 ]);
 
 /** The one way to ask for part of a list. All filters must hold. */
 export const listQuery = z.object({
   filters: z.array(filter).max(32).default([]),
-  sort: z.object({ column: z.string(), descending: z.boolean() }).optional(),
+  sort: z.object({ column: anyName, descending: z.boolean() }).optional(),
   offset: z.int().nonnegative().default(0),
   limit: z.int().min(0).max(limits.rowsPerPage).default(100),
 });

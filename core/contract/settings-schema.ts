@@ -35,14 +35,16 @@ const int32 = between(-(2 ** 31), 2 ** 31 - 1);
 const units = between(1, limits.unitsPerJob).nullable();
 const bound = between(0, 2 ** 31 - 1).nullable();
 
+const fewNames = [
+  (set: object) => Object.keys(set).length <= limits.variablesPerSet,
+  `must have at most ${counted(limits.variablesPerSet, 'name')}`,
+] as const;
+
 export const variablesSchema = z
   .record(textUpTo(256).regex(/^[^=]+$/), textUpTo(limits.variableLength), {
     error: (issue) => (issue.code === 'invalid_key' ? 'has a name that is empty, too long or holds "="' : undefined),
   })
-  .refine(
-    (variables) => Object.keys(variables).length <= limits.variablesPerSet,
-    `must have at most ${counted(limits.variablesPerSet, 'name')}`,
-  );
+  .refine(...fewNames);
 
 function schemaOf(kind: Kind): z.ZodType {
   switch (kind.type) {
@@ -56,7 +58,7 @@ function schemaOf(kind: Kind): z.ZodType {
     case 'flag':
       return z.boolean();
     case 'names':
-      return z.array(textUpTo(256).min(1)).max(limits.namesPerList);
+      return z.array(textUpTo(limits.nameLength).min(1)).max(limits.namesPerList);
     case 'ids':
       return z.array(between(1, 2 ** 31 - 1)).max(limits.namesPerList);
     case 'priority':
@@ -88,7 +90,7 @@ function schemaOf(kind: Kind): z.ZodType {
         .min(1)
         .max(1000);
     case 'licenses':
-      return z.record(textUpTo(80).min(1), z.union([between(1, 2 ** 31 - 1), z.literal('*')]));
+      return z.record(textUpTo(80).min(1), z.union([between(1, 2 ** 31 - 1), z.literal('*')])).refine(...fewNames);
     case 'nodeOrder':
       return z.array(z.enum(nodeOrders)).max(2);
   }

@@ -1,10 +1,11 @@
-/** Input past one of these is refused at once. docs/limits.md lists them for users. */
+/** Input past one of these is refused at once. docs/reliability.md lists them for users. */
 export const limits = {
   requestBytes: 64 * 1024 * 1024,
   tasksPerJob: 200_000,
   subtasksPerTask: 1_000_000,
   commandLineLength: 32_000,
   pathLength: 4096,
+  nameLength: 256,
   namesPerList: 10_000,
   variablesPerSet: 1000,
   variableLength: 32_000,
@@ -26,6 +27,7 @@ export const limits = {
   sqlRows: 250_000,
   sqlResultBytes: 32 * 1024 * 1024,
   sqlSeconds: 600,
+  stdinBytes: 64 * 1024,
   restBytes: 1024 * 1024,
   restRowsPerRead: 10_000,
   soapBytes: 1024 * 1024,

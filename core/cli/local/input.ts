@@ -1,12 +1,21 @@
 import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
-import { text } from 'node:stream/consumers';
+import { limits } from '../../model/limits.ts';
 import type { Input } from '../context.ts';
 import { mistake } from '../mistakes.ts';
 
 export const localInput: Input = {
   isTerminal: process.stdin.isTTY && process.stderr.isTTY,
-  all: () => text(process.stdin),
+
+  async all() {
+    let text = '';
+    for await (const part of process.stdin.setEncoding('utf8')) {
+      text += part as string;
+      if (process.stdin.bytesRead > limits.stdinBytes)
+        throw mistake(`Standard input is over the limit of ${limits.stdinBytes / 1024} KB.`);
+    }
+    return text.replace(/^\uFEFF/, '');
+  },
 
   async ask(question, hidden = false) {
     const output = hidden ? new Writable({ write: (_chunk, _encoding, done) => done() }) : process.stderr;

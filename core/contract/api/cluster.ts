@@ -38,7 +38,10 @@ const nothing = z.object({});
 export const clusterMethods = {
   'cluster.summary': method({ permission: 'view' }, nothing).returns<ClusterSummary>(),
   /** Answers when something has changed since that version, or after 25 seconds. */
-  'cluster.changes': method({ permission: 'view' }, z.object({ since: z.string().nullable() })).returns<Changes>(),
+  'cluster.changes': method(
+    { permission: 'view' },
+    z.object({ since: z.string().max(64).nullable() }),
+  ).returns<Changes>(),
   'cluster.parameters': method({ permission: 'view' }, nothing).returns<ClusterParameters>(),
   'cluster.setParameters': method({ permission: 'administer' }, settingsSchema(clusterParameters)).returns(),
   'cluster.environment': method({ permission: 'view' }, nothing).returns<Variables>(),

@@ -5,7 +5,7 @@ import { limits } from '../../model/limits.ts';
 import type { UnitType } from '../../model/property.ts';
 import { taskProperties, type TaskSettings } from '../../model/task-properties.ts';
 import type { TaskCounts } from '../../model/task-state.ts';
-import { listQuery, type Page, type Tally } from '../list-query.ts';
+import { anyName, listQuery, type Page, type Tally } from '../list-query.ts';
 import { method } from '../method.ts';
 import { settingsSchema } from '../settings-schema.ts';
 
@@ -150,6 +150,6 @@ export const jobMethods = {
   /** By id, unless sorted. `nodes` keeps the jobs that hold cores on one of them now, `group` those that ask for it. */
   'jobs.list': method(
     { permission: 'view' },
-    listQuery.extend({ nodes: z.array(z.string()).optional(), group: z.string().optional() }),
+    listQuery.extend({ nodes: z.array(anyName).max(limits.namesPerList).optional(), group: anyName.optional() }),
   ).returns<Page<JobRow>>(),
 };

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { limits } from '../../model/limits.ts';
 import type { Hardware, Metrics, NodeHealth, NodeState } from '../../model/node.ts';
-import { listQuery, type Page, type Tally } from '../list-query.ts';
+import { anyName, listQuery, type Page, type Tally } from '../list-query.ts';
 import { method } from '../method.ts';
 
 type Unknown<Facts> = { [Name in keyof Facts]: Facts[Name] | null };
@@ -52,7 +52,7 @@ export const nodeNames = z.array(nodeName).min(1).max(limits.namesPerList);
 
 export const nodeMethods = {
   /** By name, unless sorted. */
-  'nodes.list': method({ permission: 'view' }, listQuery.extend({ group: z.string().optional() })).returns<
+  'nodes.list': method({ permission: 'view' }, listQuery.extend({ group: anyName.optional() })).returns<
     Page<NodeRow>
   >(),
   'nodes.counts': method({ permission: 'view' }, z.object({})).returns<{ byGroup: Tally; byTemplate: Tally }>(),

@@ -53,7 +53,7 @@ export const policyMethods = {
     { permission: 'submit' },
     named.extend({
       who: z.string().min(1).max(256),
-      rights: z.array(z.enum(templateRights)).min(1),
+      rights: z.array(z.enum(templateRights)).min(1).max(limits.namesPerList),
       granted: z.boolean().nullable(),
     }),
   ).returns(),

@@ -65,7 +65,7 @@ export interface OutputRange {
   size: number;
   /** No more will come. */
   complete: boolean;
-  /** The task wrote more than the cluster keeps. */
+  /** The task wrote more than the cluster keeps, or than its node had room for. */
   cut: boolean;
 }
 
@@ -101,7 +101,7 @@ export const taskMethods = {
   /** Only while the job is Configuring. Their results go with them, and later tasks move up to close the gaps. */
   'tasks.remove': method(
     { permission: 'submit', forOthers: 'administerJobs' },
-    z.object({ jobId, tasks: z.array(z.int().positive()).min(1) }),
+    z.object({ jobId, tasks: z.array(z.int().positive()).min(1).max(limits.tasksPerJob) }),
   ).returns(),
   'tasks.cancel': method(
     operate,
