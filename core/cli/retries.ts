@@ -23,8 +23,8 @@ export function patientApi(context: Context, patienceMs: number = 10 * 60_000, w
         return result;
       } catch (error) {
         reached ||= error instanceof Unanswered;
-        deadline ??= Date.now() + patienceMs;
-        if (!reached || !isOutage(error) || Date.now() > deadline) throw error;
+        deadline ??= performance.now() + patienceMs;
+        if (!reached || !isOutage(error) || performance.now() > deadline) throw error;
       }
     }
   };

@@ -58,9 +58,11 @@ export interface AttemptOrder {
 export type Order =
   /** The answer to `hello`. The node then sends again every report that has not been stored. */
   | { type: 'welcome'; heartbeatMs: number }
+  /** The answer to `hello` while the head's disk is full. The node sends heartbeats and keeps its reports. */
+  | { type: 'standBy'; heartbeatMs: number }
   /** The head will not have this node, and closes the connection. */
   | { type: 'refused'; message: string }
-  /** The answer to each heartbeat. It renews every lease. */
+  /** The first answer to `hello`, and the answer to each heartbeat. It renews every lease. */
   | { type: 'renew' }
   /** For the node manager itself, which reports an `answer` with the same number. */
   | { type: 'ask'; number: number; question: Question }

@@ -31,6 +31,7 @@ import { openProvisioning } from './provisioning/provisioning.ts';
 import { openReports } from './reports/reports.ts';
 import type { Handlers, Services } from './services.ts';
 import { openSlurm } from './slurm/slurm.ts';
+import { Clock } from './store/clock.ts';
 import { JournalOf } from './store/journal.ts';
 import type { Store } from './store/store.ts';
 import { userHandlers } from './users/handlers.ts';
@@ -52,12 +53,13 @@ export interface Cluster {
 }
 
 /** Builds every subject from what is stored. Opening writes nothing, so it also works on a full disk. */
-export function openCluster(host: ServiceContext, store: Store, head: HeadProcess): Cluster {
-  const journal = new JournalOf<Events>(store.cluster, host.log);
+export function openCluster(host: ServiceContext, store: Store, head: HeadProcess, isDiskFull: boolean): Cluster {
+  const journal = new JournalOf<Events>(store.cluster, host.log, isDiskFull);
   const services: Services = {
     host,
     store,
     journal,
+    clock: new Clock(store.cluster, journal),
     changes: new Changes(journal),
     settings: new ClusterSettings(store.cluster, journal, host.settings.name),
   };

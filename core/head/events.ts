@@ -21,6 +21,8 @@ interface PolicyChange {
  * change, when memory already shows it. `by` is the user who asked, or null for the head itself.
  */
 export interface Events {
+  /** The machine's clock was stepped. `from` is what it would show now if it had not been. */
+  clockStepped: { from: number; to: number };
   jobCreated: { job: Job };
   jobModified: { job: Job; changed: (keyof JobSettings)[]; by: string };
   jobStateChanged: { job: Job; from: JobState; by: string | null };

@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import { methods, type Api, type MethodName } from '../contract/api.ts';
 import type { Method } from '../contract/method.ts';
+import { DiskFull, hasRoom, withReserve } from '../host/full-disk.ts';
 import type { ServiceContext } from '../host/run-service.ts';
 import { Refusal } from '../model/refusal.ts';
 import type { Caller } from '../model/roles.ts';
@@ -12,8 +13,9 @@ import { Store } from './store/store.ts';
 import { checkOwnership, checkRole } from './users/access.ts';
 import { Sessions } from './users/sessions.ts';
 
-/** Lets a disk that is full, or a fault that repeats, cost little. */
+/** Lets a fault that repeats cost little. */
 const reloadDelayMs = 500;
+const roomCheckMs = 1000;
 
 export function methodNamed(name: string): Method {
   if (!Object.hasOwn(methods, name))
@@ -36,7 +38,10 @@ function refusalOf({ issues: [issue] }: z.ZodError): Refusal {
   );
 }
 
-/** The cluster behind its one entrance. It outlasts a failed commit, after which the cluster is read from the store again. */
+/**
+ * The cluster behind its one entrance. It outlasts a failed commit, after which the cluster is read from the store
+ * again. If the disk is full, that is at once and for reading only, and once more when there is room.
+ */
 export class Head {
   readonly sessions: Sessions;
   readonly #host: ServiceContext;
@@ -47,10 +52,10 @@ export class Head {
 
   constructor(host: ServiceContext, process: Omit<HeadProcess, 'sessions'>) {
     this.#host = host;
-    this.#store = new Store(host.folder);
+    this.#store = withReserve(host.folder, 'head', () => new Store(host.folder));
     this.sessions = new Sessions(this.#store.secrets);
     this.#process = { ...process, sessions: this.sessions };
-    this.#cluster = this.#open();
+    this.#cluster = this.#open(false);
   }
 
   /** Throws between a failed commit and the reload, when memory may show what was never stored. */
@@ -93,15 +98,26 @@ export class Head {
     await this.#store.close();
   }
 
-  #open(): Cluster {
+  #open(isDiskFull: boolean): Cluster {
     try {
-      const cluster = openCluster(this.#host, this.#store, this.#process);
-      cluster.services.journal.signal.addEventListener('abort', () => {
-        this.#reload = setTimeout(() => (this.#cluster = this.#open()), reloadDelayMs);
+      const cluster = openCluster(this.#host, this.#store, this.#process, isDiskFull);
+      const { journal } = cluster.services;
+      journal.signal.addEventListener('abort', () => {
+        if (journal.signal.reason instanceof DiskFull) queueMicrotask(() => (this.#cluster = this.#open(true)));
+        else this.#reload = setTimeout(() => (this.#cluster = this.#open(false)), reloadDelayMs);
       });
+      if (isDiskFull) journal.every(roomCheckMs, () => this.#resumeIfRoom());
       return cluster;
     } catch (error) {
       throw explainDamage(this.#host.folder.database, error);
     }
+  }
+
+  #resumeIfRoom(): void {
+    if (!hasRoom(this.#host.folder)) return;
+    this.#host.log.write('Warning', 'The disk was full, and no change could be stored. It has room again.');
+    this.#cluster.services.journal.close(new Refusal('unavailable', 'The head node is resuming work. Try again.'));
+    clearTimeout(this.#reload);
+    this.#cluster = this.#open(false);
   }
 }

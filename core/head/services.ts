@@ -5,6 +5,7 @@ import type { Caller } from '../model/roles.ts';
 import type { Changes } from './cluster/changes.ts';
 import type { ClusterSettings } from './cluster/cluster-settings.ts';
 import type { Events } from './events.ts';
+import type { Clock } from './store/clock.ts';
 import type { JournalOf } from './store/journal.ts';
 import type { Store } from './store/store.ts';
 
@@ -15,6 +16,7 @@ export interface Services {
   host: ServiceContext;
   store: Store;
   journal: Journal;
+  clock: Clock;
   changes: Changes;
   settings: ClusterSettings;
 }

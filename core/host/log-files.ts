@@ -31,9 +31,10 @@ function unlessMissing(error: unknown): null {
 
 /** Newest first. */
 async function filesOf(folder: DataFolder, log: FileLogName): Promise<string[]> {
-  if (log === 'runner') return [path.join(folder.logs, 'runner.log')];
-  if (log !== 'setup')
-    return [`${log}.log`, `${log}.1.log`].map((name) => path.join(readLogSettings(folder).folder, name));
+  if (log !== 'setup') {
+    const logFolder = log === 'runner' ? folder.logs : readLogSettings(folder).folder;
+    return [`${log}.log`, `${log}.1.log`].map((name) => path.join(logFolder, name));
+  }
   const setupLogs = setupLogFolder(folder);
   const found = (await readdir(setupLogs, { withFileTypes: true }).catch(unlessMissing)) ?? [];
   const files = found.filter((entry) => entry.isFile()).map(({ name }) => path.join(setupLogs, name));

@@ -1,6 +1,7 @@
 import { messageOf, Refusal, type RefusalCode } from '../model/refusal.ts';
 import { DataFolder } from './data-folder.ts';
 import { readSettings, type FolderSettings } from './folder-settings.ts';
+import { DiskFull, isDiskFull } from './full-disk.ts';
 import { readLogSettings } from './log-settings.ts';
 import type { ServiceName } from './service-card.ts';
 import { lockService } from './service-lock.ts';
@@ -41,8 +42,9 @@ export async function runService(
     await start({ folder, settings, log });
     log.write('Information', 'Started.');
     report({ ready: true });
-  } catch (error) {
-    log.error('Could not start', error);
+  } catch (cause) {
+    log.error('Could not start', cause);
+    const error = isDiskFull(cause) ? new DiskFull(`the ${service} cannot start`, folder) : cause;
     report({ ready: false, code: error instanceof Refusal ? error.code : 'internal', message: messageOf(error) }, () =>
       process.exit(1),
     );

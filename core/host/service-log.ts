@@ -5,6 +5,11 @@ import { logLevels, type LogLevel } from '../model/log-entry.ts';
 export const rotateAtBytes = 8 * 1024 * 1024;
 export const defaultTraceLevel = 2;
 
+export function rotateIfLarge(file: string): void {
+  const size = statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+  if (size > rotateAtBytes) renameSync(file, file.replace(/log$/, '1.log'));
+}
+
 /** A service's text log: NAME.log, and the one before it as NAME.1.log. Written at once, so a crash loses no line. */
 export class ServiceLog {
   traceLevel: number = defaultTraceLevel;
@@ -30,7 +35,7 @@ export class ServiceLog {
     try {
       mkdirSync(this.folder, { recursive: true });
       appendFileSync(file, `${new Date().toISOString()} ${level} ${message.replaceAll('\n', '\n\t')}\n`);
-      if (statSync(file).size > rotateAtBytes) renameSync(file, path.join(this.folder, `${this.#name}.1.log`));
+      rotateIfLarge(file);
     } catch {
       // A full disk must not stop the service, and there is nowhere else to tell of it.
     }

@@ -37,7 +37,10 @@ export interface StartOptions extends Partial<FolderSettings> {
 }
 
 async function startHead(folder: DataFolder, network: StartOptions['network']): Promise<void> {
-  await Promise.all([ensureRunning(folder, 'head'), ensureRunning(folder, 'manager')]);
+  const starts = [ensureRunning(folder, 'head'), ensureRunning(folder, 'manager')];
+  // If one fails, the other must not still be on its way up when the caller goes on to stop it.
+  await Promise.allSettled(starts);
+  await Promise.all(starts);
   await callManager(folder, 'connect', {});
   if (network) await localApi(folder)('network.listen', network);
 }

@@ -10,7 +10,7 @@ export type Question =
   | { type: 'shutDown' };
 
 /** A line to a runner is an array of these. */
-export type RunnerOrder = Exclude<Order, { type: 'refused' | 'ask' }> | Question;
+export type RunnerOrder = Exclude<Order, { type: 'standBy' | 'refused' | 'ask' }> | Question;
 
 export type Answer =
   { type: 'snapshot'; holding: number[] } | { type: 'count'; running: number } | { type: 'shutDown'; failure: string };

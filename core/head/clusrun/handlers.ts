@@ -65,13 +65,13 @@ export function clusrunHandlers(services: Services, nodes: Nodes, jobs: Jobs): H
         throw new Refusal('invalid', `Job ${jobId} was not started by clusrun. Read it with "task output".`);
       const followed = offsets ? new Map(offsets.map(({ task, offset }) => [task, offset])) : null;
       const { journal, changes } = services;
-      for (const deadline = Date.now() + waitMs; ;) {
+      for (const deadline = performance.now() + waitMs; ;) {
         const { sequence } = journal;
-        const began = Date.now();
+        const began = performance.now();
         const news = await look(jobId, followed, signal);
-        if (news.length > 0 || Date.now() >= deadline || signal.aborted || journal.signal.aborted) return news;
-        await sleep((Date.now() - began) * restFactor);
-        await changes.until(() => journal.sequence !== sequence, Math.max(deadline - Date.now(), 0), signal);
+        if (news.length > 0 || performance.now() >= deadline || signal.aborted || journal.signal.aborted) return news;
+        await sleep((performance.now() - began) * restFactor);
+        await changes.until(() => journal.sequence !== sequence, Math.max(deadline - performance.now(), 0), signal);
       }
     },
   };

@@ -17,7 +17,7 @@ export async function windDown(
   force: boolean,
 ): Promise<void> {
   const own = nodes.all().filter(({ isHead }) => isHead);
-  await journal.change(() => {
+  const refuseWhileTasksRun = (): void => {
     const running = nodes
       .all()
       .flatMap(({ name }) => [...attempts.on(name).values()])
@@ -30,6 +30,11 @@ export async function windDown(
         `${counted(running.length, 'task')} of ${jobs} still ${running.length === 1 ? 'runs' : 'run'}. Wait or cancel, or use "drover stop --force".`,
       );
     }
+  };
+  // Nothing can be stored, or started. The node manager ends its own tasks as it stops.
+  if (journal.isDiskFull) return refuseWhileTasksRun();
+  await journal.change(() => {
+    refuseWhileTasksRun();
     for (const node of nodes.all()) {
       node.stopping = true;
       nodes.changed(node);

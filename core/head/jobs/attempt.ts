@@ -48,6 +48,7 @@ export interface Attempt {
   readonly node: string;
   /** Empty while it is Ahead, and for an Admin job. */
   units: Unit[];
+  /** A steady time. */
   readonly sentAt: number;
   /** As it was sent, since the cluster's parameters may change. */
   readonly lease: (NonNullable<Launch['lease']> & Pick<Launch, 'graceMs'>) | null;

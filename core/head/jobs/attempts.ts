@@ -50,6 +50,7 @@ export class Attempts {
       for (const attempt of job.holding?.attempts ?? []) this.on(attempt.node).set(attempt.id, attempt);
     }
     services.journal.on('nodeRemoved', ({ node }) => this.#byNode.delete(node.name));
+    services.journal.on('clockStepped', ({ from, to }) => this.#moveStarts(to - from));
     services.journal.onCommitted(() => this.#launches.clear());
   }
 
@@ -71,7 +72,7 @@ export class Attempts {
       subtask,
       node: node.name,
       units: [],
-      sentAt: now,
+      sentAt: this.#services.clock.steady,
       lease,
       inLane: launch.lane !== null,
       startTime: null,
@@ -126,7 +127,7 @@ export class Attempts {
   /** It is over, and nobody can say how it went. */
   lost(attempt: Attempt, message: string): void {
     if (attempt.subtask.state === 'Ahead') return this.returned(attempt);
-    const endTime = this.#services.journal.now;
+    const endTime = Math.max(this.#services.journal.now, attempt.startTime ?? 0);
     this.#conclude(
       attempt,
       { type: 'lost', message },
@@ -185,6 +186,16 @@ export class Attempts {
       launches.set(task, launch);
     }
     return launch;
+  }
+
+  /** An attempt's end will be on the clock as it stands now, so its start must be too. */
+  #moveStarts(byMs: number): void {
+    for (const attempt of [...this.#byNode.values()].flatMap((live) => [...live.values()])) {
+      if (attempt.startTime === null) continue;
+      attempt.startTime += byMs;
+      if (attempt.subtask.state === 'Running') this.#run(attempt);
+      this.#subtasks.changed(attempt.subtask);
+    }
   }
 
   #seat(attempt: Attempt, units: Unit[], time: number): void {

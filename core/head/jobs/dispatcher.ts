@@ -3,7 +3,7 @@ import type { Scheduler } from '../../scheduler/scheduler.ts';
 import type { Decision } from '../../scheduler/types.ts';
 import type { Nodes } from '../nodes/nodes.ts';
 import type { Activation } from '../policy/activation.ts';
-import type { Services } from '../services.ts';
+import type { Journal, Services } from '../services.ts';
 import type { Attempts } from './attempts.ts';
 import { demandOf, headroom } from './demand.ts';
 import type { Endings } from './endings.ts';
@@ -23,6 +23,7 @@ const mostPassedOver = 100;
 const mostRounds = 100;
 
 export interface DispatchParts {
+  journal: Journal;
   book: JobBook;
   scheduler: Scheduler;
   nodes: Nodes;
@@ -141,7 +142,8 @@ export class Dispatcher {
   #runAtOnce(job: Job): void {
     const { book, nodes, subtasks, attempts } = this.#parts;
     if (job.state === 'Queued') {
-      job.startTime = job.runningSince = this.#services.journal.now;
+      job.startTime = this.#services.journal.now;
+      job.runningSince = this.#services.clock.steady;
       book.move(job, 'start');
     }
     for (let task = job.backlog.next; task; task = job.backlog.next) {

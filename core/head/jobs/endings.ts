@@ -55,7 +55,7 @@ export class Endings {
       const message = `The job passed its run time of ${counted(runTime, 'second')}.`;
       this.#deadlines.set(
         job,
-        this.#services.journal.at(job.runningSince + runTime * 1000, () =>
+        this.#services.journal.after(job.runningSince + runTime * 1000 - this.#services.clock.steady, () =>
           this.stop(job, { state: 'Canceled', message }),
         ),
       );

@@ -1,7 +1,8 @@
 import type { Scheduler } from '../../scheduler/scheduler.ts';
 import type { Unit } from '../../scheduler/types.ts';
 import type { Nodes } from '../nodes/nodes.ts';
-import type { Journal } from '../services.ts';
+import type { Journal, Services } from '../services.ts';
+import type { Clock } from '../store/clock.ts';
 import type { Attempts } from './attempts.ts';
 import { coresOf, type Share } from './holding.ts';
 import type { JobBook } from './job-book.ts';
@@ -11,6 +12,7 @@ import type { Queue } from './queue.ts';
 /** How jobs come by units and part with them, with the prep and release tasks that go with a node. */
 export class Grants {
   readonly #journal: Journal;
+  readonly #clock: Clock;
   readonly #book: JobBook;
   readonly #scheduler: Scheduler;
   readonly #nodes: Nodes;
@@ -18,8 +20,16 @@ export class Grants {
   readonly #attempts: Attempts;
   readonly #holders = new Map<string, Set<Job>>();
 
-  constructor(journal: Journal, book: JobBook, scheduler: Scheduler, nodes: Nodes, queue: Queue, attempts: Attempts) {
+  constructor(
+    { journal, clock }: Services,
+    book: JobBook,
+    scheduler: Scheduler,
+    nodes: Nodes,
+    queue: Queue,
+    attempts: Attempts,
+  ) {
     this.#journal = journal;
+    this.#clock = clock;
     this.#book = book;
     this.#scheduler = scheduler;
     this.#nodes = nodes;
@@ -54,7 +64,7 @@ export class Grants {
     for (const share of job.holding?.shares.values() ?? []) {
       const units = [...share.units];
       if (units.length === 0) continue;
-      this.#scheduler.restore(job.id, units, job.runningSince ?? this.#journal.now);
+      this.#scheduler.restore(job.id, units, (job.runningSince ?? this.#clock.steady) + this.#clock.steppedMs);
       this.#nodes.get(share.node).coresInUse += coresOf(units);
       this.holdersOf(share.node).add(job);
     }
@@ -65,8 +75,8 @@ export class Grants {
     const holding = job.hold();
     job.backfilled = backfill || (job.backfilled && job.state === 'Running');
     if (job.state === 'Queued') {
-      job.startTime ??= this.#journal.now;
-      job.runningSince = this.#journal.now;
+      job.startTime ??= Math.max(this.#journal.now, job.submitTime ?? 0);
+      job.runningSince = this.#clock.steady;
       this.#book.move(job, 'start');
     }
     for (const [node, units] of Map.groupBy(granted, (unit) => unit.node)) {
@@ -151,7 +161,8 @@ export class Grants {
   }
 
   #countCores(job: Job): void {
-    job.usage.coreMs = job.coreMsAt(this.#journal.now);
-    job.usage.coresCountedAt = this.#journal.now;
+    const now = this.#clock.steady;
+    job.usage.coreMs = job.coreMsAt(now);
+    job.usage.coresCountedAt = now;
   }
 }

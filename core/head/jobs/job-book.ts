@@ -58,7 +58,8 @@ export class JobBook {
     const to = nextJobState(from, step);
     if (to === null) throw new Error(`Job ${job.id} cannot take the step ${JSON.stringify(step)} while ${from}.`);
     job.state = to;
-    job.endTime = hasEnded(to) ? this.#journal.now : null;
+    // The clock may have been set back while the job lived.
+    job.endTime = hasEnded(to) ? Math.max(this.#journal.now, job.startTime ?? job.submitTime ?? 0) : null;
     if (hasEnded(to)) this.live.delete(job.id);
     else this.live.set(job.id, job);
     this.unsettled.add(job);

@@ -59,7 +59,7 @@ export class JobQueries {
       currentAllocation: shares.map(({ node, units }) => ({ node, cores: coresOf([...units]) })),
       pendingReason: text,
       expectedStart,
-      usage: { coreMs: job.coreMsAt(now), peakCores, userMs, kernelMs, peakMemoryKb },
+      usage: { coreMs: job.coreMsAt(this.#services.clock.steady), peakCores, userMs, kernelMs, peakMemoryKb },
     };
   }
 

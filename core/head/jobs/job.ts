@@ -38,6 +38,7 @@ export class Job {
   submitTime: number | null = null;
   startTime: number | null = null;
   /** Its run time counts from here. It starts afresh when the job has been preempted whole. */
+  /** A steady time, like `coresCountedAt`. */
   runningSince: number | null = null;
   endTime: number | null = null;
   ending: Ending | null = null;

@@ -60,9 +60,9 @@ export function openJobs(
   const subtasks = new Subtasks(journal, book);
   const queue = new Queue(journal, book, scheduler, nodes, users);
   const attempts = new Attempts(services, book, subtasks, nodes, users, new Misfits(journal, scheduler, nodes, queue));
-  const grants = new Grants(journal, book, scheduler, nodes, queue, attempts);
+  const grants = new Grants(services, book, scheduler, nodes, queue, attempts);
   const endings = new Endings(services, { book, scheduler, queue, subtasks, attempts });
-  const parts = { book, scheduler, nodes, queue, grants, subtasks, attempts, endings, outputs };
+  const parts = { journal, book, scheduler, nodes, queue, grants, subtasks, attempts, endings, outputs };
   new Dispatcher(services, { ...parts, activation: new Activation(services, filters, parts) });
   new NodeWatch(services, parts);
   cleanUpJobs(services);
@@ -74,6 +74,9 @@ export function openJobs(
     grants.restore(job);
     endings.watch(job);
   }
+  journal.on('clockStepped', () => {
+    for (const job of book.live.values()) if (job.isActive && job.settings.holdUntil !== null) queue.offer(job);
+  });
   // An empty change, so that the dispatcher looks at them.
   journal.post(() => {});
 

@@ -2,6 +2,7 @@ import type { Report } from '../../contract/node-reports.ts';
 import type { ClusterNode } from '../nodes/cluster-node.ts';
 import type { Nodes } from '../nodes/nodes.ts';
 import type { Journal, Services } from '../services.ts';
+import type { Clock } from '../store/clock.ts';
 import type { Attempt } from './attempt.ts';
 import type { Attempts } from './attempts.ts';
 import type { Grants } from './grants.ts';
@@ -22,20 +23,26 @@ function marginFor(leaseMs: number): number {
 }
 
 /** Whether the silent node's runner has certainly ended it. Not so if it may have been freed of its lease first. */
-export function hasLapsed({ lease, sentAt }: Pick<Attempt, 'lease' | 'sentAt'>, { silentMs }: ClusterNode): boolean {
+export function hasLapsed(
+  { lease, sentAt }: Pick<Attempt, 'lease' | 'sentAt'>,
+  { silentMs }: ClusterNode,
+  clock: Clock,
+): boolean {
   if (!lease) return false;
   const endedAfterMs = lease.ms + marginFor(lease.ms);
-  const lastContact = Date.now() - silentMs;
+  const lastContact = clock.steady - silentMs;
   return silentMs > endedAfterMs + lease.graceMs && lastContact + endedAfterMs < sentAt + lease.freedAfterMs;
 }
 
 /** What becomes of attempts when their nodes report, reconnect, change, fall silent or are lost. */
 export class NodeWatch {
   readonly #journal: Journal;
+  readonly #clock: Clock;
   readonly #parts: NodeWatchParts;
 
   constructor(services: Services, parts: NodeWatchParts) {
     this.#journal = services.journal;
+    this.#clock = services.clock;
     this.#parts = parts;
     const { journal, settings } = services;
     journal.on('nodeReported', ({ node, reports }) => this.#take(node, reports));
@@ -117,7 +124,7 @@ export class NodeWatch {
   }
 
   #expired(node: ClusterNode): Attempt[] {
-    return [...this.#parts.attempts.on(node.name).values()].filter((attempt) => hasLapsed(attempt, node));
+    return [...this.#parts.attempts.on(node.name).values()].filter((attempt) => hasLapsed(attempt, node, this.#clock));
   }
 
   #expire(node: ClusterNode): void {

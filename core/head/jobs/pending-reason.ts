@@ -2,12 +2,14 @@ import { counted, listed } from '../../model/wording.ts';
 import { describeReason, expectedStart } from '../../scheduler/reason-text.ts';
 import type { Scheduler, WaitReason } from '../../scheduler/scheduler.ts';
 import type { Nodes } from '../nodes/nodes.ts';
+import type { Journal } from '../services.ts';
 import { headroom } from './demand.ts';
 import type { Job } from './job.ts';
 import type { Queue } from './queue.ts';
 import type { Task } from './task.ts';
 
 export interface ReasonSources {
+  journal: Journal;
   scheduler: Scheduler;
   nodes: Nodes;
   queue: Queue;
@@ -55,10 +57,14 @@ function withLenders(job: Job, reason: WaitReason, queue: Queue): string {
 /** Why the job, or the rest of its tasks, waits. Worked out when it is asked for, so it is never stale. */
 export function pendingReasonOf(
   job: Job,
-  { scheduler, nodes, queue }: ReasonSources,
+  { journal, scheduler, nodes, queue }: ReasonSources,
   now: number,
 ): { text: string; expectedStart: number | null } {
   const plainly = (text: string): { text: string; expectedStart: null } => ({ text, expectedStart: null });
+  if (journal.isDiskFull && job.endTime === null && job.state !== 'Configuring')
+    return plainly(
+      "It waits for room on the head node's disk, which is full. Running tasks run on, and their nodes keep their results.",
+    );
   const obstacle = queue.gateOf(job) ?? job.detention?.reason ?? cutOffReason(job, nodes);
   if (obstacle !== null) return plainly(obstacle);
   if (job.ending && job.endTime === null) return plainly(`It waits for ${counted(job.counts.running, 'task')} to end.`);

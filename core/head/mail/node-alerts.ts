@@ -77,7 +77,7 @@ export class NodeAlerts {
 
   #planAt(time: number): void {
     this.#callOff();
-    this.#callOff = this.#services.journal.at(time, () => this.#send());
+    this.#callOff = this.#services.journal.after(time - Date.now(), () => this.#send());
   }
 
   /** Trouble that has passed meanwhile is dropped. Trouble that was told lately waits its turn. */

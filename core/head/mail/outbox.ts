@@ -77,7 +77,8 @@ export class Outbox {
   async #sendNext(): Promise<void> {
     const { journal } = this.#services;
     const mail = this.#sending || journal.signal.aborted || this.#server.missing ? undefined : this.#next.get();
-    if (!mail) return;
+    // What is sent must be struck off, or it would be sent again.
+    if (!mail || journal.isDiskFull) return;
     if (mail.dueTime > Date.now()) return this.#wakeIn(mail.dueTime - Date.now());
     this.#sending = true;
     const error = await this.#server.send({ ...mail, to: mail.recipients.split(',') }).catch((cause: unknown) => cause);

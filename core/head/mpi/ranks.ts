@@ -117,7 +117,7 @@ export class Ranks implements Offshoots {
 
   #stamp(group: RankGroup): void {
     const { launch } = group;
-    group.sentAt = this.#services.journal.now;
+    group.sentAt = this.#services.clock.steady;
     group.lease = launch?.lease ? { ...launch.lease, graceMs: launch.graceMs } : null;
     this.#groups.save(group);
   }
@@ -169,7 +169,7 @@ export class Ranks implements Offshoots {
 
   #hasLapsed(group: RankGroup): boolean {
     const node = this.#nodes.find(group.node);
-    return !group.end && node?.reachable === false && (!group.sent || hasLapsed(group, node));
+    return !group.end && node?.reachable === false && (!group.sent || hasLapsed(group, node, this.#services.clock));
   }
 
   #expire(group: RankGroup): void {

@@ -31,13 +31,12 @@ export function versionMismatch(nodeVersion: string | undefined, cluster: string
   return `This node runs Drover ${nodeVersion}, which cannot work with ${version} on ${cluster}. Install the same version on both.`;
 }
 
-function onHeadClock(report: Report, skewMs: number): Report {
+function putOnHeadClock(report: Report, skewMs: number): void {
   if (report.type === 'started') report.time = Math.round(report.time - skewMs);
   if (report.type === 'ended') {
     report.startTime = Math.round(report.startTime - skewMs);
     report.endTime = Math.max(Math.round(report.endTime - skewMs), report.startTime);
   }
-  return report;
 }
 
 /** The head's end of the node protocol: hellos, heartbeats and silence. What concerns attempts becomes an event. */
@@ -73,13 +72,14 @@ export class Connections {
   }
 
   accept(socket: NodeSocket, identity: NodeIdentity, addresses: LinkAddresses | null = null): Connection {
-    const { journal, host, settings } = this.#services;
+    const { journal, clock, host, settings } = this.#services;
     const link = new NodeLink(socket, this.#withOrders, addresses);
     const ifCurrent = (act: (node: ClusterNode) => void): void =>
       journal.post(() => {
         const node = this.#nodes.find(identity.name);
         if (node?.link === link) act(node);
       });
+    /** From the head's steady time. A node whose own clock is stepped connects again. */
     let skewMs = 0;
     this.#links.set(link, identity.name);
 
@@ -90,10 +90,12 @@ export class Connections {
       for (const report of reports) {
         if (report.type === 'hello') {
           const difference = report.clock - Date.now();
-          skewMs = identity.isHead || Math.abs(difference) < leastSkewMs ? 0 : difference;
+          skewMs = clock.steppedMs + (identity.isHead || Math.abs(difference) < leastSkewMs ? 0 : difference);
+          // Not behind a commit, so that a head that can store nothing ends no lease.
+          link.sendAtOnce({ type: 'renew' });
+          if (journal.isDiskFull) link.sendAtOnce({ type: 'standBy', heartbeatMs: this.#heartbeatMs() });
           journal.post(() => this.#links.has(link) && this.#welcome(link, identity, report));
         } else if (report.type === 'heartbeat') {
-          // Not behind a commit, so that a full disk ends no lease.
           link.sendAtOnce({ type: 'renew' });
           if (node) node.metrics = report.metrics;
           this.#hasNewMetrics = true;
@@ -101,10 +103,13 @@ export class Connections {
           ifCurrent((known) => discover(this.#nodes, this.#operations, known, report.hardware, journal.now));
         else if (report.type === 'answer') link.questions.answered(report);
         else if (report.type === 'logged') ifCurrent((known) => journal.emit('nodeLogged', { node: known }));
-        else ofAttempts.push(onHeadClock(report, skewMs));
+        else ofAttempts.push(report);
       }
-      if (ofAttempts.length > 0)
-        ifCurrent((known) => journal.emit('nodeReported', { node: known, reports: ofAttempts }));
+      if (ofAttempts.length === 0) return;
+      ifCurrent((known) => {
+        for (const report of ofAttempts) putOnHeadClock(report, skewMs - clock.steppedMs);
+        journal.emit('nodeReported', { node: known, reports: ofAttempts });
+      });
     };
 
     return {

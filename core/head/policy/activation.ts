@@ -171,7 +171,7 @@ export class Activation {
     if (barsGrants) this.#release(open);
     if (this.#lastRemarks.get(job) !== reason) journal.emit('jobRemarked', { job, message: reason });
     this.#lastRemarks.set(job, reason);
-    open.cancelRetry = journal.at(journal.now + seconds * 1000, () => this.#retry(job));
+    open.cancelRetry = journal.after(seconds * 1000, () => this.#retry(job));
   }
 
   #release(open: Case): void {

@@ -77,7 +77,7 @@ export class Restarts {
   }
 
   #giveUpAt(time: number, node: ClusterNode, work: RestartWork): void {
-    this.#services.journal.at(time, () => {
+    this.#services.journal.after(time - Date.now(), () => {
       if (node.work !== work) return;
       const message = node.link
         ? 'The node did not restart in time. Check the parameter NodeRestartCommand, then bring the node online.'

@@ -51,7 +51,7 @@ export class Allocations {
   readonly #insert: Statement;
   readonly #end: Statement<[number, number]>;
 
-  constructor({ store: { cluster }, journal }: Services, nodes: Nodes) {
+  constructor({ store: { cluster }, journal, clock }: Services, nodes: Nodes) {
     this.#journal = journal;
     this.#nodes = nodes;
     this.#insert = cluster.prepare(
@@ -68,6 +68,18 @@ export class Allocations {
     const held = cluster.prepare<[], { jobId: number; node: string; ms: number }>(runsUnderWay);
     for (const { jobId, node, ms } of held.all()) this.#addToRun(jobId, node, ms);
 
+    const endsAfter = cluster.prepare<[number], { coreId: number; end: number }>(
+      'SELECT core_id AS coreId, max(end_time) AS "end" FROM allocations WHERE end_time > ? GROUP BY core_id',
+    );
+    const recallEnds = (now: number): void => {
+      for (const { coreId, end } of endsAfter.all(now)) this.#freeSince.set(coreId, end);
+    };
+    if (clock.setBackFrom > Date.now()) recallEnds(Date.now());
+
+    journal.on('clockStepped', ({ from, to }) => {
+      this.#skip(from, to);
+      if (to < from) recallEnds(to);
+    });
     journal.on('unitsGranted', ({ job, units }) =>
       this.#eachCore(units, (coreId, node) => this.#begin(job, node, coreId, null, journal.now)),
     );
@@ -86,6 +98,14 @@ export class Allocations {
     this.#runs.delete(jobId);
     this.#forgetExpired.run(jobId);
     return run;
+  }
+
+  /** Open rows end at the step and go on after it. No job pays for time that the clock skips, or repeats. */
+  #skip(from: number, to: number): void {
+    for (const span of Array.from(this.#open.values())) {
+      const since = Math.max(this.#close(span.coreId, from, from), to);
+      this.#add({ ...span, since, rowId: null });
+    }
   }
 
   #addToRun(jobId: number, node: string, ms: number): void {
@@ -117,7 +137,7 @@ export class Allocations {
 
   #begin(job: Job, node: string, coreId: number, attempt: Attempt | null, time: number): void {
     const subtask = attempt?.subtask;
-    const span: Span = {
+    this.#add({
       jobId: job.id,
       requeueId: job.requeueCount,
       node,
@@ -126,16 +146,19 @@ export class Allocations {
       subtask: subtask && subtask.task.settings.type !== 'Basic' ? subtask.number : null,
       since: Math.max(time, this.#freeSince.get(coreId) ?? 0),
       rowId: null,
-    };
-    this.#open.set(coreId, span);
+    });
+  }
+
+  #add(span: Span): void {
+    this.#open.set(span.coreId, span);
     this.#unwritten.add(span);
   }
 
   /** Returns the time from which the core's next span counts. */
-  #close(coreId: number, time: number): number {
+  #close(coreId: number, time: number, now: number = this.#journal.now): number {
     const span = this.#open.get(coreId);
     if (!span) return time;
-    const end = Math.max(span.since, Math.min(time, this.#journal.now));
+    const end = Math.max(span.since, Math.min(time, now));
     this.#open.delete(coreId);
     this.#unwritten.delete(span);
     if (span.rowId !== null) this.#end.run(end, span.rowId);

@@ -81,7 +81,8 @@ export class Ledger {
       this.#saveMark.run(this.#mark);
       return done;
     };
-    while (!(await this.#journal.change(step)));
+    // On a full disk, reports show what had been counted by then.
+    while (!this.#journal.isDiskFull && !(await this.#journal.change(step)));
     this.completeUntil = this.#mark.until;
   }
 

@@ -41,6 +41,7 @@ export class NodeHistory {
     this.#deleteGroups = cluster.prepare('DELETE FROM reported_groups WHERE node = ?');
     this.#insertGroups = cluster.prepare('INSERT OR IGNORE INTO reported_groups SELECT ?, value FROM json_each(?)');
     this.#seenAt = cluster.prepare<[], number>(lastSignOfLife).pluck().get() ?? 0;
+    journal.on('clockStepped', ({ from, to }) => this.#skip(from, to));
     journal.on('nodeChanged', ({ node }) => this.record(node));
     journal.on('nodeRemoved', ({ node }) => this.#turn(node.name, null, this.advance()));
     const renameGroup = cluster.prepare('UPDATE OR REPLACE reported_groups SET name = @to WHERE name = @from');
@@ -59,8 +60,8 @@ export class NodeHistory {
    * The present, on a clock that never goes back, so that what has been counted never changes.
    * No node was reachable while the head was off.
    */
-  advance(): number {
-    const [last, now] = [this.#seenAt, Math.max(this.#seenAt, this.#journal.now)];
+  advance(to: number = this.#journal.now): number {
+    const [last, now] = [this.#seenAt, Math.max(this.#seenAt, to)];
     if (this.wasAway(now)) {
       for (const period of Array.from(this.periods.present.values())) {
         this.#turn(period.name, { ...period, reachable: 0 }, last);
@@ -80,6 +81,17 @@ export class NodeHistory {
     this.#recordedGroups.set(node, listed);
     this.#deleteGroups.run(name);
     this.#insertGroups.run(name, listed);
+  }
+
+  /** Time that the clock has skipped never passed, so no node had it. */
+  #skip(from: number, to: number): void {
+    const last = this.advance(from);
+    if (to <= last) return;
+    for (const period of Array.from(this.periods.present.values())) {
+      this.periods.set(period.name, null, last);
+      this.periods.set(period.name, period, to);
+    }
+    this.#seenAt = to;
   }
 
   #turn(name: string, condition: NodeCondition | null, time: number): void {

@@ -42,7 +42,7 @@ export function openReports(
       .catch((error: unknown) => journal.signal.aborted || host.log.error('The upkeep of the history failed', error));
   }
   journal.every(upkeepMs, upkeep);
-  if (nodeHistory.wasAway(Date.now())) journal.at(Date.now() + firstUpkeepMs, upkeep);
+  if (nodeHistory.wasAway(Date.now())) journal.after(firstUpkeepMs, upkeep);
   journal.on('parametersChanged', ({ changed }) => {
     if ('AllocationHistoryTtl' in changed || 'DataExtensibilityTtl' in changed) upkeep();
   });

@@ -1,4 +1,5 @@
 import type { Database } from 'better-sqlite3';
+import { DiskFull, isDiskFull } from '../../host/full-disk.ts';
 import type { ServiceLog } from '../../host/service-log.ts';
 import { messageOf, Refusal } from '../../model/refusal.ts';
 
@@ -10,6 +11,7 @@ interface Change {
 
 /** The most that setTimeout can wait. */
 const longestDelayMs = 2 ** 31 - 1;
+const unchanged = 'it takes no new work and nothing was changed';
 
 /**
  * The one path for change. Changes that arrive together are decided, one after another, in one
@@ -21,11 +23,14 @@ export class JournalOf<Events> {
   now: number = Date.now();
   /** Counts transactions. */
   sequence: number = 0;
+  /** The cluster is only there to be read: changes are refused, and those that nobody waits for are dropped. */
+  readonly isDiskFull: boolean;
 
   readonly #database: Database;
   readonly #log: ServiceLog;
   readonly #closed = new AbortController();
   readonly #subscribers = new Map<keyof Events, ((event: never) => void)[]>();
+  readonly #openers: (() => void)[] = [];
   readonly #settlers: (() => void)[] = [];
   readonly #writers: (() => void)[] = [];
   readonly #observers: (() => void)[] = [];
@@ -33,7 +38,8 @@ export class JournalOf<Events> {
   #queue: Change[] = [];
   #emitted = 0;
 
-  constructor(database: Database, log: ServiceLog) {
+  constructor(database: Database, log: ServiceLog, isDiskFull: boolean) {
+    this.isDiskFull = isDiskFull;
     this.#database = database;
     this.#log = log;
   }
@@ -47,12 +53,14 @@ export class JournalOf<Events> {
   change<Result>(decide: () => Result): Promise<Result> {
     return new Promise((resolve, reject) => {
       if (this.signal.aborted) reject(this.signal.reason);
+      else if (this.isDiskFull) reject(new DiskFull(unchanged));
       else if (this.#queue.push({ decide, resolve, reject }) === 1) setImmediate(() => this.#commitGroup());
     });
   }
 
   /** A change that nobody waits for. */
   post(decide: () => void): void {
+    if (this.isDiskFull) return;
     this.change(decide).catch((error: unknown) => {
       if (!this.signal.aborted) this.#log.error('A background change failed', error);
     });
@@ -60,16 +68,26 @@ export class JournalOf<Events> {
 
   /** Posts a change when the clock reaches `time`. Returns the function that calls it off. */
   at(time: number, decide: () => void): () => void {
+    return this.#when(() => time - Date.now(), decide);
+  }
+
+  /** Like `at`, for a length of time, which no step of the clock changes. */
+  after(delayMs: number, decide: () => void): () => void {
+    const due = performance.now() + delayMs;
+    return this.#when(() => due - performance.now(), decide);
+  }
+
+  #when(leftMs: () => number, decide: () => void): () => void {
     let timer: NodeJS.Timeout;
     let wanted = true;
     const wait = (): void => {
       timer = setTimeout(
         () => {
           this.#timers.delete(timer);
-          if (Date.now() < time) wait();
+          if (leftMs() > 0) wait();
           else this.post(() => wanted && decide());
         },
-        Math.min(Math.max(time - Date.now(), 0), longestDelayMs),
+        Math.min(Math.max(leftMs(), 0), longestDelayMs),
       );
       this.#timers.add(timer);
     };
@@ -93,6 +111,11 @@ export class JournalOf<Events> {
 
   on<Name extends keyof Events>(name: Name, subscriber: (event: Events[Name]) => void): void {
     this.#subscribers.set(name, [...(this.#subscribers.get(name) ?? []), subscriber]);
+  }
+
+  /** Runs first in each transaction. */
+  onBegin(open: () => void): void {
+    this.#openers.push(open);
   }
 
   /** Runs once per group, after its changes, and may emit more events. */
@@ -124,6 +147,7 @@ export class JournalOf<Events> {
     let replies: (() => void)[];
     try {
       this.#database.exec('BEGIN IMMEDIATE');
+      for (const open of this.#openers) open();
       replies = group.map((change) => this.#decide(change));
       for (const settle of this.#settlers) settle();
       for (const write of this.#writers) write();
@@ -131,10 +155,12 @@ export class JournalOf<Events> {
     } catch (error) {
       if (this.#database.inTransaction) this.#database.exec('ROLLBACK');
       this.#log.error('A commit failed', error);
-      const refusal = new Refusal(
-        'unavailable',
-        `The head node could not store the change, so nothing was changed (${messageOf(error)}).`,
-      );
+      const refusal = isDiskFull(error)
+        ? new DiskFull(unchanged)
+        : new Refusal(
+            'unavailable',
+            `The head node could not store the change, so nothing was changed (${messageOf(error)}).`,
+          );
       for (const change of group) change.reject(refusal);
       this.close(refusal);
       return;

@@ -5,6 +5,7 @@ import Fastify, {
   type FastifyServerOptions,
 } from 'fastify';
 import { apiPath, type Reply } from '../../contract/transport.ts';
+import { DiskFull, isDiskFull } from '../../host/full-disk.ts';
 import type { ServiceLog } from '../../host/service-log.ts';
 import { limits } from '../../model/limits.ts';
 import { Refusal, type RefusalCode } from '../../model/refusal.ts';
@@ -33,6 +34,7 @@ export function bearerOf(authorization: string | undefined): string {
 
 export function asRefusal(error: FastifyError, log: ServiceLog): Refusal {
   if (error instanceof Refusal) return error;
+  if (isDiskFull(error)) return new DiskFull('it could not do that');
   if (error.statusCode === 413)
     return new Refusal(
       'invalid',

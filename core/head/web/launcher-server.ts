@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { createServer, type AddressInfo, type Socket } from 'node:net';
+import { withReserve } from '../../host/full-disk.ts';
 import type { HostedCall, RunHosted } from '../../host/hosted-command.ts';
 import { installed } from '../../host/installation.ts';
 import type { ServiceContext } from '../../host/run-service.ts';
@@ -64,7 +65,6 @@ export async function serveLaunchers(head: Head, { folder, log }: ServiceContext
     });
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  writeFileSync(folder.file('launcher.card'), `${(server.address() as AddressInfo).port} ${hello} ${welcome}\n`, {
-    mode: 0o600,
-  });
+  const card = `${(server.address() as AddressInfo).port} ${hello} ${welcome}\n`;
+  withReserve(folder, 'head', () => writeFileSync(folder.file('launcher.card'), card, { mode: 0o600 }));
 }

@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import type { DataFolder } from '../../host/data-folder.ts';
+import { withReserve } from '../../host/full-disk.ts';
 import { readJsonFile, writeJsonFile } from '../../host/json-file.ts';
 
 /** Tells the head that the node may have forgotten attempts. */
 export function beginEpoch(folder: DataFolder): string {
   const epoch = randomUUID();
-  writeJsonFile(folder.file('epoch.json'), epoch);
+  withReserve(folder, 'manager', () => writeJsonFile(folder.file('epoch.json'), epoch));
   return epoch;
 }
 

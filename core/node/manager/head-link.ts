@@ -3,6 +3,7 @@ import type { WebSocket } from 'ws';
 import { protocolVersion, type Order } from '../../contract/node-protocol.ts';
 import type { Question } from '../../contract/node-questions.ts';
 import type { Report } from '../../contract/node-reports.ts';
+import { bootTime } from '../../host/clock.ts';
 import { version } from '../../host/installation.ts';
 import type { ServiceLog } from '../../host/service-log.ts';
 import type { Hardware, Metrics } from '../../model/node.ts';
@@ -31,12 +32,15 @@ export class HeadLink {
   readonly #verdicts = new EventEmitter<{ verdict: [Refusal | null] }>().setMaxListeners(0);
   /** Whatever comes from any other socket is ignored. */
   #socket: WebSocket | null = null;
-  #welcomed = false;
+  /** How the head has answered the hello. */
+  #standing: 'welcome' | 'standBy' | null = null;
   /** The next try, the deadline for a welcome, or the heartbeat, as the case may be. */
   #timer: NodeJS.Timeout | undefined;
   #retryMs = firstRetryMs;
   #unanswered = 0;
   #lastFailure = '';
+  /** The head reads the node's times by the clock that its hello showed. */
+  #bootTimeAtHello = 0;
 
   constructor(parts: HeadLinkParts) {
     this.#parts = parts;
@@ -44,7 +48,7 @@ export class HeadLink {
   }
 
   get connected(): boolean {
-    return this.#welcomed;
+    return this.#standing !== null;
   }
 
   /** Gives up the present connection, if any, for a new one. */
@@ -58,23 +62,23 @@ export class HeadLink {
     clearTimeout(this.#timer);
     this.#socket?.terminate();
     this.#socket = null;
-    this.#welcomed = false;
+    this.#standing = null;
   }
 
   /** Gives up the present connection, and tries again after a pause. */
   drop(reason: string): void {
-    if (reason !== this.#lastFailure) {
-      this.#parts.log.write(this.#welcomed ? 'Warning' : 'Information', `Not connected to the head: ${reason}`);
-    }
-    this.#lastFailure = reason;
+    const level = this.connected ? 'Warning' : 'Information';
+    // First, since a warning in the log is itself reported to the head.
     this.hangUp();
+    if (reason !== this.#lastFailure) this.#parts.log.write(level, `Not connected to the head: ${reason}`);
+    this.#lastFailure = reason;
     this.#timer = setTimeout(() => this.#dial(), this.#retryMs);
     this.#retryMs = Math.min(slowestRetryMs, this.#retryMs * 1.1);
   }
 
   /** Cuts short the pause between tries. Rejects with the head's refusal, or when it has taken too long. */
   async welcome(): Promise<void> {
-    if (this.#welcomed) return;
+    if (this.connected) return;
     const verdict = once(this.#verdicts, 'verdict', { signal: AbortSignal.timeout(welcomeWithinMs) });
     if (!this.#socket) this.redial();
     const [refusal] = (await verdict.catch(() => {
@@ -88,13 +92,15 @@ export class HeadLink {
 
   /** A frame that is dropped here is sent again by its runner after the next welcome. */
   relay(frame: Buffer | string): void {
-    if (this.#welcomed) this.#socket?.send(frame, { binary: false });
+    if (!this.connected) return;
+    if (bootTime() === this.#bootTimeAtHello) this.#socket?.send(frame, { binary: false });
+    else this.drop("the node's clock was stepped");
   }
 
   /** False if the head has not welcomed the node. */
   report(report: Report): boolean {
     this.relay(JSON.stringify([report]));
-    return this.#welcomed;
+    return this.#standing === 'welcome';
   }
 
   #dial(): void {
@@ -123,6 +129,7 @@ export class HeadLink {
 
   async #sayHello(socket: WebSocket): Promise<void> {
     const snapshot = await this.#parts.runners.snapshot(() => socket === this.#socket);
+    this.#bootTimeAtHello = bootTime();
     const hello: Report = {
       type: 'hello',
       protocol: protocolVersion,
@@ -139,12 +146,14 @@ export class HeadLink {
   #receive(orders: Order[]): void {
     for (const order of orders) {
       if (order.type === 'refused') return this.#refused(order.message);
-      if (order.type === 'welcome') this.#begin(order.heartbeatMs);
+      if (order.type === 'welcome' || order.type === 'standBy') this.#begin(order.type, order.heartbeatMs);
       if (order.type === 'ask') void this.#answer(order.number, order.question);
       else if (order.type !== 'renew') this.#trace(order);
       if (order.type === 'renew') this.#unanswered = 0;
     }
-    this.#parts.runners.pass(orders.filter((order) => order.type !== 'refused' && order.type !== 'ask'));
+    this.#parts.runners.pass(
+      orders.filter((order) => order.type !== 'standBy' && order.type !== 'refused' && order.type !== 'ask'),
+    );
   }
 
   /** Tells only of ids: a launch may hold secrets. */
@@ -171,16 +180,19 @@ export class HeadLink {
     this.#verdicts.emit('verdict', new Refusal('conflict', message));
   }
 
-  #begin(heartbeatMs: number): void {
-    this.#parts.log.write('Information', 'Connected to the head.');
-    this.#welcomed = true;
+  #begin(standing: 'welcome' | 'standBy', heartbeatMs: number): void {
+    this.#parts.log.write(
+      'Information',
+      `Connected to the head${standing === 'standBy' ? ', whose disk is full' : ''}.`,
+    );
+    this.#standing = standing;
     this.#retryMs = firstRetryMs;
     this.#unanswered = 0;
     this.#lastFailure = '';
     clearTimeout(this.#timer);
     this.#timer = setInterval(() => this.#beat(), heartbeatMs);
-    this.#beat();
     this.#verdicts.emit('verdict', null);
+    this.#beat();
   }
 
   #beat(): void {

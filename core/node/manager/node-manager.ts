@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { readSettings } from '../../host/folder-settings.ts';
+import { releaseReserve } from '../../host/full-disk.ts';
 import type { ServiceContext } from '../../host/run-service.ts';
 import type { Hardware } from '../../model/node.ts';
 import { Refusal } from '../../model/refusal.ts';
@@ -69,7 +70,8 @@ export async function startNodeManager(
       head.hangUp();
       // A task may have come since the first count. None can now.
       if (!force) await refuseWhileTasksRun();
-      await runners.shutDown();
+      const takeBackReserve = releaseReserve(folder, 'manager');
+      await runners.shutDown().finally(takeBackReserve);
       log.write('Information', 'Stopped.');
     } catch (error) {
       stopping = null;

@@ -6,10 +6,17 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { installed, pinnedNode } from '../../host/installation.ts';
 import { connectLocally } from '../../host/local-socket.ts';
+import { rotateIfLarge } from '../../host/service-log.ts';
 import type { RunnerRecord } from '../runner-record.ts';
 
 /** Each file that hangs in being opened takes up one thread of a runner. */
 const fileThreads = 64;
+
+/** The head reads a runner's times by its manager's clock, so under libfaketime both must have the same one. */
+function clockVariables(): NodeJS.ProcessEnv {
+  if (!process.env['FAKETIME_TIMESTAMP_FILE']) return {};
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => /^LD_PRELOAD$|^FAKETIME_/.test(name)));
+}
 
 /** Null if nothing listens. Any other failure leaves it open whether the runner lives, and is thrown. */
 export async function callRunner(record: RunnerRecord): Promise<Socket | null> {
@@ -29,12 +36,14 @@ export async function startRunner(record: RunnerRecord): Promise<Socket> {
   const { folder, id, account } = record;
   mkdirSync(folder.logs, { recursive: true });
   const logFile = path.join(folder.logs, 'runner.log');
+  // A runner writes only as it crashes, and then another is started.
+  rotateIfLarge(logFile);
   const log = openSync(logFile, 'a');
   const { PATH, HOME, LANG } = process.env;
   const program = ['--max-semi-space-size=2', installed('dist/node/runner.js')];
   const child = spawn(pinnedNode(), [...program, folder.path, String(id), ...(account === null ? [] : [account])], {
     cwd: path.parse(folder.path).root,
-    env: { PATH, HOME, LANG, UV_THREADPOOL_SIZE: String(fileThreads) },
+    env: { PATH, HOME, LANG, ...clockVariables(), UV_THREADPOOL_SIZE: String(fileThreads) },
     detached: true,
     windowsHide: true,
     stdio: ['ignore', 'ignore', log],

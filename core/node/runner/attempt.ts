@@ -1,5 +1,6 @@
 import type { AttemptOrder, Launch, Seat } from '../../contract/node-protocol.ts';
 import type { Outcome } from '../../contract/node-reports.ts';
+import { steadyTime } from '../../host/clock.ts';
 import { socketVariable } from '../mpi/launcher-protocol.ts';
 import { LauncherSocket, type RanksReport } from '../mpi/launcher-socket.ts';
 import { traceLogsIn } from '../mpi/tracing.ts';
@@ -36,7 +37,7 @@ export class Attempt implements TreeObserver {
   readonly id: number;
   readonly launch: Launch;
   readonly seat: Seat;
-  readonly startTime: number = Date.now();
+  readonly startTime: number = steadyTime();
   /** Only for a task on several nodes. */
   launchers: LauncherSocket | null = null;
   readonly #startedAt = performance.now();
@@ -122,8 +123,7 @@ export class Attempt implements TreeObserver {
       type: 'ended',
       id: this.id,
       startTime: this.startTime,
-      // The clock may have been set back meanwhile.
-      endTime: Math.max(this.startTime, Date.now()),
+      endTime: Math.max(this.startTime, steadyTime()),
       outcome,
       userMs,
       kernelMs,

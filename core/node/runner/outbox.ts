@@ -1,4 +1,5 @@
 import type { Report, ReportOf } from '../../contract/node-reports.ts';
+import { steppedMs } from '../../host/clock.ts';
 import { CapturedOutput } from './captured-output.ts';
 import type { PageStore } from './page-store.ts';
 
@@ -9,6 +10,12 @@ const attemptWindowBytes = 1024 * 1024;
 const windowBytes = 4 * 1024 * 1024;
 
 export type End = ReportOf<'ended'>;
+
+/** Times are kept steady, and leave by the clock as it stands then. So a step changes no attempt's length. */
+function onPresentClock(end: End): End {
+  const byMs = steppedMs();
+  return byMs === 0 ? end : { ...end, startTime: end.startTime + byMs, endTime: end.endTime + byMs };
+}
 
 /** All that the head has still to store. It is sent in batches, and sent again after each welcome. */
 export class Outbox {
@@ -128,7 +135,7 @@ export class Outbox {
       for (let offset = output?.stored ?? 0; output && offset < output.length; offset += chunkBytes) {
         yield { type: 'output', id: end.id, offset, base64: output.read(offset, chunkBytes).toString('base64') };
       }
-      yield end;
+      yield onPresentClock(end);
     }
   }
 
@@ -144,13 +151,13 @@ export class Outbox {
     const frame: Report[] = [];
     for (const end of this.#unsentEnds.values()) {
       if (!this.#addOutput(frame, end.id)) break;
-      frame.push(end);
+      frame.push(onPresentClock(end));
       this.#unsentEnds.delete(end.id);
     }
     // The rest waits behind the ends, from which the head learns who has taken over a seat.
     if (this.#unsentEnds.size === 0) {
       if (this.#returned.length > 0) frame.push({ type: 'returned', ids: this.#returned.splice(0) });
-      for (const [id, time] of this.#unsentStarts) frame.push({ type: 'started', id, time });
+      for (const [id, time] of this.#unsentStarts) frame.push({ type: 'started', id, time: time + steppedMs() });
       this.#unsentStarts.clear();
       for (const id of this.#running.keys()) this.#addOutput(frame, id);
     }

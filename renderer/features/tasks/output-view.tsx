@@ -115,7 +115,8 @@ export function OutputView({ source, silence, controls }: OutputViewProps): Reac
       </Toolbar>
       {range?.cut && (
         <Alert severity="warning" square>
-          The task wrote more than the cluster keeps. The output limit is in Scheduler Policy.
+          The task wrote more than the cluster keeps, or its node's disk was full. The output limit is in Scheduler
+          Policy.
         </Alert>
       )}
       {range && range.size > mostShownBytes && (

@@ -34,15 +34,18 @@ export const wait = command({
   async run({ operands: [id], options: { timeout = Infinity }, json, show }, context) {
     const jobId = await jobIdFrom(id, context);
     const api = patientApi(context, Math.min(timeout, 600) * 1000);
-    const deadline = Date.now() + timeout * 1000;
+    const deadline = performance.now() + timeout * 1000;
     const onTerminal = !json && context.columns() !== null;
     let job: JobRow | undefined;
     try {
       do {
-        const timeoutMs = Math.max(Math.min(onTerminal ? redrawMs : 25_000, deadline - Date.now()), 0);
+        const timeoutMs = Math.max(
+          Math.min(onTerminal ? redrawMs : 25_000, Math.ceil(deadline - performance.now())),
+          0,
+        );
         job = await api('jobs.wait', { jobId, timeoutMs });
         if (onTerminal) await context.write(`\r${progressLine(job, context.columns() ?? 80)}\x1b[K`);
-      } while (!hasEnded(job.state) && Date.now() < deadline);
+      } while (!hasEnded(job.state) && performance.now() < deadline);
     } finally {
       if (onTerminal && job) await context.write('\n');
     }

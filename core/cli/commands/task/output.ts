@@ -105,7 +105,7 @@ export const output = command({
     if (json) return show({ text: Buffer.concat(texts).toString(), base64: bytes.toString('base64'), cut }, () => []);
     if (cut)
       throw mistake(
-        'The task wrote more than the cluster keeps. Use /stdout, or raise TaskOutputLimit with "cluscfg setparams".',
+        'The task wrote more than the cluster keeps, or its node\'s disk was full. Use /stdout, or raise TaskOutputLimit with "cluscfg setparams".',
       );
   },
 });
