@@ -28,6 +28,8 @@ export class TestCluster {
   readonly scratch = path.join(this.#root, 'scratch');
   readonly api: Api = localApi(this.folder);
   readonly environment: NodeJS.ProcessEnv;
+  /** Run when the services have stopped, before the folders are removed. */
+  readonly undoOnRemoval: (() => unknown)[] = [];
 
   constructor() {
     const bin = path.join(this.#root, 'bin');
@@ -83,7 +85,12 @@ export class TestCluster {
   }
 
   async remove(): Promise<void> {
-    await stopServices(this.folder, true);
-    rmSync(this.#root, { recursive: true, force: true, maxRetries: 3 });
+    try {
+      await stopServices(this.folder, true);
+    } finally {
+      for (const undo of this.undoOnRemoval) await undo();
+      // Managers and runners that are left end when their folder is gone.
+      rmSync(this.#root, { recursive: true, force: true, maxRetries: 3 });
+    }
   }
 }

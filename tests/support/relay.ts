@@ -1,6 +1,5 @@
 import { once } from 'node:events';
 import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
-import { onTestFinished } from 'vitest';
 import { parseAddress } from '../../core/host/address.ts';
 import type { TestCluster } from './cluster.ts';
 
@@ -33,7 +32,7 @@ export async function aRelay(cluster: TestCluster): Promise<Relay> {
     sockets.clear();
   };
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => {
+  cluster.undoOnRemoval.push(() => {
     server.close();
     mend();
   });

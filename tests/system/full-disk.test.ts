@@ -1,0 +1,101 @@
+import { rmSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, test } from 'vitest';
+import { joinCluster } from '../../core/host/join.ts';
+import { stopServices } from '../../core/host/services.ts';
+import { aCluster, aStoppedCluster } from '../support/fixtures.ts';
+import { aNode, anInvitation } from '../support/nodes.ts';
+import { skipFor } from '../support/programs.ts';
+import { runnersOf } from '../support/runners.ts';
+import { aSmallDisk, bulkyVariables } from '../support/small-disk.ts';
+import { gate, linesOf, openGate, taskStates } from '../support/tasks.ts';
+
+function onASmallDisk(context) {
+  const machine = aStoppedCluster();
+  return { machine, disk: aSmallDisk(machine, 32) ?? skipFor(context, 'A tmpfs cannot be mounted') };
+}
+
+async function aSmallHead(context) {
+  const { machine, disk } = onASmallDisk(context);
+  const cluster = await machine.start({ name: 'HEAD', cores: 1 });
+  const fill = async () => {
+    disk.fill();
+    const submitted = cluster.submit([{ commandLine: 'true' }], { environment: bulkyVariables });
+    await expect(submitted).rejects.toThrow("The head node's disk is full, so it takes no new work");
+  };
+  return { cluster, disk, fill };
+}
+
+test('a full head refuses new work, answers reads, ends no lease, and recovers', async (context) => {
+  const { cluster, disk, fill } = await aSmallHead(context);
+  const leaseSeconds = 8;
+  await cluster.api('cluster.setParameters', { TaskLease: leaseSeconds });
+  await aNode(cluster);
+  const leased = await cluster.submit([{ commandLine: `echo >>runs; ${gate('late')}` }], { requestedNodes: ['NODE1'] });
+  const onHead = { requestedNodes: ['HEAD'] };
+  const ending = await cluster.submit([{ commandLine: `echo >>runs; ${gate('soon')}; echo kept` }], onHead);
+  const waiting = await cluster.submit([{ commandLine: 'true' }], onHead);
+  await expect.poll(() => linesOf(cluster, 'runs')).toHaveLength(2);
+
+  await fill();
+  expect((await cluster.api('jobs.list', {})).total).toBe(3);
+  expect((await cluster.api('jobs.get', { jobId: waiting })).pendingReason).toContain('disk, which is full');
+  expect((await cluster.api('reports.read', { report: 'utilization' })).report).toBe('utilization');
+  expect((await cluster.shell('job submit true')).stderr).toContain('disk is full');
+  openGate(cluster, 'soon');
+  await sleep(leaseSeconds * 1000 + 1000);
+
+  disk.free();
+  openGate(cluster, 'late');
+  for (const jobId of [leased, ending, waiting]) expect((await cluster.ended(jobId)).state).toBe('Finished');
+  expect(linesOf(cluster, 'runs')).toHaveLength(2);
+  expect(await cluster.output({ jobId: ending, task: 1 })).toBe('kept\n');
+  expect((await cluster.ended(await cluster.submit([{ commandLine: 'true' }]))).state).toBe('Finished');
+});
+
+test('the services start on a full disk after a crash and after a stop, or say why not', async (context) => {
+  const { cluster, disk, fill } = await aSmallHead(context);
+  const jobId = await cluster.submit([{ commandLine: 'true' }]);
+  await cluster.ended(jobId);
+  const crash = () => Promise.all([cluster.kill('head'), cluster.kill('manager')]);
+  const stop = () => stopServices(cluster.folder, false);
+  await fill();
+  for (const end of [crash, stop]) {
+    await end();
+    disk.fill();
+    await cluster.start();
+    expect(await taskStates(cluster, jobId)).toEqual(['Finished']);
+    await fill();
+  }
+
+  await crash();
+  for (const name of ['head.reserve', 'manager.reserve']) rmSync(cluster.folder.file(name));
+  disk.fill();
+  await expect(cluster.start()).rejects.toThrow(`${cluster.folder.path} is full, so the head cannot start`);
+  disk.free();
+  await cluster.start();
+});
+
+test('a full node runs tasks on, marks the output that it had to cut, and outlives its runner', async (context) => {
+  const cluster = await aCluster();
+  await cluster.api('nodes.takeOffline', { names: ['HEAD'] });
+  const { machine: node, disk } = onASmallDisk(context);
+  await joinCluster(node.folder, await anInvitation(cluster), { name: 'NODE1', cores: 1 });
+  const loud = `echo >>runs; ${gate('go')}; head -c 8000000 /dev/zero; echo >>runs`;
+  const jobId = await cluster.submit([{ commandLine: loud }]);
+  await expect.poll(() => linesOf(cluster, 'runs')).toHaveLength(1);
+  disk.fill();
+  // With no head to take it, the output has nowhere to go.
+  await cluster.kill('head');
+  openGate(cluster, 'go');
+  await expect.poll(() => linesOf(cluster, 'runs')).toHaveLength(2);
+  await cluster.start();
+  expect((await cluster.ended(jobId)).state).toBe('Finished');
+  expect(await cluster.api('tasks.output', { jobId, task: 1, length: 0 })).toMatchObject({ cut: true });
+  expect((await cluster.shell(`task output ${jobId}.1 >/dev/null`)).stderr).toContain('disk was full');
+
+  for (const pid of runnersOf(node)) process.kill(pid, 'SIGKILL');
+  await node.kill('manager');
+  await node.start();
+  expect((await cluster.ended(await cluster.submit([{ commandLine: 'true' }]))).state).toBe('Finished');
+});

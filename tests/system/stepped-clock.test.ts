@@ -1,0 +1,95 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, test } from 'vitest';
+import { aFakeClock } from '../support/fake-clock.ts';
+import { aStoppedCluster } from '../support/fixtures.ts';
+import { faultyAllocations, query } from '../support/history.ts';
+import { skipFor } from '../support/programs.ts';
+import { aRelay } from '../support/relay.ts';
+import { gate, linesOf, openGate, taskStates, untilJob } from '../support/tasks.ts';
+
+const hour = 3600;
+/** Longer than any test, and shorter than any step. */
+const someTimeMs = 600_000;
+
+async function aMachine(context, command = 'start --name HEAD') {
+  const machine = aStoppedCluster();
+  const clock = (await aFakeClock(machine)) ?? skipFor(context, 'faketime is not installed');
+  const start = async (words = 'start') => expect(await machine.shell(`drover ${words}`)).toMatchObject({ code: 0 });
+  await start(`${command} --cores 4`);
+  return { machine, clock, start };
+}
+
+async function aClusterWithNode(context, parameters = {}) {
+  const { machine: cluster, clock: headClock } = await aMachine(context);
+  await cluster.api('cluster.setParameters', parameters);
+  const relay = await aRelay(cluster);
+  const { invitation } = await cluster.api('invitations.create', { addresses: [relay.address] });
+  const { clock: nodeClock } = await aMachine(context, `join ${invitation} --name NODE1`);
+  const jobId = await cluster.submit([{ commandLine: `echo >>runs; ${gate('go')}` }], { requestedNodes: ['NODE1'] });
+  await expect.poll(() => taskStates(cluster, jobId)).toEqual(['Running']);
+  return { cluster, headClock, nodeClock, relay, jobId };
+}
+
+test('a step forward, even while the head is down, uses up no run time, is not billed, and ends a hold', async (context) => {
+  const { machine: cluster, clock, start } = await aMachine(context);
+  const runTime = someTimeMs / 1000;
+  const jobId = await cluster.submit([{ commandLine: gate('go'), runTime }], { runTime });
+  await untilJob(cluster, jobId, { running: 1 });
+  const held = await cluster.submit([{ commandLine: 'true' }], { holdUntil: Date.now() + someTimeMs });
+  clock.step(hour);
+  await untilJob(cluster, held, { state: 'Finished' });
+  await cluster.kill('head');
+  clock.step(hour);
+  await start();
+  openGate(cluster, 'go');
+
+  const { state, usage } = await cluster.ended(jobId);
+  const { startTime, endTime } = await cluster.api('tasks.get', { jobId, task: 1 });
+  const [from, to] = [-2, 2].map((days) => new Date(Date.now() + days * 86_400_000).toISOString().slice(0, 10));
+  const { total } = await cluster.api('reports.read', { report: 'availability', range: 'Custom', from, to });
+  const [{ heldMs }] = query(cluster, 'SELECT sum(end_time - start_time) AS heldMs FROM allocations');
+  expect(state).toBe('Finished');
+  for (const ms of [usage.coreMs, endTime - startTime, heldMs, (total.totalHours * hour * 1000) / 4])
+    expect(ms).toBeLessThan(someTimeMs);
+});
+
+test('a step back puts off no run-time limit, and no allocation overlaps an earlier one', async (context) => {
+  const { machine: cluster, clock, start } = await aMachine(context);
+  await cluster.ended(await cluster.submit([{ commandLine: 'true', size: { unit: 'Core', min: 4, max: 4 } }]));
+  const jobId = await cluster.submit([{ commandLine: gate('never') }], { runTime: 2 });
+  clock.step(-hour);
+  await cluster.kill('head');
+  await start();
+  await cluster.ended(await cluster.submit([{ commandLine: 'true' }]));
+  await untilJob(cluster, jobId, { state: 'Canceled' });
+
+  const { startTime, endTime } = await cluster.api('jobs.get', { jobId });
+  expect(endTime).toBeGreaterThanOrEqual(startTime);
+  expect(faultyAllocations(cluster)).toEqual([]);
+});
+
+test('a step back does not make the head requeue an attempt that was freed of its lease', async (context) => {
+  const parameters = { HeartbeatInterval: 1, InactivityCount: 2, TaskCancelGracePeriod: 0 };
+  const lease = { TaskLease: 4, TaskLeaseFreedAfter: 1 };
+  const { cluster, headClock, relay, jobId } = await aClusterWithNode(context, { ...parameters, ...lease });
+  headClock.step(-hour);
+  relay.cut();
+  await untilJob(cluster, jobId, { pendingReason: expect.stringContaining('unreachable') });
+  // Past the time at which a lease would have been given up on.
+  await sleep(6000);
+  expect(await taskStates(cluster, jobId)).toEqual(['Running']);
+  relay.mend();
+  openGate(cluster, 'go');
+  await cluster.ended(jobId);
+  expect(linesOf(cluster, 'runs')).toHaveLength(1);
+});
+
+test("a task's times are on the head's clock, however either clock is stepped while it runs", async (context) => {
+  const { cluster, headClock, nodeClock, jobId } = await aClusterWithNode(context);
+  nodeClock.step(-5 * hour);
+  headClock.step(hour);
+  openGate(cluster, 'go');
+  const job = await cluster.ended(jobId);
+  const { startTime, endTime } = await cluster.api('tasks.get', { jobId, task: 1 });
+  for (const time of [startTime, endTime]) expect(Math.abs(time - job.endTime)).toBeLessThan(someTimeMs);
+});
