@@ -11,12 +11,24 @@ export function readJsonFile<Content>(file: string): Content | undefined {
   }
 }
 
+/** Windows replaces no file that is open, as it is for a moment when a command or a virus scanner reads it. */
+function replace(draft: string, file: string): void {
+  for (let triesLeft = process.platform === 'win32' ? 100 : 0; ; triesLeft--) {
+    try {
+      return renameSync(draft, file);
+    } catch (error) {
+      if (triesLeft === 0 || !['EPERM', 'EBUSY'].includes((error as NodeJS.ErrnoException).code ?? '')) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
+    }
+  }
+}
+
 /** A reader, or a crash, finds either the old content or the new. */
 export function writeJsonFile(file: string, content: unknown): void {
   const draft = `${file}.${process.pid}.tmp`;
   try {
     writeFileSync(draft, `${JSON.stringify(content, null, 2)}\n`, { mode: 0o600, flush: true });
-    renameSync(draft, file);
+    replace(draft, file);
   } catch (error) {
     rmSync(draft, { force: true });
     throw error;

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { aCluster } from '../support/fixtures.ts';
 import { HeadRig } from '../support/head-rig.ts';
 
 /** A Linux head with three Windows nodes, which answer a logon as a runner does. */
@@ -104,4 +105,24 @@ test("a user cannot store another account's password, and loses their own when r
   await user('logons.set', { password: 'right-horse' });
   await rig.api('users.remove', { name: 'analyst' });
   expect(rig.head.cluster.services.store.secrets.prepare('SELECT * FROM logons').all()).toEqual([]);
+});
+
+test('the command line stores, shows and deletes a password, which no task sees', async () => {
+  const cluster = await aCluster();
+  expect((await cluster.shell('cluscfg setcreds /password:right-horse')).stderr).toContain('/user:DOMAIN');
+  const { stdout } = await cluster.shell(`set -e
+    echo right-horse | cluscfg setcreds '/user:PLANT\\analyst' --password-stdin
+    cluscfg listcreds --json
+    job submit '/user:PLANT\\other' /password:new-horse env >/dev/null
+    job wait 1 >/dev/null
+    cluscfg listcreds --json
+    cluscfg delcreds /user:other
+    cluscfg listcreds --json`);
+  expect(
+    stdout
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line)?.account),
+  ).toEqual(['PLANT\\analyst', 'PLANT\\other', undefined]);
+  expect(await cluster.output({ jobId: 1, task: 1 })).not.toContain('horse');
 });

@@ -1,6 +1,8 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { build } from 'rolldown';
 import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
+import { installed } from '../../core/host/installation.ts';
 import { launcher } from '../../core/host/windows/launcher.ts';
 import { aCluster } from '../support/fixtures.ts';
 import { anInvitation } from '../support/nodes.ts';
@@ -85,7 +87,7 @@ echo %errorlevel% %ID%`);
   expect(await json(`task output ${id}.6`)).toMatchObject({ text: 'café', base64: 'Y2Fmgg==' });
   expect(tasks.slice(3, 5)).toMatchObject([
     { state: 'Failed', exitCode: -7 },
-    { state: 'Failed', message: expect.stringContaining('Cannot use the working folder C:\\missing') },
+    { state: 'Failed', errorMessage: expect.stringContaining('Cannot use the working folder C:\\missing') },
   ]);
 });
 
@@ -176,6 +178,19 @@ test("mpiexec gets an smpd on each of the task's nodes", async () => {
   const id = /ID: (\d+)/.exec(await machine.batch(submit))![1];
   expect(await machine.batch(`job wait ${id} >nul\ntask output ${id}.1`)).toMatch(
     /^-port \d+ -n 2 "my solver.exe" undefined\n$/,
+  );
+});
+
+test("with an account's token, a task starts and the threads that open its files take on its rights", async () => {
+  const file = path.join(machine.runtime, 'dist/node/as-account.js');
+  await build({
+    input: installed('tests/support/as-account.ts'),
+    platform: 'node',
+    external: ['koffi'],
+    output: { file },
+  });
+  expect(await machine.batch(`set UV_THREADPOOL_SIZE=8\nnode "${windowsPath(file)}"`)).toBe(
+    'Windows_NT\r\npool 1, main 0\n',
   );
 });
 

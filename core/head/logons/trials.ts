@@ -43,9 +43,9 @@ export class Trials {
     const { id, user, account } = logon;
     const trial = { password: this.#vault.passwordOf(logon), stamp: `${id}.${randomUUID()}` };
     this.#standing.set(id, { ...this.standingOf(logon), due: false });
-    this.#errands.send(node, { commandLine: 'exit 0', runTimeSeconds: 120, account, logon: trial }, () => {
+    this.#errands.send(node, { commandLine: 'exit 0', runTimeSeconds: 120, account, logon: trial }, ({ lost }) => {
       // Any fault but a rejection is for the user's tasks to meet and report.
-      if (node.link && node.reachable) {
+      if (!lost) {
         this.#standing.set(id, { trusted: true, due: false });
         this.#journal.at(this.#journal.now + trustedMs, () => this.#lapse(logon));
         this.#changed(user);

@@ -20,6 +20,8 @@ export interface ErrandResult {
   exitCode: number | null;
   /** Why it did not exit with 0, as a sentence; else empty. */
   failure: string;
+  /** Its node never said how it went. */
+  lost?: boolean;
   /** Its standard output and errors together. */
   output: Buffer;
 }
@@ -115,7 +117,7 @@ export class Errands {
 
   #abandon(node: ClusterNode, failure: string, except: Set<number> = new Set()): void {
     const lost = [...this.#live].filter(([id, errand]) => errand.node === node && !except.has(id));
-    for (const [id] of lost) this.#finish(id, { exitCode: null, failure });
+    for (const [id] of lost) this.#finish(id, { exitCode: null, failure, lost: true });
   }
 
   #finish(id: number, result: Omit<ErrandResult, 'output'>): void {

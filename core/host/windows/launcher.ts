@@ -4,16 +4,13 @@
  */
 import path from 'node:path';
 import { executable } from './executable.ts';
+import { wide } from './wide.ts';
 
 const typedVariable = 'DROVER_TYPED';
 const selfVariable = 'DROVER_LAUNCHER';
 const mostCharacters = 32_767;
 /** As cmd.exe gives for a program that is not there. It stands if Node cannot be started. */
 const notFound = 9009;
-
-function wide(text: string): Buffer {
-  return Buffer.from(`${text}\0`, 'utf16le');
-}
 
 /** How a launcher in `folder` names a file that is moved along with it. */
 export function fromLauncher(folder: string, file: string): string {

@@ -1,14 +1,14 @@
 /** Calls into Windows, for the services. The command line must not import this, since it loads a native module. */
 import koffi from 'koffi';
 
-/** Handles are small numbers. Memory is passed as a Buffer, and null as 0. */
+/** Handles are small numbers. Memory is passed as a Buffer or a typed array. */
 export type Handle = number;
 type Value = number | bigint | string | ArrayBufferView | null | string[];
 
 export interface Native<Result = number> {
   (...values: Value[]): Result;
-  /** On a thread of the pool, for a call that may wait. Gives the call's result and its error code. */
-  offThread(...values: Value[]): Promise<[Result, number]>;
+  /** On a thread of the pool, for a call that may wait. */
+  offThread(...values: Value[]): Promise<Result>;
 }
 
 /** Declares functions of a DLL by their C prototypes. Each is looked up when it is first called. */
@@ -17,11 +17,9 @@ export function library(file: string): <Result = number>(prototype: string) => N
   return <Result>(prototype: string): Native<Result> => {
     let found: ReturnType<ReturnType<typeof koffi.load>['func']> | undefined;
     const bound = (): NonNullable<typeof found> => (found ??= (loaded ??= koffi.load(file)).func(prototype));
-    const offThread = (...values: Value[]): Promise<[Result, number]> =>
+    const offThread = (...values: Value[]): Promise<Result> =>
       new Promise((resolve, reject) => {
-        bound().async(...values, (error: Error | null, result: Result) =>
-          error ? reject(error) : resolve([result, lastError()]),
-        );
+        bound().async(...values, (error: Error | null, result: Result) => (error ? reject(error) : resolve(result)));
       });
     return Object.assign((...values: Value[]) => bound()(...values) as Result, { offThread });
   };
@@ -60,8 +58,4 @@ export function handleFrom(call: (place: Buffer) => unknown): Handle {
   const place = Buffer.alloc(8);
   call(place);
   return Number(place.readBigInt64LE());
-}
-
-export function wide(text: string): Buffer {
-  return Buffer.from(`${text}\0`, 'utf16le');
 }

@@ -1,4 +1,5 @@
-import { advapi32, wide, WindowsError, type Handle } from './library.ts';
+import { advapi32, WindowsError, type Handle } from './library.ts';
+import { wide } from './wide.ts';
 
 export const localMachine: Handle = 0x8000_0002 | 0;
 

@@ -1,6 +1,7 @@
 /** Variables as Windows keeps them: in one block of text, under names that ignore case. */
 import koffi from 'koffi';
-import { checked, handleFrom, library, wide, type Handle } from '../../../host/windows/library.ts';
+import { checked, handleFrom, library, type Handle } from '../../../host/windows/library.ts';
+import { wide } from '../../../host/windows/wide.ts';
 import type { Variables } from '../../../model/property.ts';
 import { foldVariables } from '../../../model/variables.ts';
 

@@ -8,7 +8,7 @@ import { runsAsSystem } from '../../windows/machine.ts';
 import type { Account } from '../platform.ts';
 import { PasswordFault, PlaceFault } from '../unstartable.ts';
 import { variablesOf } from './environment.ts';
-import { actAs, impersonateOffMainThread } from './impersonation.ts';
+import { actAs, impersonateInPool } from './impersonation.ts';
 import { isRejection, loadProfile, logOn } from './logon.ts';
 
 const thisProcess = -1;
@@ -72,7 +72,7 @@ export class Identity {
       const token = logOn(name, password);
       this.#unloadProfile ??= loadProfile(name, token);
       const variables = variablesOf(token);
-      impersonateOffMainThread(token);
+      impersonateInPool(token);
       // The first logon holds the profile.
       if (this.token !== null && this.token !== this.#first) closeHandle(this.token);
       this.#first ??= token;

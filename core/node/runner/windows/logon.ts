@@ -1,13 +1,6 @@
 import koffi from 'koffi';
-import {
-  advapi32,
-  checked,
-  handleFrom,
-  library,
-  wide,
-  WindowsError,
-  type Handle,
-} from '../../../host/windows/library.ts';
+import { advapi32, checked, handleFrom, library, WindowsError, type Handle } from '../../../host/windows/library.ts';
+import { wide } from '../../../host/windows/wide.ts';
 
 const [LOGON32_LOGON_INTERACTIVE, LOGON32_LOGON_BATCH] = [2, 4];
 const ERROR_LOGON_TYPE_NOT_GRANTED = 1385;
@@ -27,9 +20,10 @@ export function isRejection(error: unknown): boolean {
   return error instanceof WindowsError && rejections.has(error.code);
 }
 
+/** A bare name is one of the node's own accounts. NAME@DOMAIN is passed whole. */
 function partsOf(account: string): [name: string, domain: string | null] {
   const [first = '', second] = account.split('\\');
-  return second === undefined ? [first, null] : [second, first];
+  return second === undefined ? [first, first.includes('@') ? null : '.'] : [second, first];
 }
 
 /** Either kind of logon keeps the credentials, so that the account reaches shares. */

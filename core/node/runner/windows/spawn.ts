@@ -6,9 +6,9 @@ import {
   handleFrom,
   kernel32,
   library,
-  wide,
   type Handle,
 } from '../../../host/windows/library.ts';
+import { wide } from '../../../host/windows/wide.ts';
 import type { Command } from '../platform.ts';
 import { environmentBlock } from './environment.ts';
 import { actAs } from './impersonation.ts';

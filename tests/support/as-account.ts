@@ -1,0 +1,40 @@
+/**
+ * Runs under Wine, which logs nobody on. Takes a runner through all that follows a logon, with a copy of its own token,
+ * and prints what a task then writes.
+ */
+import { advapi32, checked, handleFrom } from '../../core/host/windows/library.ts';
+import { variablesOf } from '../../core/node/runner/windows/environment.ts';
+import { Identity } from '../../core/node/runner/windows/identity.ts';
+import { impersonateInPool } from '../../core/node/runner/windows/impersonation.ts';
+import { loadProfile } from '../../core/node/runner/windows/logon.ts';
+import { terminateProcess } from '../../core/node/runner/windows/spawn.ts';
+import { WindowsStarter } from '../../core/node/runner/windows/starter.ts';
+import { Trees } from '../../core/node/runner/windows/trees.ts';
+
+const openToken = advapi32('int OpenProcessToken(intptr_t process, uint32_t access, void *token)');
+const openThreadToken = advapi32('int OpenThreadToken(intptr_t thread, uint32_t access, int asSelf, void *token)');
+const [thisProcess, thisThread, allAccess, query] = [-1, -2, 0xf01ff, 8];
+
+// An ordinary exit would wait for the thread that listens for the ends of tasks.
+process.on('uncaughtException', (error) => {
+  console.log(error);
+  terminateProcess(thisProcess, 1);
+});
+
+const token = handleFrom((place) => checked(openToken(thisProcess, allAccess, place)));
+const identity = Object.assign(new Identity(), { token });
+const starter = new WindowsStarter(new Trees(), identity);
+loadProfile('PLANT\\analyst', token);
+impersonateInPool(token);
+const command = { line: 'echo %OS%', folder: 'C:\\', environment: variablesOf(token) };
+await starter.prepare(command);
+await new Promise((gone) => {
+  starter.start(
+    command,
+    { stdin: null, stdout: null, stderr: null },
+    { output: (bytes) => process.stdout.write(bytes.toString()), gone },
+  );
+});
+const inPool = await openThreadToken.offThread(thisThread, query, 1, Buffer.alloc(8));
+console.log(`pool ${inPool}, main ${openThreadToken(thisThread, query, 1, Buffer.alloc(8))}`);
+terminateProcess(thisProcess, 0);
