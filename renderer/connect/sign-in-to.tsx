@@ -59,7 +59,7 @@ export function SignInTo({ head, onBack }: { head: Sighting; onBack: () => void 
             <Heading>Sign in to {address}</Heading>
             <Fields form={form} />
             <Typography sx={{ color: 'text.secondary' }}>
-              You stay signed in, on the command line too, until you sign out.
+              You stay signed in, on the command line too, for 90 days or until you sign out.
             </Typography>
           </>
         ) : (
