@@ -2,7 +2,16 @@ import { limits } from './limits.ts';
 import { integer, text, type Properties } from './property.ts';
 
 /** NoResult is for a node that has none yet, or to which the test does not apply. Complete is a report's. */
-export type TestResult = 'NoResult' | 'Success' | 'Warning' | 'Failure' | 'FailedToRun' | 'Complete' | 'Canceled';
+export const testResults = [
+  'NoResult',
+  'Success',
+  'Warning',
+  'Failure',
+  'FailedToRun',
+  'Complete',
+  'Canceled',
+] as const;
+export type TestResult = (typeof testResults)[number];
 export const runStates = ['Running', 'Finished', 'Failed', 'Canceled'] as const;
 /** Failed if any node's result is Failure or FailedToRun. */
 export type RunState = (typeof runStates)[number];
@@ -105,3 +114,13 @@ export const diagnosticTests = {
 
 export type TestAlias = keyof typeof diagnosticTests;
 export const testAliases = Object.keys(diagnosticTests) as TestAlias[];
+
+/** Among a node's problems, the one that a failure of this test raises. */
+export function alertKind(test: TestAlias): string {
+  return `test ${test}`;
+}
+
+/** How the name of each run's operation starts. */
+export function operationNameOf(test: TestAlias): string {
+  return `Running the ${diagnosticTests[test].name}`;
+}

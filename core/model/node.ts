@@ -29,6 +29,8 @@ export interface Metrics {
   networkBytesPerSecond: number;
 }
 
+export const defaultNodeTemplate = 'Default';
+
 /** Node and group names are compared without case, as in HPC Pack. */
 export function nameKey(name: string): string {
   return name.toLowerCase();

@@ -1,3 +1,5 @@
+import { nameKey } from './node.ts';
+
 export const roles = ['User', 'JobOperator', 'JobAdministrator', 'Administrator'] as const;
 export type Role = (typeof roles)[number];
 
@@ -19,4 +21,8 @@ export interface Caller {
 
 export function may({ role }: Caller, permission: Permission): boolean {
   return permission === 'none' || (role !== null && permissionsOf[role].includes(permission));
+}
+
+export function mayActOn(caller: Caller, owner: string, forOthers: Permission): boolean {
+  return nameKey(caller.name) === nameKey(owner) || may(caller, forOthers);
 }

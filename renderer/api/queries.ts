@@ -17,18 +17,21 @@ interface Options {
   enabled?: boolean;
   /** Goes on showing the last answer while that to a new input is on its way. */
   keepPrevious?: boolean;
+  /** Also asks again this often, for an answer whose changes the head cannot announce. */
+  everyMs?: number | undefined;
 }
 
 /** The head's answer, kept up to date for as long as the component shows. */
 export function useApi<Name extends MethodName>(
   name: Name,
   input: InputOf<Name>,
-  { enabled = true, keepPrevious = false }: Options = {},
+  { enabled = true, keepPrevious = false, everyMs }: Options = {},
 ): UseQueryResult<ResultOf<Name>> {
   return useQuery<unknown>({
     queryKey: [name, input],
     queryFn: ({ signal }) => api(name, input, signal),
     enabled,
+    refetchInterval: everyMs,
     placeholderData: keepPrevious ? keepPreviousData : undefined,
   }) as UseQueryResult<ResultOf<Name>>;
 }

@@ -21,6 +21,8 @@ export interface Subject<Row> {
   key(row: Row): string | number;
   /** Heads its actions: `Job 12`. */
   title(row: Row): string;
+  /** Whose it is, if it is someone's. */
+  owner?(row: Row): string | undefined;
 }
 
 interface Look {
@@ -53,6 +55,8 @@ export interface RowAction<Row> extends Look {
   opens?: boolean;
   /** It takes one row at a time. */
   single?: boolean;
+  /** What it takes to do it to a row that has another owner. */
+  forOthers?: Permission;
   /** It is enabled if this holds for some of the rows, and is given only those. */
   appliesTo?(row: Row): boolean;
   run(rows: [Row, ...Row[]]): unknown;

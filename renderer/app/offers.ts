@@ -1,5 +1,7 @@
+import { mayActOn } from '../../core/model/roles.ts';
 import { counted } from '../../core/model/wording.ts';
 import type { Action, ClusterFacts, Command, Icon, Subject } from './actions.ts';
+import type { ConsoleState } from './console-context.ts';
 import { attempt } from './toasts.ts';
 
 /** An action as it stands now, ready for a menu, a pane or a button. */
@@ -26,10 +28,17 @@ export function commandOffers(actions: Action[], facts: ClusterFacts, wanted: (c
     }));
 }
 
-export function rowOffers<Row>(actions: Action[], subject: Subject<Row>, rows: Row[]): Offer[] {
-  return actions.flatMap((action) => {
+/** These end every list, whichever features their actions come from. */
+const lastSections: (string | undefined)[] = ['removal', 'pivot'];
+
+export function rowOffers<Row>({ actions, summary }: ConsoleState, subject: Subject<Row>, rows: Row[]): Offer[] {
+  const ordered = actions.toSorted((a, b) => lastSections.indexOf(a.section) - lastSections.indexOf(b.section));
+  return ordered.flatMap((action) => {
     if (!('subject' in action) || action.subject !== subject) return [];
-    const fitting = rows.filter((row) => action.appliesTo?.(row) ?? true);
+    const { forOthers } = action;
+    const allowed = (row: Row): boolean =>
+      !forOthers || mayActOn(summary.caller, subject.owner?.(row) ?? '', forOthers);
+    const fitting = rows.filter((row) => allowed(row) && (action.appliesTo?.(row) ?? true));
     return {
       ...action,
       enabled: fitting.length > 0 && (!action.single || rows.length === 1),

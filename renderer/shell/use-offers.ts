@@ -22,13 +22,14 @@ export function useCommandOffers(): (wanted: (command: Command) => boolean) => O
 
 /** The actions on each kind of thing that is selected in the main window. */
 export function useSelectionOffers(): OfferGroup[] {
-  const { actions } = useConsole();
+  const state = useConsole();
   return [...useSelections()]
     .filter(([, rows]) => rows.length > 0)
-    .map(([subject, rows]) => ({ title: titleOf(subject, rows), offers: rowOffers(actions, subject, rows) }))
+    .map(([subject, rows]) => ({ title: titleOf(subject, rows), offers: rowOffers(state, subject, rows) }))
     .filter(({ offers }) => offers.length > 0)
     .sort(
       (a, b) =>
-        actions.findIndex(({ id }) => id === a.offers[0]?.id) - actions.findIndex(({ id }) => id === b.offers[0]?.id),
+        state.actions.findIndex(({ id }) => id === a.offers[0]?.id) -
+        state.actions.findIndex(({ id }) => id === b.offers[0]?.id),
     );
 }

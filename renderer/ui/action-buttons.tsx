@@ -26,7 +26,7 @@ export function CommandButton({ id, ...look }: { id: string } & ButtonProps): Re
 /** For a dialog about one row: buttons for the `control` section of its actions, and a menu of the rest. */
 export function ActionButtons<Row>({ subject, row }: { subject: Subject<Row>; row: Row }): ReactNode {
   const [anchor, setAnchor] = useState<HTMLElement | null>(null);
-  const offers = rowOffers(useConsole().actions, subject, [row]).filter((offer) => offer.enabled && !offer.opens);
+  const offers = rowOffers(useConsole(), subject, [row]).filter((offer) => offer.enabled && !offer.opens);
   const rest = offers.filter((offer) => offer.section !== 'control');
   return (
     <Row sx={{ gap: 0.5, flexShrink: 0 }}>
@@ -35,6 +35,26 @@ export function ActionButtons<Row>({ subject, row }: { subject: Subject<Row>; ro
         <ToolButton label="More Actions" icon={MoreHoriz} onClick={(event) => setAnchor(event.currentTarget)} />
       )}
       {anchor && <OfferMenu offers={rest} anchorEl={anchor} onClose={() => setAnchor(null)} />}
+    </Row>
+  );
+}
+
+/** Buttons for those of the actions with these ids that can be done to a row now. */
+export function SuggestedActions<Row>({
+  subject,
+  row,
+  ids,
+}: {
+  subject: Subject<Row>;
+  row: Row;
+  ids: string[];
+}): ReactNode {
+  const offers = rowOffers(useConsole(), subject, [row]).filter(({ id, enabled }) => enabled && ids.includes(id));
+  return (
+    <Row sx={{ mt: 0.75, ':empty': { display: 'none' } }}>
+      {offers.map((offer) => (
+        <OfferButton key={offer.id} offer={offer} variant="outlined" color="inherit" />
+      ))}
     </Row>
   );
 }

@@ -21,6 +21,22 @@ interface Question<Way extends string> {
   run: (answer: { way: Way; reason: string }) => unknown;
 }
 
+interface WaysProps<Way extends string> {
+  ways: Record<Way, string>;
+  value: Way;
+  onChange: (way: Way) => void;
+}
+
+export function Ways<Way extends string>({ ways, value, onChange }: WaysProps<Way>): ReactNode {
+  return (
+    <RadioGroup aria-label="How" value={value} onChange={(_event, way) => onChange(way as Way)}>
+      {Object.entries<string>(ways).map(([name, text]) => (
+        <FormControlLabel key={name} value={name} label={text} control={<Radio disableRipple sx={{ p: 0.5 }} />} />
+      ))}
+    </RadioGroup>
+  );
+}
+
 function ConfirmDialog<Way extends string>({
   title,
   consequence,
@@ -41,18 +57,7 @@ function ConfirmDialog<Way extends string>({
     >
       <Box sx={{ display: 'grid', gap: 1.5, px: 2, pt: 0.5, pb: 2, overflowWrap: 'anywhere' }}>
         <Typography>{consequence}</Typography>
-        {ways && (
-          <RadioGroup aria-label="How" value={way} onChange={(_event, value) => setWay(value as Way)}>
-            {Object.entries<string>(ways).map(([name, text]) => (
-              <FormControlLabel
-                key={name}
-                value={name}
-                label={text}
-                control={<Radio disableRipple sx={{ p: 0.5 }} />}
-              />
-            ))}
-          </RadioGroup>
-        )}
+        {ways && <Ways ways={ways} value={way} onChange={setWay} />}
         {reasonLength && (
           <OutlinedInput
             size="small"

@@ -75,12 +75,18 @@ export function Choice<Value extends string | number>(props: ChoiceProps<Value>)
   );
 }
 
-export function Check({ label, value, disabled, onChange }: ControlProps<boolean>): ReactNode {
+export function Check({
+  label,
+  value,
+  mixed,
+  disabled,
+  onChange,
+}: ControlProps<boolean> & { mixed?: boolean }): ReactNode {
   return (
     <FormControlLabel
       label={label}
       disabled={disabled}
-      control={<Checkbox checked={value} onChange={(event) => onChange(event.target.checked)} />}
+      control={<Checkbox checked={value} indeterminate={mixed} onChange={(event) => onChange(event.target.checked)} />}
       sx={{ mr: 0.5 }}
     />
   );

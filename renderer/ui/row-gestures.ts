@@ -14,7 +14,7 @@ export interface RowGestures<Row> {
 
 /** What clicks mean in any list of things that can be selected. */
 export function useRowGestures<Row>(listed: Row[], { subject, rows, select }: Selection<Row>): RowGestures<Row> {
-  const { actions } = useConsole();
+  const state = useConsole();
   const anchor = useRef<string | number>(undefined);
   const selected = new Set(rows.map((row) => subject.key(row)));
   const isSelected = (row: Row): boolean => selected.has(subject.key(row));
@@ -29,12 +29,12 @@ export function useRowGestures<Row>(listed: Row[], { subject, rows, select }: Se
       return select(ctrlKey ? listed.filter((other, index) => isSelected(other) !== (index === to)) : [row]);
     },
     open: (row) =>
-      rowOffers(actions, subject, [row])
+      rowOffers(state, subject, [row])
         .find((offer) => offer.opens && offer.enabled)
         ?.choose(),
     showMenu(row, event) {
       if (!isSelected(row)) select([row]);
-      openContextMenu(event, rowOffers(actions, subject, isSelected(row) ? rows : [row]));
+      openContextMenu(event, rowOffers(state, subject, isSelected(row) ? rows : [row]));
     },
   };
 }

@@ -9,9 +9,9 @@ export type Tone = 'neutral' | 'primary' | 'success' | 'warning' | 'error';
 /** One colour for a word, wherever it stands. Words not named here are neutral. */
 const wordsOf: Partial<Record<Tone, string[]>> = {
   primary: ['Running', 'Dispatching', 'Finishing', 'Provisioning', 'Starting', 'Transitional', 'Executing'],
-  success: ['Finished', 'Online', 'OK', 'Committed'],
+  success: ['Finished', 'Online', 'OK', 'Committed', 'Success', 'Complete'],
   warning: ['Queued', 'Pending', 'Ending', 'Requeued', 'Canceling', 'Draining', 'Warning', 'Unapproved'],
-  error: ['Failed', 'Error', 'FailedToExecute', 'Unreachable'],
+  error: ['Failed', 'Error', 'FailedToExecute', 'Failure', 'FailedToRun', 'Unreachable'],
 };
 
 export function toneOf(state: string): Tone {

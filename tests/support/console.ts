@@ -60,6 +60,10 @@ export class ConsolePage {
     await this.page.getByRole('option', { name: option, exact: true }).click();
   }
 
+  async expectAccessible(): Promise<void> {
+    assert.deepEqual(await this.accessibilityFaults(), []);
+  }
+
   /** What axe finds serious or critical on the screen as it is now. */
   async accessibilityFaults(): Promise<string[]> {
     const { violations } = await this.page.evaluate<AxeResults>(`${axe.source}; axe.run()`);

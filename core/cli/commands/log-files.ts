@@ -1,4 +1,6 @@
+import { taskIdText } from '../../model/task-state.ts';
 import { command } from '../command.ts';
+import { jobIdFrom, taskAddressFrom } from '../ids.ts';
 import { tableLines } from '../layout.ts';
 import { allRows, namesIn } from '../lists.ts';
 import { mistake } from '../mistakes.ts';
@@ -29,6 +31,34 @@ export const configure = command({
       rows,
     );
     await show(rows, () => lines);
+  },
+});
+
+export const trace = command({
+  summary: 'List the MPI trace logs of a job or a task, with where each is.',
+  operands: ['JOB[.TASK[.SUBTASK]]'],
+  options: {},
+  examples: ['drover logs trace 12.1'],
+  async run({ operands: [id = ''], show }, context) {
+    const address = id.includes('.') ? await taskAddressFrom(id, context) : { jobId: await jobIdFrom(id, context) };
+    const traces = await context.api('mpi.traces', address);
+    const lines = tableLines(
+      [
+        {
+          title: 'Task',
+          width: 8,
+          grows: true,
+          value: ({ task, subtask }) => taskIdText({ jobId: address.jobId, task, subtask: subtask ?? undefined }),
+        },
+        { title: 'Node Name', width: 16, grows: true, value: (row) => row.node },
+        { title: 'Bytes', width: 8, grows: true, value: (row) => row.bytes },
+        { title: 'Path', width: 4, grows: true, value: (row) => row.path },
+      ],
+      traces,
+    );
+    await show(traces, () =>
+      traces.length > 0 ? lines : ['No trace logs. A task given /trace lists them when it ends.'],
+    );
   },
 });
 

@@ -10,7 +10,7 @@ import { from, mistake } from '../mistakes.ts';
 import { count, flag, names, oneOf, text } from '../options.ts';
 import { printLines } from '../print.ts';
 import { patientApi } from '../retries.ts';
-import { collect, configure } from './log-files.ts';
+import { collect, configure, trace } from './log-files.ts';
 
 const logOptions = {
   follow: {
@@ -104,6 +104,7 @@ export const logs: Family = {
     events,
     job,
     node: ofNode('node', 'Print all that the logs say of a node, in order of time.'),
+    trace,
     configure,
     collect,
   },

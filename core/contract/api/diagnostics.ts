@@ -2,6 +2,7 @@ import { z } from 'zod';
 import {
   testAliases,
   testParameters,
+  type DiagnosticTest,
   type RunState,
   type TestAlias,
   type TestResult,
@@ -12,9 +13,19 @@ import { settingsSchema } from '../settings-schema.ts';
 import { requestId } from './jobs.ts';
 import { nodeNames } from './nodes.ts';
 
+export interface TestRow extends Omit<DiagnosticTest, 'parameters'> {
+  test: TestAlias;
+  /** Of its newest run, if one is kept. */
+  lastState: RunState | null;
+  lastTime: number | null;
+}
+
 export interface RunRow {
   id: number;
   test: TestAlias;
+  /** The test's. */
+  name: string;
+  operationId: number;
   state: RunState;
   operator: string;
   nodeCount: number;
@@ -31,6 +42,8 @@ export interface RunDetail extends RunRow {
 export interface ResultRow {
   runId: number;
   test: TestAlias;
+  /** The test's. */
+  name: string;
   node: string;
   result: TestResult;
   /** What was found, and for a failure what to do. */
@@ -44,8 +57,9 @@ const administer = { permission: 'administer' } as const;
 const test = z.enum(testAliases);
 const run = z.object({ runId: z.int().positive() });
 
-/** The tests themselves, with their parameters, are declared in model/diagnostics.ts. */
+/** The tests' parameters are declared in model/diagnostics.ts. */
 export const diagnosticMethods = {
+  'diagnostics.tests': method(administer, z.object({})).returns<TestRow[]>(),
   'diagnostics.start': method(
     administer,
     z.object({ requestId, test, nodes: nodeNames, parameters: settingsSchema(testParameters).default({}) }),

@@ -15,6 +15,9 @@ export interface NodeRow extends Omit<Hardware, 'gpus'>, Unknown<Metrics> {
   /** What is wrong and what to do about it; empty when healthy. */
   healthMessage: string;
   reachable: boolean;
+  isHead: boolean;
+  /** A diagnostic test has failed on it, and the alert has not been cleared. */
+  hasAlerts: boolean;
   /** Its provisioning or maintenance failed, and can be taken up again. */
   canRetry: boolean;
   template: string;

@@ -1,8 +1,10 @@
 import type { ParsedInputOf } from '../../contract/api.ts';
 import type { diagnosticMethods } from '../../contract/api/diagnostics.ts';
 import {
+  alertKind,
   diagnosticTests,
   isFailure,
+  operationNameOf,
   testAliases,
   testParameters,
   type TestAlias,
@@ -44,10 +46,6 @@ const procedures: Record<TestAlias, (bench: Bench) => Promise<void>> = {
   mpipingpong,
 };
 
-function alertKind(test: TestAlias): string {
-  return `test ${test}`;
-}
-
 function checkParameters({ test, parameters }: ParsedInputOf<'diagnostics.start'>): void {
   const { name, parameters: taken } = diagnosticTests[test];
   const stray = Object.keys(parameters).find((parameter) => !(parameter in taken));
@@ -85,7 +83,7 @@ export function openDiagnostics(services: Services, parts: DiagnosticParts): Han
     const chosen = [...new Set(input.nodes.map((name) => nodes.get(name)))];
     const names = chosen.map(({ name }) => name);
     const node = names.length === 1 ? names[0] : undefined;
-    const operationId = operations.begin({ name: `Running the ${declared.name} on ${listed(names)}`, operator, node });
+    const operationId = operations.begin({ name: `${operationNameOf(test)} on ${listed(names)}`, operator, node });
     const parameters = { ...defaultsOf(declared.parameters), ...input.parameters };
     const runId = runs.add({ test, operator, parameters, operationId, nodes: names });
     const ifLive = (act: () => void): void => journal.post(() => live.has(runId) && act());
@@ -113,6 +111,7 @@ export function openDiagnostics(services: Services, parts: DiagnosticParts): Han
   return {
     'diagnostics.start': (input, { caller }) =>
       requests.once(caller, input.requestId, () => ({ runId: start(input, caller.name) })),
+    'diagnostics.tests': () => runs.tests(),
     'diagnostics.runs': (query) => runs.list(query),
     'diagnostics.results': (query) => runs.results(query),
     async 'diagnostics.get'({ runId, waitMs }, { signal }) {

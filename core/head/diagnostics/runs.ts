@@ -1,7 +1,13 @@
 import type { Statement } from 'better-sqlite3';
-import type { ResultRow, RunDetail, RunRow } from '../../contract/api/diagnostics.ts';
+import type { ResultRow, RunDetail, RunRow, TestRow } from '../../contract/api/diagnostics.ts';
 import type { ListQuery, Page } from '../../contract/list-query.ts';
-import type { RunState, TestAlias, TestResult } from '../../model/diagnostics.ts';
+import {
+  diagnosticTests,
+  testAliases,
+  type RunState,
+  type TestAlias,
+  type TestResult,
+} from '../../model/diagnostics.ts';
 import { Refusal } from '../../model/refusal.ts';
 import type { Services } from '../services.ts';
 import { readPage, selectList } from '../store/list.ts';
@@ -19,9 +25,14 @@ export interface NewRun extends Pick<RunDetail, 'operator' | 'parameters'> {
 const kept = { runs: 1000, facts: 64, textLength: 1000 };
 const dayMs = 86_400_000;
 
+/** In SQL, so that lists sort and filter by it. */
+const testName = `CASE test ${testAliases.map((test) => `WHEN '${test}' THEN '${diagnosticTests[test].name}'`).join(' ')} END`;
+
 const runColumns = {
   id: 'id',
   test: 'test',
+  name: testName,
+  operationId: 'operation_id',
   state: 'state',
   operator: 'operator',
   nodeCount: 'node_count',
@@ -32,6 +43,7 @@ const runColumns = {
 const resultColumns = {
   runId: 'run_id',
   test: 'test',
+  name: testName,
   node: 'node',
   result: 'result',
   message: 'message',
@@ -112,6 +124,16 @@ export class Runs {
     const run = this.#select.get(runId);
     if (!run) throw new Refusal('not-found', `There is no test run ${runId}. See "drover test listruns".`);
     return { ...run, parameters: JSON.parse(run.parameters) as RunDetail['parameters'] };
+  }
+
+  tests(): TestRow[] {
+    const newest = this.#services.store.cluster.prepare<[TestAlias], Pick<TestRow, 'lastState' | 'lastTime'>>(
+      'SELECT state AS lastState, start_time AS lastTime FROM diagnostic_runs WHERE test = ? ORDER BY id DESC LIMIT 1',
+    );
+    return testAliases.map((test) => {
+      const { name, suite, description } = diagnosticTests[test];
+      return { test, name, suite, description, lastState: null, lastTime: null, ...newest.get(test) };
+    });
   }
 
   list(query: ListQuery): Promise<Page<RunRow>> {

@@ -4,7 +4,7 @@ import type { Variables } from '../../model/property.ts';
 import type { Caller } from '../../model/roles.ts';
 import { Requests } from '../cluster/requests.ts';
 import type { Handlers, Services } from '../services.ts';
-import { mayActOn } from '../users/access.ts';
+import { mayActOn } from '../../model/roles.ts';
 import type { Jobs } from './jobs.ts';
 import { readStays } from './node-history.ts';
 import { definitionOf } from './submissions.ts';

@@ -1,5 +1,6 @@
 import type { CoreRow, NodeRow } from '../../contract/api/nodes.ts';
 import type { ListQuery, Page, Tally } from '../../contract/list-query.ts';
+import { alertKind, testAliases } from '../../model/diagnostics.ts';
 import { sweepIndex, withIndex } from '../../model/sweep.ts';
 import type { Job } from '../jobs/job.ts';
 import { readRowsPage } from '../store/list.ts';
@@ -25,6 +26,8 @@ export function nodeRow(node: ClusterNode): NodeRow {
     state,
     health,
     reachable,
+    isHead: node.isHead,
+    hasAlerts: testAliases.some((test) => alertKind(test) in node.problems),
     canRetry: node.failedPlan !== null,
     template,
     coresInUse,

@@ -1,12 +1,12 @@
 import type { Statement } from 'better-sqlite3';
 import { nodeTemplate, type NodeTemplate, type Step } from '../../contract/api/provisioning.ts';
-import { nameKey } from '../../model/node.ts';
+import { defaultNodeTemplate, nameKey } from '../../model/node.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { listed } from '../../model/wording.ts';
 import type { Nodes } from '../nodes/nodes.ts';
 import type { Services } from '../services.ts';
 
-const standard = nodeTemplate.parse({ name: 'Default', description: 'For nodes that are given no other.' });
+const standard = nodeTemplate.parse({ name: defaultNodeTemplate, description: 'For nodes that are given no other.' });
 
 function groupsOf({ steps, maintenanceSteps }: NodeTemplate): string[] {
   return [...steps, ...maintenanceSteps].flatMap((step) => (step.type === 'groups' ? step.groups : []));

@@ -1,11 +1,6 @@
 import type { Access } from '../../contract/method.ts';
-import { nameKey } from '../../model/node.ts';
 import { Refusal } from '../../model/refusal.ts';
-import { may, type Caller, type Permission } from '../../model/roles.ts';
-
-export function mayActOn(caller: Caller, owner: string, forOthers: Permission): boolean {
-  return nameKey(caller.name) === nameKey(owner) || may(caller, forOthers);
-}
+import { may, mayActOn, type Caller } from '../../model/roles.ts';
 
 /** Comes before the input is read, so that a stranger costs nothing. */
 export function checkRole(caller: Caller, { permission }: Access): void {

@@ -68,6 +68,7 @@ const section = 'control';
 export const jobActions: RowAction<JobRow>[] = [
   {
     id: 'job.submit',
+    forOthers: 'administerJobs',
     label: 'Submit Job',
     icon: PlayArrowOutlined,
     section,
@@ -76,14 +77,31 @@ export const jobActions: RowAction<JobRow>[] = [
   },
   {
     id: 'job.requeue',
+    forOthers: 'operateJobs',
     label: 'Requeue Job',
     icon: Replay,
     section,
     appliesTo: (job) => can('requeue')(job) || (job.state === 'Running' && job.failed + job.canceled > 0),
     run: (jobs) => forEachRow(jobs, ({ id }) => api('jobs.requeue', { jobId: id })),
   },
-  { id: 'job.cancel', label: 'Cancel Job…', icon: Block, section, appliesTo: can('cancel'), run: cancel },
-  { id: 'job.finish', label: 'Finish Job…', icon: DoneAll, section, appliesTo: can('finish'), run: finish },
+  {
+    id: 'job.cancel',
+    forOthers: 'operateJobs',
+    label: 'Cancel Job…',
+    icon: Block,
+    section,
+    appliesTo: can('cancel'),
+    run: cancel,
+  },
+  {
+    id: 'job.finish',
+    forOthers: 'operateJobs',
+    label: 'Finish Job…',
+    icon: DoneAll,
+    section,
+    appliesTo: can('finish'),
+    run: finish,
+  },
   {
     id: 'job.nodes',
     label: 'Go to Nodes',

@@ -1,51 +1,19 @@
+import Add from '@mui/icons-material/Add';
 import DnsOutlined from '@mui/icons-material/DnsOutlined';
 import OpenInNew from '@mui/icons-material/OpenInNew';
-import PowerOffOutlined from '@mui/icons-material/PowerOffOutlined';
-import PowerOutlined from '@mui/icons-material/PowerOutlined';
 import WorkOutlineOutlined from '@mui/icons-material/WorkOutlineOutlined';
 import { lazy } from 'react';
-import type { NodeRow } from '../../../core/contract/api/nodes.ts';
-import { nodeHealths, nodeStates } from '../../../core/model/node.ts';
-import { counted, listed } from '../../../core/model/wording.ts';
 import { api } from '../../api/call.ts';
 import { actionsOn } from '../../app/actions.ts';
-import type { Feature, SearchHit, TreeEntry } from '../../app/feature.ts';
+import { openDialog } from '../../app/dialogs.ts';
+import type { Feature, SearchHit } from '../../app/feature.ts';
 import { goTo } from '../../app/navigation.ts';
-import { confirm } from '../../ui/confirm.tsx';
+import { nodeActions } from './node-actions.ts';
+import { nodeTree } from './node-tree.ts';
 import { openNode } from './open.ts';
-import { namesOf, nodeSubject, nodesParam } from './subject.ts';
+import { nodeSubject, nodesParam } from './subject.ts';
 
-async function tree(): Promise<TreeEntry[]> {
-  const [{ nodes }, { byGroup, byTemplate }] = await Promise.all([api('cluster.summary', {}), api('nodes.counts', {})]);
-  const branches = [
-    {
-      label: 'By Health',
-      children: nodeHealths.map((health) => ({ label: health, params: { health }, count: nodes.byHealth[health] })),
-    },
-    {
-      label: 'By State',
-      children: nodeStates.map((state) => ({ label: state, params: { state }, count: nodes.byState[state] })),
-    },
-    {
-      label: 'By Group',
-      collapsed: true,
-      children: byGroup.map(({ name, count }) => ({ label: name, params: { group: name }, count })),
-    },
-    {
-      label: 'By Template',
-      collapsed: true,
-      children: byTemplate.map(({ name, count }) => ({ label: name, params: { template: name }, count })),
-    },
-  ];
-  return [
-    {
-      label: 'Nodes',
-      params: {},
-      count: nodes.total,
-      children: branches.filter(({ children }) => children.length > 0),
-    },
-  ];
-}
+const AddNode = lazy(() => import('./add-node.tsx'));
 
 async function search(text: string): Promise<SearchHit[]> {
   const { rows } = await api('nodes.list', {
@@ -60,19 +28,9 @@ async function search(text: string): Promise<SearchHit[]> {
   }));
 }
 
-function takeOffline(nodes: NodeRow[]): void {
-  const names = namesOf(nodes);
-  const held = nodes.reduce((sum, node) => sum + node.coresInUse, 0);
-  confirm({
-    title: `Take ${listed(names, 3)} offline?`,
-    consequence: `No new task will start there. Jobs hold ${counted(held, 'core')} there now.`,
-    confirmLabel: 'Take Offline',
-    ways: {
-      drain: 'Let the running tasks complete first.',
-      force: 'End them now. Their work so far is lost; rerunnable ones start again.',
-    },
-    run: ({ way }) => api('nodes.takeOffline', { names, force: way === 'force' }),
-  });
+async function addNode(): Promise<void> {
+  const [templates, listening] = await Promise.all([api('nodeTemplates.list', {}), api('network.status', {})]);
+  openDialog(AddNode, { templates, listening });
 }
 
 export const nodes: Feature = {
@@ -83,43 +41,38 @@ export const nodes: Feature = {
       title: 'Nodes',
       icon: DnsOutlined,
       component: lazy(() => import('./nodes-view.tsx')),
-      tree,
+      tree: nodeTree,
     },
   ],
   search,
-  actions: actionsOn(nodeSubject, [
+  actions: [
     {
-      id: 'node.view',
-      label: 'View Node',
-      icon: OpenInNew,
-      opens: true,
-      single: true,
-      run: ([node]) => openNode(node.name),
-    },
-    {
-      id: 'node.online',
-      label: 'Bring Online',
-      icon: PowerOutlined,
-      section: 'control',
+      id: 'nodes.add',
+      label: 'Add Node…',
+      icon: Add,
+      menu: 'File',
+      views: ['nodes'],
+      section: 'nodes',
       permission: 'administer',
-      appliesTo: ({ state }) => state === 'Offline',
-      run: (rows) => api('nodes.bringOnline', { names: namesOf(rows) }),
+      run: addNode,
     },
-    {
-      id: 'node.offline',
-      label: 'Take Offline…',
-      icon: PowerOffOutlined,
-      section: 'control',
-      permission: 'administer',
-      appliesTo: ({ state }) => state === 'Online' || state === 'Draining',
-      run: takeOffline,
-    },
-    {
-      id: 'node.jobs',
-      label: 'Go to Jobs',
-      icon: WorkOutlineOutlined,
-      section: 'pivot',
-      run: (rows) => goTo({ view: 'jobs', params: nodesParam(rows) }),
-    },
-  ]),
+    ...actionsOn(nodeSubject, [
+      {
+        id: 'node.view',
+        label: 'View Node',
+        icon: OpenInNew,
+        opens: true,
+        single: true,
+        run: ([node]) => openNode(node.name),
+      },
+      ...nodeActions,
+      {
+        id: 'node.jobs',
+        label: 'Go to Jobs',
+        icon: WorkOutlineOutlined,
+        section: 'pivot',
+        run: (rows) => goTo({ view: 'jobs', params: nodesParam(rows) }),
+      },
+    ]),
+  ],
 };

@@ -1,41 +1,23 @@
-import Alert from '@mui/material/Alert';
-import LinearProgress from '@mui/material/LinearProgress';
 import Link from '@mui/material/Link';
-import type { ComponentType, ReactNode } from 'react';
+import { lazy, type ComponentType, type ReactNode } from 'react';
 import type { NodeDetail } from '../../../core/contract/api/nodes.ts';
 import { useApi } from '../../api/queries.ts';
 import { useMay } from '../../app/console-context.ts';
 import { useSelection } from '../../app/selection.ts';
 import { Code, Facts, PlainTable } from '../../ui/facts.tsx';
-import { bytesText, megabyte, numberText, timeText } from '../../ui/format.ts';
-import { Row, Sheet } from '../../ui/layout.tsx';
+import { bytesText, megabyte, numberText } from '../../ui/format.ts';
+import { Sheet } from '../../ui/layout.tsx';
 import { LogView } from '../../ui/log/log-view.tsx';
-import { Empty, Loaded } from '../../ui/states.tsx';
+import { Loaded } from '../../ui/states.tsx';
 import { Status } from '../../ui/status.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
 import { openJob } from '../jobs/open.ts';
+import { FileLogs } from '../node-logs/file-logs.tsx';
 import { OperationList } from '../operations/operation-list.tsx';
 import { operationSubject } from '../operations/subject.ts';
-import { metrics } from './metrics.ts';
+import { NodeHealth } from './node-health.tsx';
 
-function Health({ node }: { node: NodeDetail }): ReactNode {
-  return (
-    <Sheet>
-      {node.healthMessage && (
-        <Alert severity={node.health === 'Error' ? 'error' : 'warning'}>{node.healthMessage}</Alert>
-      )}
-      <Facts
-        of={{
-          State: <Status state={node.state} />,
-          Health: <Status state={node.health} />,
-          Connection: node.reachable ? 'Connected' : <Status state="Unreachable" />,
-          'Cores in use': `${node.coresInUse} of ${node.cores}`,
-          'Hardware discovered': timeText(node.discoveryTime) || 'Not yet',
-        }}
-      />
-    </Sheet>
-  );
-}
+const NodeMetrics = lazy(() => import('./node-metrics.tsx'));
 
 function Properties({ node }: { node: NodeDetail }): ReactNode {
   return (
@@ -56,27 +38,6 @@ function Properties({ node }: { node: NodeDetail }): ReactNode {
           'Drover version': node.version,
         }}
       />
-    </Sheet>
-  );
-}
-
-function Metrics({ node }: { node: NodeDetail }): ReactNode {
-  if (!node.reachable) return <Empty text="The node reports no metrics while it is not connected." />;
-  const readings = Object.values(metrics).map(({ label, read }): [string, ReactNode] => {
-    const reading = read(node);
-    return [
-      label,
-      reading && (
-        <Row key={label} sx={{ gap: 1.5 }}>
-          <LinearProgress aria-label={label} variant="determinate" value={100 * reading.share} sx={{ width: 220 }} />
-          {reading.text}
-        </Row>
-      ),
-    ];
-  });
-  return (
-    <Sheet>
-      <Facts of={Object.fromEntries(readings)} />
     </Sheet>
   );
 }
@@ -147,9 +108,9 @@ export function NodeTabs({ name }: { name: string }): ReactNode {
     <Tabs
       label={`Node ${name}`}
       tabs={{
-        Health: loaded(Health),
+        Health: loaded(NodeHealth),
         Properties: loaded(Properties),
-        Metrics: loaded(Metrics),
+        Metrics: loaded(NodeMetrics),
         Cores: <Cores name={name} />,
         Operations: mayReadLogs && <Operations name={name} />,
         'Provisioning Log': mayReadLogs && (
@@ -159,8 +120,14 @@ export function NodeTabs({ name }: { name: string }): ReactNode {
             input={{ log: { kind: 'provisioning', node: name } }}
           />
         ),
+        'Service Logs': mayReadLogs && <FileLogs node={name} />,
         'All Logs': mayReadLogs && (
-          <LogView label={`All Logs of ${name}`} method="logs.read" input={{ log: { kind: 'node', node: name } }} />
+          <LogView
+            label={`All Logs of ${name}`}
+            method="logs.read"
+            input={{ log: { kind: 'node', node: name } }}
+            fromFiles
+          />
         ),
       }}
     />

@@ -10,6 +10,7 @@ import { matching } from '../../ui/grid/list-source.ts';
 import { ViewFrame } from '../../ui/layout.tsx';
 import { ListAndDetail } from '../../ui/split.tsx';
 import { Empty } from '../../ui/states.tsx';
+import { GroupBar } from '../node-groups/group-bar.tsx';
 import { HeatMap } from './heat-map.tsx';
 import { nodeColumns } from './node-columns.tsx';
 import { NodeTabs } from './node-tabs.tsx';
@@ -37,6 +38,7 @@ export default function NodesView({ params }: ViewProps): ReactNode {
       title={['Nodes', health, state, group, template, names && listed(names, 3)].filter(Boolean).join(' › ')}
       controls={looks}
     >
+      {group && <GroupBar name={group} />}
       <ListAndDetail
         list={
           look === 'list' ? (

@@ -21,15 +21,21 @@ const columns: Column<OperationRow>[] = [
 interface OperationListProps {
   nodes?: string[] | undefined;
   state?: string | undefined;
+  ids?: string[] | undefined;
+  /** How their names start. */
+  named?: string | undefined;
   selection: Selection<OperationRow>;
 }
 
-export function OperationList({ nodes, state, selection }: OperationListProps): ReactNode {
+export function OperationList({ nodes, state, ids, named, selection }: OperationListProps): ReactNode {
+  const filters = matching({ node: nodes, state });
+  if (ids) filters.push({ column: 'id', operator: 'in', values: ids.map(Number) });
+  if (named) filters.push({ column: 'name', operator: 'startsWith', value: named });
   return (
     <ListGrid
       label="Operations"
       method="logs.operations"
-      input={{ filters: matching({ node: nodes, state }) }}
+      input={{ filters }}
       columns={columns}
       selection={selection}
       searchIn="name"

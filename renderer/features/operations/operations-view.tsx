@@ -14,6 +14,8 @@ export default function OperationsView({ params }: ViewProps): ReactNode {
   const selection = useSelection(operationSubject);
   const { only } = selection;
   const nodes = nodesIn(params);
+  const { state, named } = params;
+  const ids = params['ids']?.split(',');
   const tabs = {
     'This Operation': only !== undefined && (
       <LogView label={`Operation ${only.id}`} method="logs.read" input={{ log: { kind: 'operation', id: only.id } }} />
@@ -24,10 +26,12 @@ export default function OperationsView({ params }: ViewProps): ReactNode {
   };
   return (
     <ViewFrame
-      title={[nodes ? `Operations on ${listed(nodes, 3)}` : 'Operations', params['state']].filter(Boolean).join(' › ')}
+      title={[nodes ? `Operations on ${listed(nodes, 3)}` : 'Operations', state, named, ids && listed(ids, 3)]
+        .filter(Boolean)
+        .join(' › ')}
     >
       <ListAndDetail
-        list={<OperationList nodes={nodes} state={params['state']} selection={selection} />}
+        list={<OperationList {...{ nodes, state, ids, named, selection }} />}
         detail={<Tabs label="Logs" tabs={tabs} />}
       />
     </ViewFrame>

@@ -44,6 +44,7 @@ export const tasks: Feature = {
     },
     {
       id: 'task.requeue',
+      forOthers: 'operateJobs',
       label: 'Requeue Task',
       icon: Replay,
       section,
@@ -52,6 +53,7 @@ export const tasks: Feature = {
     },
     {
       id: 'task.cancel',
+      forOthers: 'operateJobs',
       label: 'Cancel Task…',
       icon: Block,
       section,
@@ -60,6 +62,7 @@ export const tasks: Feature = {
     },
     {
       id: 'task.finish',
+      forOthers: 'operateJobs',
       label: 'Finish Task…',
       icon: DoneAll,
       section,

@@ -1,5 +1,7 @@
+import type { JobDetail } from '../../../core/contract/api/jobs.ts';
 import type { TaskRow } from '../../../core/contract/api/tasks.ts';
 import { taskIdText, type TaskAddress } from '../../../core/model/task-state.ts';
+import { queryClient } from '../../api/queries.ts';
 import type { Subject } from '../../app/actions.ts';
 
 export function addressOfTask({ jobId, task, subtask }: TaskRow): TaskAddress {
@@ -10,4 +12,10 @@ export function idOfTask(task: TaskRow): string {
   return taskIdText(addressOfTask(task));
 }
 
-export const taskSubject: Subject<TaskRow> = { noun: 'task', key: idOfTask, title: (task) => `Task ${idOfTask(task)}` };
+export const taskSubject: Subject<TaskRow> = {
+  noun: 'task',
+  key: idOfTask,
+  title: (task) => `Task ${idOfTask(task)}`,
+  // Wherever a task shows, its job has been asked for.
+  owner: ({ jobId }) => queryClient.getQueryData<JobDetail>(['jobs.get', { jobId }])?.owner,
+};

@@ -3,13 +3,15 @@ import Box from '@mui/material/Box';
 import Link from '@mui/material/Link';
 import { useState, type ReactNode } from 'react';
 import type { AttemptRow, TaskDetail } from '../../../core/contract/api/tasks.ts';
+import { mayActOn } from '../../../core/model/roles.ts';
 import { taskProperties } from '../../../core/model/task-properties.ts';
 import { taskIdText, totalOf, type TaskAddress } from '../../../core/model/task-state.ts';
 import { useApi } from '../../api/queries.ts';
+import { useConsole } from '../../app/console-context.ts';
 import { ActionButtons } from '../../ui/action-buttons.tsx';
 import { Choice } from '../../ui/controls.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
-import { Code, Facts, PlainTable } from '../../ui/facts.tsx';
+import { Code, Facts, Table } from '../../ui/facts.tsx';
 import { SettingsFacts } from '../../ui/form/settings-facts.tsx';
 import { bytesText, durationText, kilobyte, timeText } from '../../ui/format.ts';
 import { Sheet } from '../../ui/layout.tsx';
@@ -18,6 +20,7 @@ import { Status } from '../../ui/status.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
 import { OutputView } from './output-view.tsx';
 import { addressOfTask, taskSubject } from './subject.ts';
+import { TraceLogs } from './trace-logs.tsx';
 
 function Attempts({ attempts, showOutput }: { attempts: AttemptRow[]; showOutput: (id: number) => void }): ReactNode {
   const rows = attempts.map((attempt, index) => ({
@@ -40,24 +43,7 @@ function Attempts({ attempts, showOutput }: { attempts: AttemptRow[]; showOutput
   if (!rows[0]) return <Empty text="The task has not run." />;
   return (
     <Sheet>
-      <PlainTable sx={{ 'td:not(:last-of-type)': { whiteSpace: 'nowrap' } }}>
-        <thead>
-          <tr>
-            {Object.keys(rows[0]).map((heading) => (
-              <th key={heading}>{heading}</th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>
-          {rows.map((row) => (
-            <tr key={row.Attempt}>
-              {Object.entries(row).map(([heading, cell]) => (
-                <td key={heading}>{cell}</td>
-              ))}
-            </tr>
-          ))}
-        </tbody>
-      </PlainTable>
+      <Table rows={rows} />
     </Sheet>
   );
 }
@@ -69,6 +55,8 @@ function silenceOf({ settings: { stdout, stderr } }: TaskDetail): string {
 
 function TaskTabs({ task }: { task: TaskDetail }): ReactNode {
   const { attempts } = task;
+  const owner = useApi('jobs.get', { jobId: task.jobId }).data?.owner ?? '';
+  const mayRead = mayActOn(useConsole().summary.caller, owner, 'administerJobs');
   const [open, setOpen] = useState('Output');
   const [chosen, choose] = useState<number>();
   const ids = attempts.map(({ id }) => id);
@@ -134,8 +122,9 @@ function TaskTabs({ task }: { task: TaskDetail }): ReactNode {
         open={open}
         onOpen={setOpen}
         tabs={{
-          Output: !isWhole && output,
+          Output: !isWhole && mayRead && output,
           Attempts: !isWhole && <Attempts attempts={attempts} showOutput={showOutput} />,
+          'Trace Logs': task.settings.traceMpi && <TraceLogs address={addressOfTask(task)} />,
           Details: details,
         }}
       />
@@ -146,12 +135,14 @@ function TaskTabs({ task }: { task: TaskDetail }): ReactNode {
 export default function TaskDialog({ address }: { address: TaskAddress }): ReactNode {
   const query = useApi('tasks.get', address);
   const task = query.data;
+  // Its actions depend on whose job it is.
+  const job = useApi('jobs.get', { jobId: address.jobId }).data;
   return (
     <Dialog
       title={[`Task ${taskIdText(address)}`, task?.name].filter(Boolean).join(': ')}
       size="large"
       badge={task && <Status state={task.state} />}
-      controls={task && <ActionButtons subject={taskSubject} row={task} />}
+      controls={task && job && <ActionButtons subject={taskSubject} row={task} />}
     >
       <Loaded query={query}>{(loaded) => <TaskTabs task={loaded} />}</Loaded>
     </Dialog>

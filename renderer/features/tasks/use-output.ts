@@ -5,6 +5,7 @@ import { Refusal } from '../../../core/model/refusal.ts';
 import type { TaskAddress } from '../../../core/model/task-state.ts';
 import { api } from '../../api/call.ts';
 import { pause, whileVisible } from '../../api/waiting.ts';
+import { fromBase64 } from '../../app/files.ts';
 import { megabyte } from '../../ui/format.ts';
 import { OutputLines } from './output-lines.ts';
 
@@ -20,18 +21,11 @@ export interface Output {
   error?: unknown;
 }
 
-function bytesOf({ base64 }: OutputRange): Uint8Array<ArrayBuffer> {
-  const binary = atob(base64);
-  const bytes = new Uint8Array(binary.length);
-  for (let index = 0; index < binary.length; index++) bytes[index] = binary.charCodeAt(index);
-  return bytes;
-}
-
 /** All that there is now, byte for byte. */
 export async function* wholeOutput(source: OutputSource): AsyncIterable<BlobPart> {
   const { size } = await api('tasks.output', { ...source, length: 0 });
   for (let offset = 0; offset < size;) {
-    const bytes = bytesOf(await api('tasks.output', { ...source, offset }));
+    const bytes = fromBase64((await api('tasks.output', { ...source, offset })).base64);
     if (bytes.length === 0) return;
     yield bytes;
     offset += bytes.length;
@@ -45,7 +39,7 @@ async function follow(source: OutputSource, closed: AbortSignal, show: (output: 
   while (!closed.aborted) {
     try {
       const range = await whileVisible((signal) => api('tasks.output', { ...source, offset, waitMs }, signal), closed);
-      const bytes = bytesOf(range);
+      const bytes = fromBase64(range.base64);
       lines.append(range.attemptId === null ? '' : (decode ??= await outputDecoder(range.codePage))(bytes));
       show({ lines, range });
       [offset, heldBytes, waitMs] = [range.offset + bytes.length, heldBytes + bytes.length, 20_000];

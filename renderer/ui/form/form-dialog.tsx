@@ -9,7 +9,8 @@ export interface FormDialogProps extends Pick<DialogProps, 'title' | 'size' | 'c
   onSubmit: () => unknown;
   /** A second way to finish. */
   alternative?: { label: string; run: () => unknown } | undefined;
-  cancelLabel?: string;
+  /** Null where there is nothing to go back on. */
+  cancelLabel?: string | null;
   destructive?: boolean;
 }
 
@@ -23,9 +24,11 @@ export function FormDialog(props: FormDialogProps): ReactNode {
   };
   const buttons = (
     <>
-      <Button color="inherit" onClick={close}>
-        {cancelLabel}
-      </Button>
+      {cancelLabel && (
+        <Button color="inherit" onClick={close}>
+          {cancelLabel}
+        </Button>
+      )}
       {alternative && (
         <Button variant="outlined" onClick={() => submission.run(thenClose(alternative.run))}>
           {alternative.label}

@@ -23,12 +23,15 @@ interface LogViewProps<Name extends LogMethod> {
   label: string;
   method: Name;
   input: InputOf<Name>;
+  /** Some of it is read from a node's files, of whose changes the head does not hear. */
+  fromFiles?: boolean;
   empty?: ReactNode;
   /** More for the toolbar. */
   controls?: ReactNode;
 }
 
 const windowSize = 300;
+const filePollMs = 2000;
 const exportWindowSize = 10_000;
 
 const levelNames: Record<LogLevel, string> = {
@@ -45,7 +48,14 @@ interface Held {
   hasEarlier: boolean;
 }
 
-function OneLog<Name extends LogMethod>({ label, method, input, empty, controls }: LogViewProps<Name>): ReactNode {
+function OneLog<Name extends LogMethod>({
+  label,
+  method,
+  input,
+  fromFiles,
+  empty,
+  controls,
+}: LogViewProps<Name>): ReactNode {
   const [level, setLevel] = useState<LogLevel>('Trace');
   const [search, setSearch] = useState('');
   const asked = { ...input, level, search: useSettled(search.trim()), limit: windowSize };
@@ -53,7 +63,11 @@ function OneLog<Name extends LogMethod>({ label, method, input, empty, controls 
 
   const [lastHeld, hold] = useState<Held | null>(null);
   const held = lastHeld?.question === question ? lastHeld : null;
-  const query = useApi(method, asked, { enabled: !held, keepPrevious: true }) as UseQueryResult<LogEntry[]>;
+  const query = useApi(method, asked, {
+    enabled: !held,
+    keepPrevious: true,
+    everyMs: fromFiles ? filePollMs : undefined,
+  }) as UseQueryResult<LogEntry[]>;
   const newest = query.data ?? [];
   const shown = held ?? { question, entries: newest, hasEarlier: newest.length === windowSize };
   const scrolling = useFollow(!held, () => hold(shown));

@@ -62,15 +62,17 @@ async function copy([{ id: jobId }]: [JobRow, ...JobRow[]]): Promise<void> {
 export const editActions: RowAction<JobRow>[] = [
   {
     id: 'job.modify',
+    forOthers: 'administerJobs',
     label: 'Modify Job…',
     icon: EditOutlined,
     single: true,
     appliesTo: ({ state }) => state !== 'Finished' && state !== 'Finishing' && state !== 'Canceling',
     run: modify,
   },
-  { id: 'job.copy', label: 'Copy Job…', icon: ContentCopy, single: true, run: copy },
+  { id: 'job.copy', forOthers: 'administerJobs', label: 'Copy Job…', icon: ContentCopy, single: true, run: copy },
   {
     id: 'job.export',
+    forOthers: 'administerJobs',
     label: 'Export Job…',
     icon: FileDownloadOutlined,
     single: true,

@@ -1,0 +1,31 @@
+import Link from '@mui/material/Link';
+import type { ReactNode } from 'react';
+import { useApi } from '../../api/queries.ts';
+import { Table } from '../../ui/facts.tsx';
+import { matching } from '../../ui/grid/list-source.ts';
+import { Section } from '../../ui/layout.tsx';
+import { Status } from '../../ui/status.tsx';
+import { openResult } from './open.ts';
+
+/** The newest result of each test that has lately run on a node. */
+export function LatestResults({ node }: { node: string }): ReactNode {
+  const results = useApi('diagnostics.results', { filters: matching({ node }) }).data?.rows ?? [];
+  const rows = results
+    .filter((row) => row === results.find(({ test }) => test === row.test))
+    .map((row) => ({
+      Test: (
+        <Link component="button" onClick={() => openResult(row)}>
+          {row.name}
+        </Link>
+      ),
+      Result: <Status state={row.result} />,
+      Message: row.message,
+    }));
+  return (
+    rows.length > 0 && (
+      <Section title="Latest diagnostics">
+        <Table rows={rows} />
+      </Section>
+    )
+  );
+}

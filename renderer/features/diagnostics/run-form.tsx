@@ -1,0 +1,78 @@
+import Box from '@mui/material/Box';
+import Typography from '@mui/material/Typography';
+import { useState, type ReactNode } from 'react';
+import { diagnosticTests, testAliases, testParameters, type TestAlias } from '../../../core/model/diagnostics.ts';
+import { Refusal } from '../../../core/model/refusal.ts';
+import { counted } from '../../../core/model/wording.ts';
+import { api } from '../../api/call.ts';
+import { goTo } from '../../app/navigation.ts';
+import { showToast } from '../../app/toasts.ts';
+import { Check } from '../../ui/controls.tsx';
+import { Fields } from '../../ui/form/fields.tsx';
+import { FormDialog } from '../../ui/form/form-dialog.tsx';
+import { settingsOf, useForm, valuesOf } from '../../ui/form/form.ts';
+import { Sheet } from '../../ui/layout.tsx';
+import { nodesProperty, type NodeChoices } from '../nodes/node-choices.ts';
+import { openRun, type RunDraft } from './open.ts';
+
+type ParameterName = keyof typeof testParameters;
+
+const parametersOf = (test: TestAlias): ParameterName[] =>
+  Object.keys(diagnosticTests[test].parameters) as ParameterName[];
+
+export default function RunForm({
+  choices,
+  tests = [],
+  parameters: initial,
+}: RunDraft & { choices: NodeChoices }): ReactNode {
+  const [formId] = useState(() => crypto.randomUUID());
+  const [chosen, choose] = useState(tests);
+  const where = useForm({ nodes: nodesProperty(choices, 'Tests run at once, beside whatever the nodes are doing.') });
+  const form = useForm(testParameters, { initial });
+
+  async function run(): Promise<void> {
+    const [given, nodes] = [settingsOf(form), choices.get(valuesOf(where).nodes)!];
+    if (chosen.length === 0) throw new Refusal('invalid', 'Choose at least one test.');
+    const runIds: number[] = [];
+    for (const test of chosen) {
+      const parameters = Object.fromEntries(
+        parametersOf(test).flatMap((name) => (name in given ? [[name, given[name]]] : [])),
+      );
+      // If a later test is refused, trying again does not start this one twice.
+      runIds.push((await api('diagnostics.start', { requestId: `${formId} ${test}`, test, nodes, parameters })).runId);
+    }
+    if (runIds.length === 1) return openRun(runIds[0]!);
+    goTo({ view: 'test-runs' });
+    showToast({ message: `${counted(runIds.length, 'test')} were started on ${counted(nodes.length, 'node')}.` });
+  }
+
+  function choiceOf(test: TestAlias): ReactNode {
+    const { name, description } = diagnosticTests[test];
+    const onChange = (on: boolean): void => choose(on ? [...chosen, test] : chosen.filter((other) => other !== test));
+    return (
+      <Box key={test} sx={{ display: 'contents' }}>
+        <Check label={name} value={chosen.includes(test)} onChange={onChange} />
+        <Typography variant="caption" sx={{ color: 'text.secondary' }}>
+          {description}
+        </Typography>
+      </Box>
+    );
+  }
+
+  const asked = [...new Set(chosen.flatMap(parametersOf))];
+  return (
+    <FormDialog title="Run Diagnostics" size="medium" submitLabel="Run" onSubmit={run}>
+      <Sheet>
+        <Fields form={where} />
+        <Box
+          role="group"
+          aria-label="Tests"
+          sx={{ display: 'grid', gridTemplateColumns: '180px 1fr', alignItems: 'center' }}
+        >
+          {testAliases.map(choiceOf)}
+        </Box>
+        {asked.length > 0 && <Fields form={form} names={asked} />}
+      </Sheet>
+    </FormDialog>
+  );
+}

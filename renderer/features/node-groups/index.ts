@@ -1,0 +1,38 @@
+import CreateNewFolderOutlined from '@mui/icons-material/CreateNewFolderOutlined';
+import FolderOutlined from '@mui/icons-material/FolderOutlined';
+import { lazy } from 'react';
+import { api } from '../../api/call.ts';
+import { actionsOn } from '../../app/actions.ts';
+import { openDialog } from '../../app/dialogs.ts';
+import type { Feature } from '../../app/feature.ts';
+import { nodeSubject } from '../nodes/subject.ts';
+import { editGroup } from './open.ts';
+
+const Membership = lazy(() => import('./membership.tsx'));
+
+const permission = 'administer';
+
+export const nodeGroups: Feature = {
+  actions: [
+    {
+      id: 'groups.new',
+      label: 'New Group…',
+      icon: CreateNewFolderOutlined,
+      menu: 'File',
+      views: ['nodes'],
+      section: 'nodes',
+      permission,
+      run: () => editGroup(),
+    },
+    ...actionsOn(nodeSubject, [
+      {
+        id: 'node.groups',
+        label: 'Groups…',
+        icon: FolderOutlined,
+        section: 'provisioning',
+        permission,
+        run: async (nodes) => openDialog(Membership, { nodes, groups: await api('groups.list', {}) }),
+      },
+    ]),
+  ],
+};

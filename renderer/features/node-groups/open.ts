@@ -1,0 +1,10 @@
+import { lazy } from 'react';
+import type { GroupRow } from '../../../core/contract/api/groups.ts';
+import { openDialog } from '../../app/dialogs.ts';
+
+const GroupEditor = lazy(() => import('./group-editor.tsx'));
+
+/** With no group, makes a new one. */
+export function editGroup(group?: GroupRow): void {
+  openDialog(GroupEditor, { group });
+}

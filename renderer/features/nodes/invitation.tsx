@@ -1,0 +1,92 @@
+import Check from '@mui/icons-material/Check';
+import ContentCopy from '@mui/icons-material/ContentCopy';
+import Button from '@mui/material/Button';
+import CircularProgress from '@mui/material/CircularProgress';
+import Link from '@mui/material/Link';
+import Typography from '@mui/material/Typography';
+import { useState, type ReactNode } from 'react';
+import type { ResultOf } from '../../../core/contract/api.ts';
+import { counted, listed } from '../../../core/model/wording.ts';
+import { api } from '../../api/call.ts';
+import { useApi } from '../../api/queries.ts';
+import { attempt } from '../../app/toasts.ts';
+import { Code, CodeBlock, Table } from '../../ui/facts.tsx';
+import { FormDialog } from '../../ui/form/form-dialog.tsx';
+import { timeText } from '../../ui/format.ts';
+import { Row, Section, Sheet } from '../../ui/layout.tsx';
+import { Status } from '../../ui/status.tsx';
+import { openNode } from './open.ts';
+
+const mostArrivals = 100;
+
+function JoinCommand({ invitation }: { invitation: string }): ReactNode {
+  const command = `drover join ${invitation}`;
+  const [copied, setCopied] = useState(false);
+  const copy = (): void => void attempt(() => navigator.clipboard.writeText(command).then(() => setCopied(true)));
+  return (
+    <Row sx={{ alignItems: 'start' }}>
+      <CodeBlock sx={{ flex: 1, userSelect: 'all', wordBreak: 'break-all' }}>{command}</CodeBlock>
+      <Button variant="outlined" startIcon={copied ? <Check /> : <ContentCopy />} onClick={copy}>
+        {copied ? 'Copied' : 'Copy'}
+      </Button>
+    </Row>
+  );
+}
+
+function Arrivals({ lastNodeId }: { lastNodeId: number }): ReactNode {
+  const { data } = useApi('nodes.list', {
+    filters: [{ column: 'id', operator: '>', value: lastNodeId }],
+    sort: { column: 'id', descending: true },
+    limit: mostArrivals,
+  });
+  const rows = (data?.rows ?? []).map(({ name, state, health, cores, healthMessage }) => ({
+    Node: (
+      <Link component="button" type="button" onClick={() => openNode(name)}>
+        {name}
+      </Link>
+    ),
+    State: <Status state={state} />,
+    Health: <Status state={health} />,
+    Cores: cores,
+    Message: healthMessage,
+  }));
+  return <Table rows={rows} />;
+}
+
+interface InvitationProps {
+  invitation: ResultOf<'invitations.create'>;
+  /** Nodes after this one have arrived since the invitation was made. */
+  lastNodeId: number;
+}
+
+export function InvitationDialog({ invitation, lastNodeId }: InvitationProps): ReactNode {
+  const { id, addresses, expiryTime } = invitation;
+  const open = (useApi('invitations.list', {}).data ?? [invitation]).find((row) => row.id === id);
+  return (
+    <FormDialog
+      title="Add Node"
+      size="medium"
+      submitLabel="Done"
+      cancelLabel={null}
+      onSubmit={() => {}}
+      alternative={open && { label: 'Revoke the Invitation', run: () => api('invitations.revoke', { id }) }}
+    >
+      <Sheet>
+        <Section title="Run this on each machine">
+          <JoinCommand invitation={invitation.invitation} />
+          <Typography sx={{ mt: 1, color: 'text.secondary' }}>
+            Keep it like a password; it is shown only here. It leads to {listed(addresses)}, and expires at{' '}
+            {timeText(expiryTime)}. Add <Code>--name NAME</Code> to name the node.
+          </Typography>
+        </Section>
+        <Section title="New nodes">
+          <Row role="status" sx={{ mb: 1, color: 'text.secondary' }}>
+            {open && <CircularProgress size={14} aria-label="Waiting" />}
+            {open ? `Waiting for ${counted(open.usesLeft, 'machine')}.` : 'The invitation can be used no more.'}
+          </Row>
+          <Arrivals lastNodeId={lastNodeId} />
+        </Section>
+      </Sheet>
+    </FormDialog>
+  );
+}
