@@ -1,5 +1,6 @@
 import type { ClientRequest, RequestOptions } from 'node:http';
 import { apiPath, resultOf, type Reply } from '../contract/transport.ts';
+import { limits } from '../model/limits.ts';
 import { Refusal } from '../model/refusal.ts';
 
 /** Nothing answered the call, so the request was certainly not carried out. */
@@ -7,6 +8,8 @@ export class NotSent extends Refusal {}
 
 /** The service went away in mid-call, so the request may or may not have been carried out. */
 export class Unanswered extends Refusal {}
+
+export const tooLarge: string = `The request is larger than ${limits.requestBytes / 2 ** 20} MB. Send the tasks in parts.`;
 
 export interface Endpoint {
   request: (options: RequestOptions) => ClientRequest;
@@ -20,10 +23,13 @@ export async function callOver(
   input: unknown,
   signal?: AbortSignal,
 ): Promise<unknown> {
+  const sent = JSON.stringify(input);
+  // The head would hang up before all of it was sent, which would read as a crash.
+  if (Buffer.byteLength(sent) > limits.requestBytes) throw new Refusal('invalid', tooLarge);
   const body = await new Promise<string>((resolve, reject) => {
     const headers = { 'content-type': 'application/json', authorization: `Bearer ${token}` };
     const call = request({ method: 'POST', path: apiPath + name, headers, signal });
-    call.on('error', reject).end(JSON.stringify(input));
+    call.on('error', reject).end(sent);
     call.on('response', (response) => {
       const chunks: Buffer[] = [];
       response.on('data', (chunk: Buffer) => chunks.push(chunk));

@@ -34,7 +34,7 @@ export class Liaison {
   readonly #shell: Shell;
   readonly #canceledAt = new WeakMap<Allocation, number>();
   #isBusy = false;
-  #lookedAt = 0;
+  #lookedAt = -Infinity;
   #stirredAt = Date.now();
 
   constructor(services: Services, parts: LiaisonParts, shell: Shell) {
@@ -63,7 +63,7 @@ export class Liaison {
     const open = mine.filter(({ closedTime }) => closedTime === null);
     const calmSince = this.trouble?.since ?? Math.max(this.#stirredAt, ...open.map(({ changeTime }) => changeTime));
     const pauseMs = Math.min(Math.max((Date.now() - calmSince) / 5, quickestLookMs), slowestLookMs);
-    if (Date.now() - this.#lookedAt < pauseMs || (open.length === 0 && !this.trouble)) return;
+    if (performance.now() - this.#lookedAt < pauseMs || (open.length === 0 && !this.trouble)) return;
     try {
       await this.#look(open);
       this.#setTrouble(null);
@@ -71,7 +71,7 @@ export class Liaison {
       this.#services.journal.signal.throwIfAborted();
       this.#setTrouble(sentence(messageOf(error)));
     } finally {
-      this.#lookedAt = Date.now();
+      this.#lookedAt = performance.now();
     }
   }
 
@@ -147,7 +147,7 @@ export class Liaison {
     if (!endingOf(job)) {
       if (job?.state === 'COMPLETING' || !this.#isDueToBeCanceled(allocation)) return;
       await cancel(this.#shell, jobName);
-      this.#canceledAt.set(allocation, Date.now());
+      this.#canceledAt.set(allocation, performance.now());
       this.stir();
     } else if (slurmJobId === null) {
       if (askedAt - submitTime > doubtMs) await journal.change(() => this.#close(allocation, null));
@@ -160,7 +160,7 @@ export class Liaison {
 
   #isDueToBeCanceled(allocation: Allocation): boolean {
     const now = Date.now();
-    if (now - (this.#canceledAt.get(allocation) ?? 0) < cancelAgainMs) return false;
+    if (performance.now() - (this.#canceledAt.get(allocation) ?? -Infinity) < cancelAgainMs) return false;
     // Connected nodes get the time to stop their tasks in good order.
     const isDraining = this.#parts.allocations.nodesOf(allocation).some(({ link }) => link);
     const waitMs = exitWithinMs + (isDraining ? this.#services.settings.graceMs : 0);

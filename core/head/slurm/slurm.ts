@@ -54,20 +54,22 @@ export function openSlurm(services: Services, sources: SlurmSources): Handlers<t
   let planAt = 0;
   async function plan(now: number): Promise<void> {
     planAt = Infinity;
+    const began = performance.now();
     const planned = planner.plan(now);
-    const tookMs = Date.now() - now;
+    const tookMs = performance.now() - began;
     await planned.catch(
       (error: unknown) => journal.signal.aborted || host.log.error('Could not plan for Slurm', error),
     );
-    planAt = now + tookMs / planningShare;
+    planAt = began + tookMs / planningShare;
     if (allocations.tickets.size > 0 && !journal.signal.aborted) attendToSlurm();
   }
 
   journal.every(reviewEveryMs, () => {
+    if (journal.isDiskFull) return;
     const now = Date.now();
     for (const allocation of book.open()) tenancy.review(allocation, now);
     attendToSlurm();
-    if (now >= planAt && partitions.all().length > 0) void plan(now);
+    if (performance.now() >= planAt && partitions.all().length > 0) void plan(now);
   });
   return slurmHandlers(services, parts);
 }

@@ -6,6 +6,7 @@ import Fastify, {
 } from 'fastify';
 import { apiPath, type Reply } from '../../contract/transport.ts';
 import { DiskFull, isDiskFull } from '../../host/full-disk.ts';
+import { tooLarge } from '../../host/http-call.ts';
 import type { ServiceLog } from '../../host/service-log.ts';
 import { limits } from '../../model/limits.ts';
 import { Refusal, type RefusalCode } from '../../model/refusal.ts';
@@ -35,11 +36,7 @@ export function bearerOf(authorization: string | undefined): string {
 export function asRefusal(error: FastifyError, log: ServiceLog): Refusal {
   if (error instanceof Refusal) return error;
   if (isDiskFull(error)) return new DiskFull('it could not do that');
-  if (error.statusCode === 413)
-    return new Refusal(
-      'invalid',
-      `The request is larger than ${limits.requestBytes / 1024 / 1024} MB. Send the tasks in parts.`,
-    );
+  if (error.statusCode === 413) return new Refusal('invalid', tooLarge);
   if (error.statusCode !== undefined && error.statusCode < 500) return new Refusal('invalid', error.message);
   log.error('A call failed', error);
   return new Refusal('internal', `The head node failed to answer (${error.message}). Its log has the details.`);

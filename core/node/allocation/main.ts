@@ -26,24 +26,24 @@ const tickMs = 500;
 async function join(invitation: string, name: string): Promise<Membership> {
   const { secret, ...remote } = parseInvitation(invitation);
   const head = remoteApi(remote);
-  for (const deadline = Date.now() + joinWithinMs; ; await sleep(tickMs)) {
+  for (const deadline = performance.now() + joinWithinMs; ; await sleep(tickMs)) {
     try {
       const credential = await head('joining.join', { secret, name, protocol: protocolVersion, version });
       return { ...remote, credential, cluster: remote.addresses[0] ?? '' };
     } catch (error) {
-      if (!(error instanceof Refusal && error.code === 'unavailable') || Date.now() > deadline) throw error;
+      if (!(error instanceof Refusal && error.code === 'unavailable') || performance.now() > deadline) throw error;
     }
   }
 }
 
 /** Nobody else would give the allocation back. Results that the head has yet to store are worth the wait. */
 async function exitWhenForsaken(head: HeadLink, runners: Runners, patienceMs: number): Promise<void> {
-  for (let wantedAt = Date.now(); ; await sleep(tickMs)) {
-    if (head.connected) wantedAt = Date.now();
-    if (Date.now() - wantedAt < patienceMs) continue;
+  for (let wantedAt = performance.now(); ; await sleep(tickMs)) {
+    if (head.connected) wantedAt = performance.now();
+    if (performance.now() - wantedAt < patienceMs) continue;
     const held = await runners.snapshot(() => !head.connected).catch(() => null);
     if (held?.holding.length === 0 && !head.connected) break;
-    wantedAt = Date.now();
+    wantedAt = performance.now();
   }
   console.error('The head node is away and the node has no work, so the allocation is given back.');
   process.exit(0);
