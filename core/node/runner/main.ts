@@ -6,6 +6,7 @@ import { DataFolder } from '../../host/data-folder.ts';
 import { readSettings } from '../../host/folder-settings.ts';
 import { installFolder } from '../../host/installation.ts';
 import { claimLocalSocket } from '../../host/local-socket.ts';
+import type { Variables } from '../../model/property.ts';
 import { RunnerRecord } from '../runner-record.ts';
 import { LaunchPlan } from './launch-plan.ts';
 import { ManagerLink } from './manager-link.ts';
@@ -51,10 +52,13 @@ const nodeVariables = {
   CCP_DATA: folder.path + path.sep,
   DROVER_NODE: process.execPath,
 };
+/** The commands that the owner's tasks run reach this data folder. Nobody else could open it. */
+const ownerVariables: Variables = accountName === null ? { DROVER_HOME: folder.path } : {};
 const runner = new Runner(outbox, (launch) => {
   // Tried again at each launch until it works: an administrator may add the account meanwhile.
   const account = platform.become(accountName, launch.logon);
-  return new LaunchPlan(launch, account, nodeVariables, platform.newStarter());
+  const variables = { ...account.variables, ...ownerVariables };
+  return new LaunchPlan(launch, { ...account, variables }, nodeVariables, platform.newStarter());
 });
 
 function saveAndExit(): void {

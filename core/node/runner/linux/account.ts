@@ -1,14 +1,24 @@
+import { installed } from '../../../host/installation.ts';
 import type { Account } from '../platform.ts';
 import { PlaceFault } from '../unstartable.ts';
 import { passwordEntry, type PasswordEntry } from './libc.ts';
 
 const systemPath = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
+/** `job` and `task`, however Drover was installed. They come last, so that they hide nothing. */
+const taskCommands = installed('resources', 'task-commands');
 
 function accountOf({ name, home, shell }: Pick<PasswordEntry, 'name' | 'home' | 'shell'>, path: string): Account {
   const language = process.env['LANG'] || 'C.UTF-8';
   return {
     home,
-    variables: { HOME: home, USER: name, LOGNAME: name, SHELL: shell || '/bin/sh', LANG: language, PATH: path },
+    variables: {
+      HOME: home,
+      USER: name,
+      LOGNAME: name,
+      SHELL: shell || '/bin/sh',
+      LANG: language,
+      PATH: `${path}:${taskCommands}`,
+    },
   };
 }
 
