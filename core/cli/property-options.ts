@@ -1,6 +1,6 @@
 /** Options and views that follow from the declarations of job and task properties. */
 import { formatValue } from '../formats/values.ts';
-import { sizeOptions, type Properties, type Size, type ValuesOf } from '../model/property.ts';
+import { sizeOptions, unitWords, type Properties, type Size, type ValuesOf } from '../model/property.ts';
 import { mistake } from './mistakes.ts';
 import type { Options } from './options.ts';
 
@@ -34,6 +34,9 @@ export function settingsFrom<Declared extends Properties>(
     if (rival) throw mistake(`/${name} and /${rival} both give the size. Keep one.`);
     const value = given[name];
     if (value === null && initial !== null) throw mistake(`/${name} has no value. Give it one, or leave it out.`);
+    // A mistyped date would start the job at once. The minute spares "0", which was now when it was read.
+    if (kind.type === 'moment' && typeof value === 'number' && value < Date.now() - 60_000)
+      throw mistake(`/${name}: ${formatValue(kind, value)} has passed. Give a time that is yet to come.`);
     settings[field] = kind.type === 'size' && value ? { ...(value as Size), unit: sizeOptions[name] } : value;
   }
   return settings as Partial<ValuesOf<Declared>>;
@@ -53,5 +56,5 @@ export function furtherFields(
 /** `1 core`, `2-8 nodes`, `*-* cores`. */
 export function sizeText({ unit, min, max }: Size): string {
   const amount = min !== null && min === max ? String(min) : `${min ?? '*'}-${max ?? '*'}`;
-  return `${amount} ${unit.toLowerCase()}${amount === '1' ? '' : 's'}`;
+  return `${amount} ${unitWords[unit]}${amount === '1' ? '' : 's'}`;
 }

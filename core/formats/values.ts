@@ -108,6 +108,12 @@ const bounds: Syntax<Bounds> = {
   write: ({ min, max }) => (min === max ? `${min ?? '*'}` : `${min ?? '*'}-${max ?? '*'}`),
 };
 
+const boundsFromMinimum: Syntax<Bounds> = {
+  ...bounds,
+  read: (text) => bounds.read(/^\d+$/.test(text) ? `${text}-*` : text),
+  write: (value) => (value.min !== null && value.min === value.max ? `${value.min}-${value.max}` : bounds.write(value)),
+};
+
 /** Counts cores, unless a unit follows: `2-4 nodes`. */
 const size: Syntax<Size> = {
   ...bounds,
@@ -193,6 +199,7 @@ const syntaxes: Record<Exclude<Kind['type'], 'choice'>, Syntax<unknown>> = {
 };
 
 function syntaxFor(kind: Kind): Syntax<unknown> {
+  if ('oneIsMinimum' in kind) return boundsFromMinimum;
   if (kind.type !== 'choice') return syntaxes[kind.type];
   const { values } = kind;
   return {

@@ -1,4 +1,4 @@
-import { choice, defaultsOf, integer, optional, plain, sizeOptions, text, type ValuesOf } from './property.ts';
+import { atLeast, choice, defaultsOf, integer, optional, plain, sizeOptions, text, type ValuesOf } from './property.ts';
 
 export const priorityNames = ['Lowest', 'BelowNormal', 'Normal', 'AboveNormal', 'Highest'] as const;
 export const priorityBand = 1000;
@@ -86,20 +86,16 @@ export const jobProperties = {
     options: ['nodegroupop'],
     help: 'Use nodes that are in every group, in any group, or all in one group.',
   }),
-  coresPerNode: plain(
-    'bounds',
-    { min: null, max: null },
-    { label: 'Cores Per Node', options: ['corespernode'], help: 'Run only on nodes with this many cores.' },
-  ),
-  memoryPerNode: plain(
-    'bounds',
-    { min: null, max: null },
-    {
-      label: 'Memory Per Node',
-      options: ['memorypernode'],
-      help: 'Run only on nodes with this many megabytes of memory.',
-    },
-  ),
+  coresPerNode: atLeast({
+    label: 'Cores Per Node',
+    options: ['corespernode'],
+    help: 'Run only on nodes with at least MIN cores, and at most MAX.',
+  }),
+  memoryPerNode: atLeast({
+    label: 'Memory Per Node',
+    options: ['memorypernode'],
+    help: 'Run only on nodes with at least MIN megabytes, and at most MAX.',
+  }),
   orderBy: plain('nodeOrder', [], {
     label: 'Order By',
     options: ['orderby'],

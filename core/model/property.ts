@@ -1,5 +1,6 @@
 export const unitTypes = ['Core', 'Socket', 'Node', 'Gpu'] as const;
 export type UnitType = (typeof unitTypes)[number];
+export const unitWords: Record<UnitType, string> = { Core: 'core', Socket: 'socket', Node: 'node', Gpu: 'GPU' };
 
 /** An end that is null is open, or is worked out from the job's tasks. */
 export interface Bounds {
@@ -30,6 +31,7 @@ export type Kind =
   | { type: 'text'; maxLength: number; absolutePath?: true; secret?: true }
   | { type: 'integer'; min: number; max: number }
   | { type: 'choice'; values: readonly string[] }
+  | { type: 'bounds'; oneIsMinimum: true }
   | { type: PlainKind };
 
 interface PlainValues {
@@ -116,6 +118,11 @@ export function plain<Type extends PlainKind>(
   description: Description,
 ): Property<PlainValues[Type]> {
   return { kind: { type }, default: initial, ...description };
+}
+
+/** Open at both ends by default. One number, as typed, leaves the top open. */
+export function atLeast(description: Description): Property<Bounds> {
+  return { kind: { type: 'bounds', oneIsMinimum: true }, default: { min: null, max: null }, ...description };
 }
 
 export function optional<Type extends PlainKind>(

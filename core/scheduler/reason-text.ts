@@ -1,8 +1,6 @@
-import type { UnitType } from '../model/property.ts';
+import { unitWords, type UnitType } from '../model/property.ts';
 import { counted, listed } from '../model/wording.ts';
 import type { Lack, NodeShortfall, WaitReason } from './reason.ts';
-
-const nouns: Record<UnitType, string> = { Core: 'core', Socket: 'socket', Node: 'node', Gpu: 'GPU' };
 
 const precedence = {
   priority: 'has a higher priority',
@@ -59,7 +57,7 @@ function sentences(reason: WaitReason): (string | false | null)[] {
 }
 
 function needs({ need, more, unit, within }: Lack): string {
-  return `The job needs ${counted(need, `${more ? 'more ' : ''}${nouns[unit]}`)}${within ? ` ${within === 'node' ? 'on' : 'in'} one ${within}` : ''}`;
+  return `The job needs ${counted(need, `${more ? 'more ' : ''}${unitWords[unit]}`)}${within ? ` ${within === 'node' ? 'on' : 'in'} one ${within}` : ''}`;
 }
 
 function lacks(lack: Lack, supply: string): string {
@@ -106,12 +104,12 @@ function predicate({ shortfall, count }: NodeShortfall, unit: UnitType, isLive: 
     case 'shared':
       return `${is} in use by other jobs`;
     case 'memory':
-      return `${each}${has} ${number(shortfall.freeMb)} MB${isLive ? ' free' : ''}, where a ${nouns[unit]} takes ${number(shortfall.neededMb)} MB`;
+      return `${each}${has} ${number(shortfall.freeMb)} MB${isLive ? ' free' : ''}, where a ${unitWords[unit]} takes ${number(shortfall.neededMb)} MB`;
     case 'units':
       if (shortfall.total === 0) return `${has} no ${unit === 'Gpu' ? 'GPUs' : 'cores'}`;
       if (unit === 'Node') return `${is} ${isLive ? 'free' : 'suitable'}`;
-      if (!isLive) return `${each}${has} ${counted(shortfall.total, nouns[unit])}`;
-      return `${each}${has} ${number(shortfall.free)} of ${counted(shortfall.total, nouns[unit])} free`;
+      if (!isLive) return `${each}${has} ${counted(shortfall.total, unitWords[unit])}`;
+      return `${each}${has} ${number(shortfall.free)} of ${counted(shortfall.total, unitWords[unit])} free`;
   }
 }
 
