@@ -1,9 +1,10 @@
+import { unitWords } from '../../model/property.ts';
 import { counted, listed } from '../../model/wording.ts';
 import { describeReason, expectedStart } from '../../scheduler/reason-text.ts';
 import type { Scheduler, WaitReason } from '../../scheduler/scheduler.ts';
 import type { Nodes } from '../nodes/nodes.ts';
 import type { Journal } from '../services.ts';
-import { headroom } from './demand.ts';
+import { headroom, needsAnotherNode } from './demand.ts';
 import type { Job } from './job.ts';
 import type { Queue } from './queue.ts';
 import type { Task } from './task.ts';
@@ -36,7 +37,7 @@ function ownReason(job: Job): string {
   }
   if (preparing.length > 0) return `Its node preparation task still runs on ${listed(preparing)}.`;
   if (headroom(job) < next.minUnits) {
-    return `Its next task would take it past its maximum of ${counted(job.settings.size.max ?? 0, job.unit.toLowerCase())}.`;
+    return `Its next task would take it past its maximum of ${counted(job.settings.size.max ?? 0, unitWords[job.unit])}.`;
   }
   return `Task ${next.idText()} waits for the job's running tasks to free ${next.settings.requiredNodes.length > 0 ? listed(next.settings.requiredNodes) : 'enough room'}.`;
 }
@@ -73,6 +74,11 @@ export function pendingReasonOf(
   if (bar) return plainly(bar);
   const reason = queue.requestOf(job) && scheduler.why(job.id, now);
   if (!reason) return plainly(ownReason(job));
+  const { next } = job.backlog;
+  if (next && reason.type === 'busy' && needsAnotherNode(job))
+    return plainly(
+      `Task ${next.idText()} needs another node, since an exclusive task shares none. The job holds ${listed([...job.hold().shares.keys()])}, and no other is free for it.`,
+    );
   return {
     text: withLenders(job, reason, queue),
     expectedStart: job.state === 'Queued' ? expectedStart(reason) : null,

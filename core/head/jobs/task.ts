@@ -113,7 +113,9 @@ export class Task {
   }
 
   get state(): TaskState {
-    if (this.counts.running === 0 && this.pending > 0) return 'Queued';
+    // A prep or release task could always run on one more node, but it does not wait to.
+    const waits = this.pending > 0 && !(this.perNode && this.cursor > 1);
+    if (this.counts.running === 0 && waits) return 'Queued';
     return this.openEnded && this.cursor === 1 ? 'Canceled' : summarize(this.counts);
   }
 
