@@ -5,6 +5,7 @@ import type { JobState } from '../model/job-state.ts';
 import type { NodeState } from '../model/node.ts';
 import type { Unit } from '../scheduler/types.ts';
 import type { Attempt, AttemptResult, Subtask } from './jobs/attempt.ts';
+import type { ReleaseCause } from './jobs/grants.ts';
 import type { Job } from './jobs/job.ts';
 import type { Task } from './jobs/task.ts';
 import type { ClusterNode, Problem } from './nodes/cluster-node.ts';
@@ -47,7 +48,7 @@ export interface Events {
 
   /** All on one node. `first` and `last` say whether they are the job's only ones there. */
   unitsGranted: { job: Job; node: string; units: Unit[]; first: boolean; backfill: boolean };
-  unitsReleased: { job: Job; node: string; units: Unit[]; last: boolean };
+  unitsReleased: { job: Job; node: string; units: Unit[]; last: boolean; cause: ReleaseCause };
 
   /** A machine has traded the invitation for a credential. Its first hello adds the node. */
   nodeAdmitted: { name: string; invitationId: number };

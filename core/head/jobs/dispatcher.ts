@@ -1,3 +1,4 @@
+import { unitWords } from '../../model/property.ts';
 import { counted } from '../../model/wording.ts';
 import type { Scheduler } from '../../scheduler/scheduler.ts';
 import type { Decision } from '../../scheduler/types.ts';
@@ -109,7 +110,8 @@ export class Dispatcher {
       // Too few units to run anything are of no use, and two jobs that kept theirs could wait on each other for ever.
       const lacking = holding.units < min || request.requiredNodes.some((node) => !holding.shares.has(node));
       const stalled = lacking && holding.attempts.size === 0 && job.backlog.next !== undefined;
-      if (stalled) for (const share of Array.from(holding.withFreeUnits)) grants.giveUp(job, share, share.free.length);
+      if (stalled)
+        for (const share of Array.from(holding.withFreeUnits)) grants.giveUp(job, share, share.free.length, 'tooFew');
       else if (this.#services.settings.parameters.AutomaticShrinkEnabled) grants.shrink(job, max);
     }
     if (request) scheduler.setDemand(job.id, demandOf(job, request));
@@ -169,7 +171,7 @@ export class Dispatcher {
     const message = `It was preempted by job ${decision.forJobId}.`;
     this.#services.journal.emit('jobRemarked', {
       job,
-      message: `Job ${decision.forJobId} preempted ${counted(taken.length, job.unit.toLowerCase())}`,
+      message: `Job ${decision.forJobId} preempted ${counted(taken.length, unitWords[job.unit])}`,
     });
     for (const [node, units] of Map.groupBy(taken, (unit) => unit.node)) {
       const share = holding.shares.get(node);

@@ -9,6 +9,18 @@ import type { JobBook } from './job-book.ts';
 import type { Job } from './job.ts';
 import type { Queue } from './queue.ts';
 
+export type ReleaseCause =
+  | 'ending'
+  | 'unneeded'
+  | 'tooFew'
+  | 'taken'
+  | 'outOfService'
+  | 'left'
+  | 'outlasts'
+  | 'excluded'
+  | 'detained'
+  | 'yielded';
+
 /** How jobs come by units and part with them, with the prep and release tasks that go with a node. */
 export class Grants {
   readonly #journal: Journal;
@@ -91,20 +103,17 @@ export class Grants {
     this.#book.unsettled.add(job);
   }
 
-  /** Whether the job is to start nothing more on this node. */
-  isClosed(job: Job, share: Share): boolean {
+  /** Why the job is to start nothing more on this node, or null. */
+  whyClosed(job: Job, share: Share): ReleaseCause | null {
     const node = this.#nodes.get(share.node);
-    return (
-      job.ending !== null ||
-      job.detention?.barsTasks === true ||
-      share.phase === 'spent' ||
-      !node.isInService ||
-      (node.loan !== null && this.#scheduler.wouldOutlast(job.id, share.node, this.#journal.now)) ||
-      // A short outage takes nothing from a job, unless it has tasks that could run elsewhere meanwhile.
-      (node.link === null && job.backlog.next !== undefined) ||
-      (this.#queue.requestOf(job)?.excludedNodes.includes(share.node) ?? false) ||
-      (!share.fresh && this.#scheduler.mustYield(job.id, share.node))
-    );
+    if (job.ending) return 'ending';
+    if (job.detention?.barsTasks) return 'detained';
+    if (share.phase === 'spent') return 'left';
+    // A short outage takes nothing from a job, unless it has tasks that could run elsewhere meanwhile.
+    if (!node.isInService || (node.link === null && job.backlog.next)) return 'outOfService';
+    if (node.loan && this.#scheduler.wouldOutlast(job.id, share.node, this.#journal.now)) return 'outlasts';
+    if (this.#queue.requestOf(job)?.excludedNodes.includes(share.node)) return 'excluded';
+    return !share.fresh && this.#scheduler.mustYield(job.id, share.node) ? 'yielded' : null;
   }
 
   /** Gives up the free units that the job may not use, and prepares new nodes. Returns the shares that can take tasks. */
@@ -112,10 +121,11 @@ export class Grants {
     const open: Share[] = [];
     for (const share of Array.from(job.holding?.withFreeUnits ?? [])) {
       const reclaimed = share.reclaimed.size === 0 ? [] : share.free.filter((unit) => share.reclaimed.has(unit));
-      if (reclaimed.length > 0) this.#release(job, share, reclaimed);
+      if (reclaimed.length > 0) this.#release(job, share, reclaimed, 'taken');
       if (share.free.length === 0) continue;
-      if (this.isClosed(job, share)) {
-        if (share.isIdle || !job.settings.exclusive) this.giveUp(job, share, share.free.length);
+      const closed = this.whyClosed(job, share);
+      if (closed) {
+        if (share.isIdle || !job.settings.exclusive) this.giveUp(job, share, share.free.length, closed);
       } else if (this.#nodes.get(share.node).link === null) continue;
       else if (share.phase === 'ready') open.push(share);
       else if (share.phase === 'new' && job.backlog.prep) {
@@ -136,28 +146,28 @@ export class Grants {
     for (const share of [...holding.withFreeUnits].sort((a, b) => Number(b.isIdle) - Number(a.isIdle))) {
       const spare = Math.min(share.free.length, share.units.size - Number(required.includes(share.node)), surplus);
       if (spare <= 0 || (job.settings.exclusive && spare < share.units.size)) continue;
-      this.giveUp(job, share, spare);
+      this.giveUp(job, share, spare, 'unneeded');
       surplus -= spare;
     }
   }
 
-  giveUp(job: Job, share: Share, count: number): void {
+  giveUp(job: Job, share: Share, count: number, cause: ReleaseCause): void {
     const units = share.free.slice(-count);
     const { release } = job.backlog;
     const leaves = count === share.units.size && share.phase === 'ready';
     if (leaves && release && job.ending?.runsReleaseTask !== false && this.#nodes.get(share.node).link) {
       share.phase = 'releasing';
       this.#attempts.send(release.take(), share.node, units);
-    } else this.#release(job, share, units);
+    } else this.#release(job, share, units, cause);
   }
 
-  #release(job: Job, share: Share, units: Unit[]): void {
+  #release(job: Job, share: Share, units: Unit[], cause: ReleaseCause): void {
     this.#countCores(job);
     job.hold().remove(share, units);
     this.#scheduler.release(job.id, units);
     const last = share.units.size === 0;
     if (last) this.holdersOf(share.node).delete(job);
-    this.#journal.emit('unitsReleased', { job, node: share.node, units, last });
+    this.#journal.emit('unitsReleased', { job, node: share.node, units, last, cause });
   }
 
   #countCores(job: Job): void {

@@ -27,7 +27,7 @@ export class SendAhead {
   /** `idleUnits` are those that the job could start tasks on now, had it any at the head. */
   update(job: Job, holding: Holding, idleUnits: number): void {
     for (const share of holding.stirred) {
-      if (share.reclaimed.size > 0 || this.#grants.isClosed(job, share)) this.#recall(job, share, share.ahead.size);
+      if (share.reclaimed.size > 0 || this.#grants.whyClosed(job, share)) this.#recall(job, share, share.ahead.size);
       else this.#topUp(job, holding, share);
     }
     holding.stirred.clear();

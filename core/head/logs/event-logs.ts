@@ -1,6 +1,8 @@
 import type { LogEntry } from '../../model/log-entry.ts';
-import { counted } from '../../model/wording.ts';
+import { unitWords } from '../../model/property.ts';
+import { counted, listed } from '../../model/wording.ts';
 import type { Unit } from '../../scheduler/types.ts';
+import type { ReleaseCause } from '../jobs/grants.ts';
 import type { Job } from '../jobs/job.ts';
 import type { Services } from '../services.ts';
 import type { LogWriter, NewEntry } from './log-writer.ts';
@@ -12,8 +14,25 @@ export function isMirrored({ message }: LogEntry): boolean {
   return message.startsWith(mirrorMark);
 }
 
+const releaseCauses: Record<ReleaseCause, string> = {
+  ending: 'it is ending',
+  unneeded: 'it has no task ready for them',
+  tooFew: 'they are too few for its next task',
+  taken: 'they were preempted, or the node no longer has them',
+  outOfService: 'the node takes no work',
+  left: 'it is done with that node',
+  outlasts: 'the node will leave the cluster before its run time is up',
+  excluded: 'it may not use that node',
+  detained: 'it is held',
+  yielded: 'a job that outranks it waits for them',
+};
+
 function unitsText(job: Job, units: Unit[]): string {
-  return `${counted(units.length, job.unit.toLowerCase())} (cores ${units.flatMap((unit) => unit.cores).join(' ')})`;
+  const places = [...Map.groupBy(units, (unit) => unit.node)].map(([node, own]) => {
+    const cores = own.flatMap((unit) => unit.cores).sort((a, b) => a - b);
+    return `${node} (${cores.length === 1 ? 'core' : 'cores'} ${cores.join(' ')})`;
+  });
+  return `${counted(units.length, unitWords[job.unit])} on ${listed(places)}`;
 }
 
 function keepClusterLog({ journal, host }: Services, logs: LogWriter): void {
@@ -64,18 +83,26 @@ function keepDebugLog({ journal, settings }: Services, logs: LogWriter): void {
   );
   journal.on('unitsGranted', ({ job, node, units, backfill }) =>
     write(() => {
+      const turn =
+        settings.parameters.SchedulingMode === 'Balanced'
+          ? 'its minimum or its share calls for them'
+          : 'it is the first in the queue that can use them';
       const why = backfill
         ? 'it ends before the job that reserved them can start'
-        : `it is the first in the queue that can use them, at priority ${job.settings.priority}`;
+        : `${turn}, at priority ${job.settings.priority}`;
       return {
         jobId: job.id,
         node,
-        message: `Job ${job.id} gets ${unitsText(job, units)} on ${node}, because ${why}. It now holds ${counted(job.cores, 'core')}.`,
+        message: `Job ${job.id} gets ${unitsText(job, units)}, because ${why}. It now holds ${counted(job.cores, 'core')}.`,
       };
     }),
   );
-  journal.on('unitsReleased', ({ job, node, units }) =>
-    write(() => ({ jobId: job.id, node, message: `Job ${job.id} gives up ${unitsText(job, units)} on ${node}.` })),
+  journal.on('unitsReleased', ({ job, node, units, cause }) =>
+    write(() => ({
+      jobId: job.id,
+      node,
+      message: `Job ${job.id} gives up ${unitsText(job, units)}, because ${releaseCauses[cause]}.`,
+    })),
   );
   journal.on('attemptSeated', ({ attempt }) => {
     const { task, number } = attempt.subtask;
@@ -83,7 +110,7 @@ function keepDebugLog({ journal, settings }: Services, logs: LogWriter): void {
     write(() => ({
       jobId: task.job.id,
       node,
-      message: `Task ${task.idText(number)} takes ${unitsText(task.job, units)} of its job on ${node}.`,
+      message: `Task ${task.idText(number)} takes ${unitsText(task.job, units)}.`,
     }));
   });
   journal.on('attemptEnded', ({ attempt, result }) => {
@@ -92,9 +119,13 @@ function keepDebugLog({ journal, settings }: Services, logs: LogWriter): void {
     write(() => ({
       jobId: task.job.id,
       node,
-      message: `Task ${task.idText(number)} ${result ? `ended on ${node} as ${result.state}` : `came back from ${node} unstarted`}.`,
+      message:
+        `Task ${task.idText(number)} ${result ? `ended on ${node} as ${result.state}` : `came back from ${node} unstarted`}. ${result?.message ?? ''}`.trimEnd(),
     }));
   });
+  journal.on('jobRemarked', ({ job, message }) =>
+    write(() => ({ jobId: job.id, message: `Job ${job.id}: ${message}` })),
+  );
   journal.on('jobWaits', ({ job, reason }) =>
     write(() => {
       const text = reason();
