@@ -93,7 +93,7 @@ export const taskMethods = {
       waitMs: z.int().min(0).max(60_000).default(0),
     }),
   ).returns<OutputRange>(),
-  /** Only while the job is Configuring. */
+  /** Only while the job is Configuring, Failed or Canceled. */
   'tasks.modify': method(
     { permission: 'submit', forOthers: 'administerJobs' },
     address.omit({ subtask: true }).extend({ settings: settingsSchema(taskProperties) }),

@@ -118,17 +118,17 @@ export class JobCommands {
   }
 
   modify(job: Job, changes: Given, by: string): void {
-    if (job.ending)
-      throw new Refusal(
-        'conflict',
-        `Job ${job.id} is ${job.state} and cannot be changed. ${job.state === 'Finished' ? 'Clone it' : 'Requeue it, or clone it'} first.`,
-      );
+    if (job.state === 'Finished')
+      throw new Refusal('conflict', `Job ${job.id} is Finished and cannot be changed. Clone it first.`);
+    // A job that failed or was canceled is mended like a draft, and is checked when it is requeued.
+    if (hasEnded(job.state)) checkNotAdmin(job);
+    const isUnderWay = job.startTime !== null && !hasEnded(job.state);
     const changed = Object.keys(changes) as (keyof JobSettings)[];
     const fixed = changed.find((name) => !changeableWhileRunning.includes(name));
-    if (fixed && job.startTime !== null) {
+    if (fixed && isUnderWay) {
       throw new Refusal(
         'conflict',
-        `${jobProperties[fixed].label} cannot change once job ${job.id} has started. Cancel the job and clone it.`,
+        `${jobProperties[fixed].label} cannot change once job ${job.id} has started. Cancel it, change it and requeue it.`,
         fixed,
       );
     }
@@ -136,12 +136,10 @@ export class JobCommands {
     checkHold(changes.holdUntil, this.#journal.now);
     checkRunTimeChange(job, changes.runTime);
     const { admission } = this.#parts;
-    const terms =
-      job.startTime === null
-        ? admission[job.isActive ? 'admit' : 'draft'](job, given, tasksOf(job))
-        : admission.amend(job, given, changed);
-    if (job.startTime !== null && job.type === 'Batch' && changes.excludedNodes)
-      admission.checkRunnable(job, terms, tasksOf(job));
+    const terms = isUnderWay
+      ? admission.amend(job, given, changed)
+      : admission[job.isActive ? 'admit' : 'draft'](job, given, tasksOf(job));
+    if (isUnderWay && job.type === 'Batch' && changes.excludedNodes) admission.checkRunnable(job, terms, tasksOf(job));
     this.#configure(job, terms, by);
     this.#append(job, terms.chores);
   }
@@ -223,7 +221,9 @@ export class JobCommands {
     for (const task of tasks) {
       job.add(task);
       if (!task.openEnded) task.recount(null, 'Queued', task.length);
-      if (job.ending) task.setRest('Skipped');
+      if (!job.ending) continue;
+      task.setRest('Skipped');
+      task.facts.message = 'It was added after its job had ended. Requeue the job to run it.';
     }
     if (job.isActive) this.#parts.subtasks.enqueue(job, tasks);
     this.#journal.emit('tasksAdded', { job, tasks });

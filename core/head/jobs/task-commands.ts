@@ -1,3 +1,4 @@
+import type { JobState } from '../../model/job-state.ts';
 import { Refusal } from '../../model/refusal.ts';
 import type { TaskSettings } from '../../model/task-properties.ts';
 import type { TaskAddress, TaskCounts } from '../../model/task-state.ts';
@@ -40,9 +41,10 @@ function attemptsOf(task: Task, number?: number): Attempt[] {
   );
 }
 
-function checkConfiguring({ id, state }: Job, done: string): void {
-  if (state !== 'Configuring')
-    throw new Refusal('conflict', `Job ${id} is ${state}. A task can be ${done} only while its job is Configuring.`);
+function checkJobIs({ id, state }: Job, allowed: JobState[], done: string): void {
+  if (allowed.includes(state)) return;
+  const states = allowed.join(', ').replace(/, (?=\w+$)/, ' or ');
+  throw new Refusal('conflict', `Job ${id} is ${state}. A task can be ${done} only while its job is ${states}.`);
 }
 
 /** What users do to single tasks and sub-tasks. */
@@ -58,7 +60,10 @@ export class TaskCommands {
   modify(address: TaskAddress, changes: Partial<TaskSettings>): void {
     const { task: old } = this.#find(address);
     const { job } = old;
-    checkConfiguring(job, 'changed');
+    checkNotAdmin(job);
+    checkJobIs(job, ['Configuring', 'Failed', 'Canceled'], 'changed');
+    if (job.ending && old.state === 'Finished' && !old.openEnded)
+      throw new Refusal('conflict', `Task ${old.idText()} is Finished and will not run again. Add a new task.`);
     const given = { ...old.given, ...changes };
     for (const name of ['environment', 'customProperties'] as const) {
       if (changes[name]) given[name] = mergeVariables(old.given[name], changes[name]);
@@ -82,7 +87,7 @@ export class TaskCommands {
   remove(jobId: number, numbers: number[], by: string): void {
     const { journal } = this.#services;
     const job = this.#parts.book.get(jobId);
-    checkConfiguring(job, 'removed');
+    checkJobIs(job, ['Configuring'], 'removed');
     const removed = new Set(numbers.map((task) => this.#find({ jobId, task }).task));
     for (const task of removed) {
       for (const name of Object.keys(task.counts) as (keyof TaskCounts)[]) job.counts[name] -= task.counts[name];
@@ -101,6 +106,8 @@ export class TaskCommands {
   stop(address: TaskAddress, { as, message, force, by }: TaskStop): void {
     const { subtasks, attempts } = this.#parts;
     const { task, number } = this.#find(address);
+    if (task.perNode && number === undefined)
+      throw new Refusal('conflict', `A ${task.settings.type} task ends only with its job. Cancel the job.`);
     const live = attemptsOf(task, number);
     const waiting = number === undefined || live.length > 0 ? undefined : this.#stored(task, number);
     const state = number === undefined ? task.state : (live[0]?.subtask.state ?? waiting?.state ?? task.rest);
@@ -110,8 +117,6 @@ export class TaskCommands {
         `Task ${task.idText(number)} has already ended (${state === 'Skipped' ? 'Canceled' : state}).`,
       );
     }
-    if (task.perNode && number === undefined)
-      throw new Refusal('conflict', `A ${task.settings.type} task ends only with its job. Cancel the job.`);
 
     const reason = `${as} by ${by}.${message && ` ${message}`}`;
     if (number === undefined) subtasks.closeRest(task, as, reason);

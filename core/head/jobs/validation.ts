@@ -3,7 +3,7 @@ import type { JobSettings } from '../../model/job-properties.ts';
 import type { JobType } from '../../model/job-state.ts';
 import { limits } from '../../model/limits.ts';
 import { nameKey } from '../../model/node.ts';
-import type { UnitType } from '../../model/property.ts';
+import { unitWords, type UnitType } from '../../model/property.ts';
 import { Refusal } from '../../model/refusal.ts';
 import type { TaskSettings } from '../../model/task-properties.ts';
 import { counted, listed } from '../../model/wording.ts';
@@ -13,10 +13,6 @@ const yearMs = 366 * 86_400_000;
 
 function refuse(message: string, field?: string): never {
   throw new Refusal('invalid', message, field);
-}
-
-function unitWord(unit: UnitType): string {
-  return unit === 'Gpu' ? 'GPU' : unit.toLowerCase();
 }
 
 /** Only administrators may run anything outside the queue, and the commands that change a job are open to others too. */
@@ -34,7 +30,7 @@ export function checkRunTimeChange(job: Job, runTime: number | null | undefined)
   if (runTime === undefined || !job.backfilled || job.state !== 'Running') return;
   if ((runTime ?? Infinity) > (job.settings.runTime ?? Infinity))
     refuse(
-      `Job ${job.id} started early by backfill, so its run time cannot be raised. Cancel it and clone it.`,
+      `Job ${job.id} started early by backfill, so its run time cannot be raised. Cancel it, change it and requeue it.`,
       'runTime',
     );
 }
@@ -85,12 +81,12 @@ export function checkTasksFit(job: JobSettings, unit: UnitType, tasks: readonly 
     const subject = `Task ${first + index}`;
     if (size && size.unit !== unit)
       refuse(
-        `${subject} asks for ${unitWord(size.unit)}s but its job for ${unitWord(unit)}s. Use one unit for both.`,
+        `${subject} asks for ${unitWords[size.unit]}s but its job for ${unitWords[unit]}s. Use one unit for both.`,
         'size',
       );
     if (size?.min && job.size.max !== null && size.min > job.size.max) {
       refuse(
-        `${subject} needs ${counted(size.min, unitWord(unit))} but its job has at most ${job.size.max}. Raise the job's maximum.`,
+        `${subject} needs ${counted(size.min, unitWords[unit])} but its job has at most ${job.size.max}. Raise the job's maximum, or lower the task's minimum.`,
         'size',
       );
     }

@@ -38,7 +38,10 @@ async function excludedNodes(
 
 export const modify = command({
   summary: "Change a job's properties.",
-  notes: ['Variables and custom properties are added to those that the job has; an empty value unsets one.'],
+  notes: [
+    'Variables and custom properties are added to those that the job has; an empty value unsets one.',
+    'A job that failed or was canceled can be changed and then requeued.',
+  ],
   operands,
   options: { ...optionsOf(jobProperties), ...exclusionOptions, ...accountOptions },
   brief: true,

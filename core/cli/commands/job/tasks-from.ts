@@ -12,6 +12,20 @@ export const foreachOption = text(
 export const commandNote =
   'A command given as one word is a command line for the shell. Given as several, the words stay separate whatever they hold.';
 
+export async function typedTask(
+  settings: Partial<TaskSettings>,
+  words: string[],
+  context: Context,
+): Promise<Partial<TaskSettings>> {
+  const task = { ...settings };
+  if (words.length > 0) task.commandLine = commandLineFrom(words, context);
+  // Any other relative folder starts from the user's home on the node.
+  if (task.workDirectory && /^\.\.?($|[/\\])/.test(task.workDirectory)) {
+    task.workDirectory = (await context.files()).resolve(task.workDirectory);
+  }
+  return task;
+}
+
 /** The tasks that a typed command stands for: one, or one for each file of `/foreach`. */
 export async function tasksFrom(
   settings: Partial<TaskSettings>,
@@ -19,13 +33,8 @@ export async function tasksFrom(
   foreach: string | undefined,
   context: Context,
 ): Promise<Partial<TaskSettings>[]> {
-  const task = { ...settings };
-  if (words.length > 0) task.commandLine = commandLineFrom(words, context);
+  const task = await typedTask(settings, words, context);
   if (!task.commandLine?.trim()) throw mistake('The command to run is missing. Put it after the options.');
-  // Any other relative folder starts from the user's home on the node.
-  if (task.workDirectory && /^\.\.?($|[/\\])/.test(task.workDirectory)) {
-    task.workDirectory = (await context.files()).resolve(task.workDirectory);
-  }
   if (foreach === undefined) return [task];
   const { tasksForEach } = await import('./foreach.ts');
   return tasksForEach(foreach, task, words, context);

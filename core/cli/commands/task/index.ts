@@ -1,6 +1,10 @@
+import { taskProperties } from '../../../model/task-properties.ts';
 import { command, type Family } from '../../command.ts';
 import { taskAddressFrom } from '../../ids.ts';
+import { mistake } from '../../mistakes.ts';
 import { flag, text } from '../../options.ts';
+import { optionsOf, settingsFrom } from '../../property-options.ts';
+import { typedTask } from '../job/tasks-from.ts';
 import { output } from './output.ts';
 import { view } from './view.ts';
 
@@ -32,7 +36,25 @@ const requeue = command({
   run: async ({ operands: [id] }, context) => context.api('tasks.requeue', await taskAddressFrom(id, context)),
 });
 
+const modify = command({
+  summary: 'Change a task of a job that is not yet submitted, or that failed or was canceled.',
+  notes: ['A command after the options takes the place of the old one.'],
+  operands: ['JOB.TASK'],
+  takesCommand: true,
+  brief: true,
+  options: optionsOf(taskProperties),
+  examples: ['task modify 12.2 /depend:Mesh', 'task modify 12.1 ./solve.sh wing.msh'],
+  async run({ operands: [id], options, words }, context) {
+    const address = await taskAddressFrom(id, context);
+    if (address.subtask)
+      throw mistake(`The sub-tasks of a task share its properties. Name task ${address.jobId}.${address.task}.`);
+    const settings = await typedTask(settingsFrom(taskProperties, options), words, context);
+    if (Object.keys(settings).length === 0) throw mistake('Nothing is to be changed. Give an option or a command.');
+    await context.api('tasks.modify', { ...address, settings });
+  },
+});
+
 export const task: Family = {
   summary: 'View and control single tasks.',
-  commands: { view, output, cancel, finish, requeue },
+  commands: { view, output, modify, cancel, finish, requeue },
 };
