@@ -99,6 +99,8 @@ function predicate({ shortfall, count }: NodeShortfall, unit: UnitType, isLive: 
       return 'will leave the cluster before the run time is up';
     case 'exclusive':
       return `${is} held whole by job ${shortfall.jobId}`;
+    case 'own':
+      return `${is} the job's already`;
     case 'reserved':
       return `${is} reserved for job ${shortfall.jobId}`;
     case 'shared':

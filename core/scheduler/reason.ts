@@ -7,7 +7,7 @@ export type Shortfall =
   | { type: Mismatch | 'unknown' | 'ending' }
   | { type: 'unavailable'; state: string }
   | { type: 'exclusive' | 'reserved'; jobId: number }
-  | { type: 'shared' }
+  | { type: 'shared' | 'own' }
   | { type: 'memory'; freeMb: number; neededMb: number }
   | { type: 'units'; free: number; total: number };
 

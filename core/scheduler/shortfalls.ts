@@ -38,7 +38,8 @@ export function lackOf(job: Job, { shape, need }: Ask, view: View, explain: (nod
   const kinds = new Map<string, NodeShortfall>();
   for (const name of names) {
     const node = view.named.get(name);
-    const shortfall: Shortfall = node ? explain(node) : { type: 'unknown' };
+    const found: Shortfall = node ? explain(node) : { type: 'unknown' };
+    const shortfall: Shortfall = found.type === 'exclusive' && found.jobId === job.id ? { type: 'own' } : found;
     const key = Object.values(shortfall).join();
     const kind = kinds.get(key) ?? { shortfall, names: [], count: 0 };
     kinds.set(key, kind);

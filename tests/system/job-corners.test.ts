@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
 import { expect, test } from 'vitest';
 import { aCluster } from '../support/fixtures.ts';
 import { gate, openGate, untilJob } from '../support/tasks.ts';
@@ -40,4 +42,13 @@ test('one number per node is a minimum, and a hold in the past is a mistake', as
     job submit /corespernode:1-1 true || job submit /holduntil:2020-01-01 true`);
   expect(stdout).toBe('Job has been submitted. ID: 1.\n');
   expect(stderr).toMatch(/limits on cores per node.*\n.*has passed/);
+});
+
+test('a task that runs again does not show how its last attempt ended', async () => {
+  const cluster = await aCluster();
+  const commandLine = `[ $CCP_RETRY_COUNT = 1 ] || exit 4; touch retried; ${gate('go')}`;
+  const jobId = await cluster.submit([{ commandLine }], { taskRetryLimit: 1 });
+  await expect.poll(() => existsSync(path.join(cluster.scratch, 'retried'))).toBe(true);
+  expect(await cluster.api('tasks.get', { jobId, task: 1 })).toMatchObject({ exitCode: null, errorMessage: '' });
+  openGate(cluster, 'go');
 });

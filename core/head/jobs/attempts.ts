@@ -11,7 +11,7 @@ import type { JobBook } from './job-book.ts';
 import { launchOf, orderOf, runTimeOf } from './launch.ts';
 import type { Misfits } from './misfits.ts';
 import type { Subtasks } from './subtasks.ts';
-import type { Task } from './task.ts';
+import { noFacts, type Task } from './task.ts';
 import { addUsage } from './usage.ts';
 import { judge, type End } from './verdict.ts';
 
@@ -203,6 +203,8 @@ export class Attempts {
     attempt.units = units;
     subtask.task.job.hold().seat(attempt);
     subtask.task.move(subtask, 'Dispatching');
+    // A basic task shows one attempt, so the end of the last one must not pass for this one's.
+    if (subtask.task.settings.type === 'Basic') subtask.task.facts = noFacts();
     subtask.task.facts.nodes = nodesOf(attempt);
     if (attempt.startTime !== null) this.#run(attempt);
     this.#subtasks.changed(subtask);

@@ -68,7 +68,12 @@ export function pendingReasonOf(
     );
   const obstacle = queue.gateOf(job) ?? job.detention?.reason ?? cutOffReason(job, nodes);
   if (obstacle !== null) return plainly(obstacle);
-  if (job.ending && job.endTime === null) return plainly(`It waits for ${counted(job.counts.running, 'task')} to end.`);
+  if (job.ending && job.endTime === null) {
+    const onlyReleases = job.backlog.release?.counts.running === job.counts.running;
+    return plainly(
+      `It waits for ${onlyReleases ? 'its node release task' : counted(job.counts.running, 'task')} to end.`,
+    );
+  }
   if (!job.isActive) return plainly('');
   const bar = queue.barOf(job)?.reason;
   if (bar) return plainly(bar);
