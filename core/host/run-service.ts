@@ -21,6 +21,11 @@ function report(outcome: StartReport, then: () => void = () => {}): void {
   else then();
 }
 
+/** On Windows, has the service's warnings and errors go to the event log too. */
+export async function joinSystemLog(log: ServiceLog, service: string): Promise<void> {
+  if (process.platform === 'win32') log.systemLog = (await import('./windows/event-log.ts')).openEventLog(service);
+}
+
 /** The main function of a service whose data folder is its first argument. `start` resolves when it takes calls. */
 export async function runService(
   service: ServiceName,
@@ -33,7 +38,7 @@ export async function runService(
     process.exit(1);
   });
   try {
-    if (process.platform === 'win32') log.systemLog = (await import('./windows/event-log.ts')).openEventLog(service);
+    await joinSystemLog(log, service);
     Object.assign(log, readLogSettings(folder));
     const settings = readSettings(folder);
     if (!settings)

@@ -10,7 +10,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../model/refusal.ts';
 import { DataFolder } from '../data-folder.ts';
 import { claimLocalSocket } from '../local-socket.ts';
-import type { StartReport } from '../run-service.ts';
+import { joinSystemLog, type StartReport } from '../run-service.ts';
 import { lockService } from '../service-lock.ts';
 import { ServiceLog } from '../service-log.ts';
 import { allRunning, startServices, suspendServices } from '../services.ts';
@@ -75,6 +75,7 @@ async function start(): Promise<void> {
 }
 
 folder.create();
+await joinSystemLog(log, 'supervisor');
 lockService(folder, 'supervisor');
 await listen();
 process.on('SIGTERM', () => void end());
