@@ -1,5 +1,5 @@
 import { limits } from './limits.ts';
-import { absolutePath, integer, optional, plain, text, type ValuesOf } from './property.ts';
+import { absolutePath, integer, plain, text, type ValuesOf } from './property.ts';
 
 /** How a Slurm partition is used. */
 export const partitionProperties = {
@@ -24,9 +24,9 @@ export const partitionProperties = {
     help: "On each node of an allocation. Unset, Slurm's default.",
     options: ['memory'],
   }),
-  wallTime: optional('duration', {
+  wallTime: plain('duration', 86_400, {
     label: 'Wall time',
-    help: "How long an allocation may last. Unset, a day or the partition's limit, whichever is less.",
+    help: "[[DAYS:]HOURS:]MINUTES that an allocation may last, or the partition's limit if that is less.",
     options: ['wall-time'],
   }),
   maxAllocations: integer([0, limits.allocationsPerPartition], 4, {
@@ -41,7 +41,7 @@ export const partitionProperties = {
   }),
   idleTime: plain('duration', 120, {
     label: 'Idle time',
-    help: 'An allocation that has had no work for this long is given back.',
+    help: '[HOURS:]MINUTES without work after which an allocation is given back.',
     options: ['idle-time'],
   }),
   sbatchOptions: text(4096, '', {

@@ -72,3 +72,21 @@ test("Slurm's commands run on a login node through ssh", async (context) => {
   expect(await cluster.ended(await cluster.submit([{ commandLine: 'true' }]))).toMatchObject({ state: 'Finished' });
   await expect.poll(allocations).toMatchObject([{ state: 'Ended', reason: 'It had no work for 1 second.' }]);
 });
+
+test('an allocation whose sbatch outlived the head is neither leaked nor doubled', async (context) => {
+  const { slurm, cluster, add, allocations } = await aSlurmCluster(context);
+  await add({ idleTime: 1 });
+  // sbatch tries again for some seconds while nothing answers.
+  await slurm.stopController();
+  const jobId = await cluster.submit([{ commandLine: 'true' }]);
+  const logFolder = path.join(cluster.scratch, 'slurm logs');
+  await expect.poll(() => existsSync(logFolder)).toBe(true);
+  await cluster.kill('head');
+  await slurm.startController();
+  await expect.poll(() => slurm.jobs()).toHaveLength(1);
+
+  await cluster.start();
+  expect(await cluster.ended(jobId)).toMatchObject({ state: 'Finished' });
+  await expect.poll(allocations).toMatchObject([{ slurmJobId: '1', state: 'Ended' }]);
+  expect(await slurm.jobs()).toEqual([]);
+});

@@ -47,7 +47,14 @@ test('a sweep survives scancel and a restart of the head, with no task lost or r
 
   const [victim] = await allocations();
   await slurm.run('scancel', victim!.slurmJobId!);
-  await expect.poll(allocations).toMatchObject([{ state: 'Failed' }, {}, {}, { slurmJobId: expect.any(String) }]);
+  await expect
+    .poll(allocations)
+    .toMatchObject([
+      { state: 'Failed', reason: 'It was canceled in Slurm.' },
+      {},
+      {},
+      { slurmJobId: expect.any(String) },
+    ]);
   await cluster.kill('head');
   await cluster.start();
   await expect.poll(() => linesOf(cluster, 'started')).toHaveLength(28);
@@ -93,10 +100,10 @@ test('a node drains before its wall time, and starts no task that would outlast 
   await expect.poll(() => linesOf(cluster, 'first')).toHaveLength(1);
   const [{ name }] = (await cluster.api('nodes.list', { offset: 1 })).rows as [{ name: string }];
   await slurm.run('scontrol', 'update', 'JobId=1', 'TimeLimit=1');
-  // Any news of the node has Slurm asked at once.
+  // A head that starts asks Slurm at once.
   await cluster.kill('head');
   await cluster.start();
-  await cluster.api('slurm.allocation', { id: 1, waitMs: 2500 });
+  await expect.poll(async () => (await allocations())[0]!.wallEnd - Date.now()).toBeLessThan(60_000);
   openGate(cluster, 'first-go');
   await untilJob(cluster, jobId, { finished: 1, queued: 1, pendingReason: expect.stringContaining(name) });
 

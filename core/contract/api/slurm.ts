@@ -33,6 +33,8 @@ export interface AllocationRow {
   submitTime: number;
   startTime: number | null;
   endTime: number | null;
+  /** The earliest that Slurm may end it for its wall time. */
+  wallEnd: number;
   /** The operation whose entries are its log. */
   operationId: number;
 }

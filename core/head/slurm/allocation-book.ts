@@ -21,7 +21,7 @@ const rowFields = [
   'machines',
   'submitTime',
   'startTime',
-  'endTime',
+  'endTime', 'wallEnd',
   'operationId',
 ] as (keyof AllocationRow)[];
 

@@ -14,12 +14,12 @@ export interface Allocation extends AllocationRow {
   readonly checkDeadline: number | null;
   /** The nodes that its invitation has admitted. */
   nodeNames: string[];
-  /** The earliest that Slurm may end it for its wall time. */
-  wallEnd: number;
   /** When its state last changed. */
   changeTime: number;
   /** Whether it ends because something is wrong. */
   failed: boolean;
+  /** Whether it ended by itself, so that its output may say why. */
+  crashed: boolean;
   /** When Slurm was last asked about it, once that is over. */
   closedTime: number | null;
 }

@@ -82,6 +82,7 @@ export class Allocations {
       machines: '',
       nodeNames: [],
       failed: false,
+      crashed: false,
       submitTime: now,
       changeTime: now,
       wallEnd: now + wallTime * 1000,
@@ -145,7 +146,7 @@ export class Allocations {
     if (!isWanted(allocation.state)) return;
     const { journal } = this.#services;
     const { joining, nodes, partitions } = this.#parts;
-    Object.assign(allocation, { reason, failed });
+    Object.assign(allocation, { reason, failed, crashed });
     this.move(allocation, 'Ending', reason);
     if (failed && journal.now - (allocation.startTime ?? journal.now) < provenAfterMs)
       partitions.noteFailure(allocation, reason);
@@ -164,9 +165,9 @@ export class Allocations {
   /** Slurm has let go of it and its nodes are gone. `output` is null if it left none. */
   conclude(allocation: Allocation, output: string | null): void {
     const { operations, partitions } = this.#parts;
-    const { operationId, failed, startTime, reason } = allocation;
+    const { operationId, failed, crashed, startTime, reason } = allocation;
     if (output) operations.note(operationId, outputHeading + output, failed ? 'Warning' : 'Information');
-    const explanation = failed ? this.#explanation(allocation, output) : '';
+    const explanation = crashed ? this.#explanation(allocation, output) : '';
     if (explanation) {
       allocation.reason = `${reason} ${explanation}`;
       if (partitions.find(allocation.partition)?.setback?.message === reason)

@@ -7,7 +7,7 @@ import type { Allocations } from './allocations.ts';
 import { submissionOf } from './batch-script.ts';
 import { cancel, findJobs, submit, takeOutput, type SlurmJob } from './commands.ts';
 import type { Shell } from './route.ts';
-import { endingOf, follow } from './slurm-word.ts';
+import { endingOf, follow, terminated } from './slurm-word.ts';
 
 export interface LiaisonParts {
   book: AllocationBook;
@@ -134,6 +134,8 @@ export class Liaison {
       return;
     }
     if (cause) allocations.end(allocation, cause);
+    // Its nodes heard of the end first, but only Slurm knows which kind it was.
+    if (cause && !cause.crashed && allocation.reason === terminated.reason) allocation.reason = cause.reason;
     // A node that is still connected disproves Slurm, and will report on its tasks itself.
     for (const node of allocations.nodesOf(allocation))
       if (!node.link) this.#services.journal.emit('nodeLost', { node, message: allocations.lossOf(allocation) });

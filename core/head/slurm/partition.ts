@@ -30,7 +30,6 @@ export interface Partition extends Terms {
   setback: Setback | null;
 }
 
-const daySeconds = 86_400;
 /** These would make of the allocation something other than one job that Drover can find. */
 const reservedOptions =
   /(?:^|\s)(-[aMWe]|--(?:array|clusters?|wait|wrap|test-only|error|chdir)(?![\w-])|-D|(?:het|pack)job\b)/;
@@ -66,11 +65,7 @@ export function termsOf(settings: PartitionSettings, { nodes, timeLimit, isRoot 
     const most = Math.max(...wideEnough.map((node) => node.memoryMb));
     throw new Refusal('invalid', `The nodes of partition ${partition} have at most ${most} MB.`, 'memoryMb');
   }
-  const wallTime = 60 * Math.ceil((settings.wallTime ?? Math.min(timeLimit ?? Infinity, daySeconds)) / 60);
-  if (timeLimit !== null && wallTime > timeLimit) {
-    const most = counted(Math.floor(timeLimit / 60), 'minute');
-    throw new Refusal('invalid', `Partition ${partition} allows at most ${most}.`, 'wallTime');
-  }
+  const wallTime = 60 * Math.ceil(Math.min(settings.wallTime, timeLimit ?? Infinity) / 60);
   const memoryMbPerCore = Math.min(...suited.map((node) => node.memoryMb / node.cores));
   const nodeCount = suited.reduce((sum, { count }) => sum + count, 0);
   return {

@@ -2,6 +2,7 @@ import { existsSync, lstatSync, mkdtempSync, readdirSync, readFileSync, rmSync, 
 import os from 'node:os';
 import path from 'node:path';
 import { DataFolder } from '../../host/data-folder.ts';
+import { readMembership } from '../../host/membership.ts';
 import { livingProcesses } from '../linux/process-table.ts';
 
 /** Machines may share their temporary folder. */
@@ -31,6 +32,8 @@ export function passingFolder(): DataFolder {
   process.on('exit', () => {
     const logs = existsSync(folder.logs) ? readdirSync(folder.logs) : [];
     const texts = logs.map((name) => readFileSync(path.join(folder.logs, name), 'utf8'));
+    if (readMembership(folder)?.credential === null)
+      texts.push('The head node hung up because it is done with the node.\n');
     remove(folder.path);
     writeSync(2, texts.join(''));
   });

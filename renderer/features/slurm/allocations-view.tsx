@@ -24,6 +24,7 @@ const columns: Column<AllocationRow>[] = [
   { field: 'submitTime', label: 'Submit Time', type: 'time' },
   { field: 'startTime', label: 'Start Time', type: 'time', hidden: true },
   { field: 'endTime', label: 'End Time', type: 'time', hidden: true },
+  { field: 'wallEnd', label: 'Wall Time Ends', type: 'time', hidden: true },
   { field: 'reason', label: 'Reason', width: 200, grow: true },
 ];
 
