@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { labResults, prepareLab } from '../../core/host/lab.ts';
@@ -113,30 +113,4 @@ test('a node drains before its wall time, and starts no task that would outlast 
   openGate(cluster, 'third-go');
   for (const id of [jobId, other]) expect(await cluster.ended(id)).toMatchObject({ state: 'Finished' });
   expect(linesOf(cluster, 'second')).toEqual([expect.stringContaining('-a2 ')]);
-});
-
-test('a node manager that is killed takes its tasks with it, even while Slurm is down', async (context) => {
-  const { slurm, cluster, add, allocations } = await aSlurmCluster(context);
-  await add();
-  const commandLine = `exec 9>lock; flock -n 9 || echo >>twice; echo $CCP_DATA >>folders; ${gate('go')}`;
-  const jobId = await cluster.submit([{ commandLine }]);
-  await expect.poll(() => linesOf(cluster, 'folders')).toHaveLength(1);
-  const [folder = ''] = linesOf(cluster, 'folders');
-  const pid = Number(/-(\d+)-\w+\/$/.exec(folder)![1]);
-  expect(readFileSync(`/proc/${pid}/cmdline`, 'utf8') + readFileSync(`/proc/${pid}/environ`, 'utf8')).not.toContain(
-    'drover1.',
-  );
-
-  await slurm.stopController();
-  process.kill(pid, 'SIGKILL');
-  await expect
-    .poll(async () => (await cluster.api('slurm.partitions', {})).rows[0]?.problem)
-    .toContain('Unable to contact slurm controller');
-  expect(await allocations()).toMatchObject([{ state: 'Running' }]);
-  await slurm.startController();
-  await expect.poll(() => linesOf(cluster, 'folders')).toHaveLength(2);
-  openGate(cluster, 'go');
-  expect(await cluster.ended(jobId)).toMatchObject({ state: 'Finished' });
-  expect(linesOf(cluster, 'twice')).toEqual([]);
-  expect(existsSync(folder)).toBe(false);
 });

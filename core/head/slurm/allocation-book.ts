@@ -21,7 +21,8 @@ const rowFields = [
   'machines',
   'submitTime',
   'startTime',
-  'endTime', 'wallEnd',
+  'endTime',
+  'wallEnd',
   'operationId',
 ] as (keyof AllocationRow)[];
 

@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { skipFor } from '../support/programs.ts';
 import { aSlurmCluster } from '../support/slurm-cluster.ts';
 import { freePorts } from '../support/slurm.ts';
-import { untilJob } from '../support/tasks.ts';
+import { gate, linesOf, openGate, untilJob } from '../support/tasks.ts';
 
 test('what Slurm would never grant is refused, and failures back off in its own words', async (context) => {
   const { cluster, add, allocations } = await aSlurmCluster(context);
@@ -89,4 +89,30 @@ test('an allocation whose sbatch outlived the head is neither leaked nor doubled
   expect(await cluster.ended(jobId)).toMatchObject({ state: 'Finished' });
   await expect.poll(allocations).toMatchObject([{ slurmJobId: '1', state: 'Ended' }]);
   expect(await slurm.jobs()).toEqual([]);
+});
+
+test('a node manager that is killed takes its tasks with it, even while Slurm is down', async (context) => {
+  const { slurm, cluster, add, allocations } = await aSlurmCluster(context);
+  await add();
+  const commandLine = `exec 9>lock; flock -n 9 || echo >>twice; echo $CCP_DATA >>folders; ${gate('go')}`;
+  const jobId = await cluster.submit([{ commandLine }]);
+  await expect.poll(() => linesOf(cluster, 'folders')).toHaveLength(1);
+  const [folder = ''] = linesOf(cluster, 'folders');
+  const pid = Number(/-(\d+)-\w+\/$/.exec(folder)![1]);
+  expect(readFileSync(`/proc/${pid}/cmdline`, 'utf8') + readFileSync(`/proc/${pid}/environ`, 'utf8')).not.toContain(
+    'drover1.',
+  );
+
+  await slurm.stopController();
+  process.kill(pid, 'SIGKILL');
+  await expect
+    .poll(async () => (await cluster.api('slurm.partitions', {})).rows[0]?.problem)
+    .toContain('Unable to contact slurm controller');
+  expect(await allocations()).toMatchObject([{ state: 'Running' }]);
+  await slurm.startController();
+  await expect.poll(() => linesOf(cluster, 'folders')).toHaveLength(2);
+  openGate(cluster, 'go');
+  expect(await cluster.ended(jobId)).toMatchObject({ state: 'Finished' });
+  expect(linesOf(cluster, 'twice')).toEqual([]);
+  expect(existsSync(folder)).toBe(false);
 });
