@@ -35,7 +35,7 @@ export async function aFakeClock(cluster: TestCluster): Promise<FakeClock | null
     FAKETIME_FORCE_MONOTONIC_FIX: '0',
   });
   // The first process makes shared memory and removes it as it exits, which one that is killed would never do.
-  const keeper = spawn('cat', { env, stdio: ['pipe', 'pipe', 'inherit'] });
+  const keeper = spawn('cat', { env, detached: true, stdio: ['pipe', 'pipe', 'inherit'] });
   keeper.stdin.write('\n');
   await once(keeper.stdout, 'data');
   cluster.environment['FAKETIME_SHARED'] = `/faketime_sem_${keeper.pid} /faketime_shm_${keeper.pid}`;

@@ -1,3 +1,4 @@
+import os from 'node:os';
 import * as fc from 'fast-check';
 import { afterEach, expect, test, vi } from 'vitest';
 import { Refusal } from '../../core/model/refusal.ts';
@@ -202,6 +203,8 @@ test.for(Object.entries(settings))(
     const steps = fc.array(step, { minLength: 40, maxLength: 80, size: 'max' });
     const property = fc.asyncProperty(steps, fc.constantFrom(...groupings), async (history, groupBy) => {
       vi.useFakeTimers({ toFake: ['Date'], now: Date.parse(first) });
+      // The time passes for the whole machine. Otherwise the head would take each leap for a step of its clock.
+      vi.spyOn(os, 'uptime').mockImplementation(() => Date.now() / 1000);
       const rig = new HistoryRig([2, 4, 3]);
       const rates = {};
       const settle = () =>
