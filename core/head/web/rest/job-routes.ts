@@ -6,6 +6,7 @@ import { readJobXml } from '../../../formats/job-xml/read.ts';
 import type { JobSettings } from '../../../model/job-properties.ts';
 import { jobStates } from '../../../model/job-state.ts';
 import { limits } from '../../../model/limits.ts';
+import { Refusal } from '../../../model/refusal.ts';
 import { withoutDomain } from '../domains.ts';
 import { propertyNames } from './fields.ts';
 import { changedSince, filterOn, oneOf } from './filters.ts';
@@ -82,7 +83,13 @@ export const jobRoutes: Route[] = [
   route(
     'PUT /jobs/:jobId',
     { summary: "Sets a job's properties.", input: job, body: sentProps },
-    async ({ jobId, body }, { api }) => api('jobs.modify', { jobId, settings: await changesIn(api, jobId, body) }),
+    async ({ jobId, body }, { api }) => {
+      // Drover's own commands can mend such a job, but this API's clients expect HPC Pack's refusal.
+      const { state } = await api('jobs.get', { jobId });
+      if (state === 'Canceled')
+        throw new Refusal('conflict', `Job ${jobId} is Canceled and cannot be changed. Requeue it first.`);
+      await api('jobs.modify', { jobId, settings: await changesIn(api, jobId, body) });
+    },
   ),
   ...variableSets.flatMap(({ segment, property, noun }) => [
     route(
