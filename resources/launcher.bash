@@ -1,6 +1,10 @@
 # Hands a command to the running head, which saves the start of a Node process. Whenever that cannot be done,
 # or the head declines, the Node entry runs it. Sourced with `entry` (that command) and `family` (the words after
 # "drover") set. The other end is core/head/web/launcher-server.ts.
+fail() { echo "${0##*/}: $1" >&2 && exit 1; }
+# A reader that has seen enough is no error.
+unwritten() { [[ -p /dev/stdout || -S /dev/stdout ]] && exit 0 || fail 'Cannot write the output.'; }
+
 card=${DROVER_HOME:-${XDG_DATA_HOME:-$HOME/.local/share}/drover}/launcher.card
 if [[ -O $card ]] && { read -r port hello welcome <"$card" && exec {head}<>"/dev/tcp/127.0.0.1/$port"; } 2>/dev/null; then
   trap '' PIPE
@@ -10,10 +14,15 @@ if [[ -O $card ]] && { read -r port hello welcome <"$card" && exec {head}<>"/dev
     [[ -t 1 ]] && output=terminal || output=other
     words=("$request" "$PWD" $output ${#variables[@]} "${variables[@]}" "${family[@]}" "$@")
     printf '%s\0' ${#words[@]} "${words[@]}" 2>/dev/null >&$head
-    if read -r code outputBytes errorBytes <&$head 2>/dev/null && [[ $code != declined ]] &&
-      LC_ALL=C read -r -N "$outputBytes" output <&$head && LC_ALL=C read -r -N "$errorBytes" errors <&$head; then
-      printf %s "$output" 2>/dev/null || [[ -p /dev/stdout || -S /dev/stdout ]] || { echo "${0##*/}: Cannot write the output." >&2; code=1; }
-      printf %s "$errors" >&2
+    if read -r code outputBytes errorBytes <&$head 2>/dev/null && [[ $code != declined ]]; then
+      if ((outputBytes > 65536)); then
+        # Bash reads slowly, so long output is passed straight on.
+        head -c "$outputBytes" <&$head 2>/dev/null || unwritten
+      else
+        LC_ALL=C read -r -N "$outputBytes" output <&$head && { printf %s "$output" 2>/dev/null || unwritten; }
+      fi
+      LC_ALL=C read -r -N $((errorBytes + 1)) errors <&$head || fail 'The head node stopped as it answered.'
+      printf %s "${errors%?}" >&2
       exit "$code"
     fi
     # The head may have carried the command out before it went away.

@@ -67,3 +67,13 @@ test('a command whose answer is lost takes effect once', async () => {
   expect(await printed(cluster, `${withLaunchers}; job new`)).toBe('Created job, ID: 1\n');
   expect((await cluster.api('jobs.list', {})).total).toBe(1);
 });
+
+test('long output comes whole, and a reader may leave early', async () => {
+  const cluster = await aCluster();
+  await cluster.api('jobs.create', { tasks: [{ commandLine: 'é *', sweep: { start: 1, end: 5000, step: 1 } }] });
+  const command = 'job listtasks 1 /expand';
+  const hosted = `${withLaunchers}; ${withoutNode}; ${command}`;
+  expect(await printed(cluster, hosted)).toBe(await printed(cluster, command));
+  expect(await printed(cluster, `${hosted} | head -1`)).toMatch(/^Task Id.*\n$/);
+  expect(await cluster.shell(`${hosted} >/dev/full`)).toMatchObject({ code: 1 });
+});

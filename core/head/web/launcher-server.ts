@@ -40,7 +40,9 @@ export async function serveLaunchers(head: Head, { folder, log }: ServiceContext
     const result = await runHosted(call, head.apiFor(head.cluster.users.owner));
     if (!result) return void socket.end('declined\n');
     const { code, output, errors } = result;
-    socket.end(Buffer.concat([Buffer.from(`${code} ${output.length} ${errors.length}\n`), output, errors]));
+    socket.end(
+      Buffer.concat([Buffer.from(`${code} ${output.length} ${errors.length}\n`), output, errors, Buffer.from('\n')]),
+    );
   };
 
   const server = createServer({ noDelay: true }, (socket) => {
