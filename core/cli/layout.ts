@@ -35,10 +35,12 @@ export function prose(sentences: string): string {
   return sentences.replaceAll(': ', ' - ');
 }
 
+function onOneLine(text: string): string {
+  return /\p{Cc}/u.test(text) ? printable(text).replaceAll(/[\n\t]/g, ' ') : text;
+}
+
 export function tableLines<Row>(columns: Column<Row>[], rows: Row[]): string[] {
-  const cells = rows.map((row) =>
-    columns.map((column) => printable(String(column.value(row) ?? '')).replaceAll(/[\n\t]/g, ' ')),
-  );
+  const cells = rows.map((row) => columns.map((column) => onOneLine(String(column.value(row) ?? ''))));
   const widths = columns.map(({ width, grows }, place) =>
     grows ? cells.reduce((widest, row) => Math.max(widest, row[place]?.length ?? 0), width) : width,
   );

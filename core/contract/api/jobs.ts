@@ -38,6 +38,9 @@ export interface JobRow extends TaskCounts {
   changeTime: number;
 }
 
+export const outlineFields = ['id', 'owner', 'name', 'state', 'priority', 'unit', 'minUnits', 'maxUnits'] as const;
+export type JobOutline = Pick<JobRow, (typeof outlineFields)[number]>;
+
 export interface JobUsage {
   /** The time for which it held cores, summed over those cores. */
   coreMs: number;
@@ -152,4 +155,6 @@ export const jobMethods = {
     { permission: 'view' },
     listQuery.extend({ nodes: z.array(anyName).max(limits.namesPerList).optional(), group: anyName.optional() }),
   ).returns<Page<JobRow>>(),
+  /** The same with few fields, which is several times as quick for thousands of jobs. */
+  'jobs.outlines': method({ permission: 'view' }, listQuery).returns<Page<JobOutline>>(),
 };

@@ -1,10 +1,11 @@
-import type { jobMethods } from '../../contract/api/jobs.ts';
+import { outlineFields, type jobMethods } from '../../contract/api/jobs.ts';
 import type { taskMethods } from '../../contract/api/tasks.ts';
 import type { Variables } from '../../model/property.ts';
 import type { Caller } from '../../model/roles.ts';
 import { Requests } from '../cluster/requests.ts';
 import type { Handlers, Services } from '../services.ts';
 import { mayActOn } from '../../model/roles.ts';
+import { readJobs } from './job-list.ts';
 import type { Jobs } from './jobs.ts';
 import { readStays } from './node-history.ts';
 import { definitionOf } from './submissions.ts';
@@ -74,6 +75,7 @@ export function jobHandlers(services: Services, jobs: Jobs): Handlers<typeof job
       return queries.row(jobId);
     },
     'jobs.list': (query) => queries.list(query),
+    'jobs.outlines': (query) => readJobs(services.store.reader, query, outlineFields),
 
     'tasks.list': ({ jobId, expand, ...query }) => taskQueries.list(jobId, expand, query),
     'tasks.get': (address, { caller }) =>

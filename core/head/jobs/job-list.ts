@@ -1,6 +1,6 @@
 import type { JobRow } from '../../contract/api/jobs.ts';
 import type { ListQuery, Page } from '../../contract/list-query.ts';
-import { allOf, clausesOf, selectList, type ListSource } from '../store/list.ts';
+import { allOf, clausesOf, type ListSource } from '../store/list.ts';
 import type { Reader } from '../store/reader.ts';
 
 /** Each column compares as its index does: text without case, and numbers plainly. */
@@ -66,7 +66,11 @@ function ended(column: string | undefined): string {
 }
 
 /** SQLite cannot weigh a filter against a LIMIT, so the way through a million jobs is chosen here. */
-export async function readJobs(reader: Reader, query: ListQuery): Promise<Page<JobRow>> {
+export async function readJobs<Field extends keyof JobRow>(
+  reader: Reader,
+  query: ListQuery,
+  fields: readonly Field[] = Object.keys(jobSource.columns) as Field[],
+): Promise<Page<Pick<JobRow, Field>>> {
   const { conditions, sortKey = 'id', direction, parameters } = clausesOf(jobSource, query);
   const filtered = query.filters.map(({ column }) => column);
   const passing = allOf(conditions);
@@ -77,9 +81,16 @@ export async function readJobs(reader: Reader, query: ListQuery): Promise<Page<J
     ? `SELECT coalesce(sum(count), 0) AS total FROM job_tallies WHERE ${passing}`
     : null;
 
-  const order = `ORDER BY ${sortKey} ${direction}, id ${direction}`;
-  const rowsAmong = (ids: string): string =>
-    `SELECT ${selectList(jobSource.columns)} FROM jobs NOT INDEXED WHERE id IN (${ids}) AND ${passing} ${order}`;
+  const order = `ORDER BY ${sortKey === 'id' ? '' : `${sortKey} ${direction}, `}id ${direction}`;
+  // As JSON, since text is made and crosses between threads much faster than thousands of objects.
+  const row = `json_object(${fields.map((field) => `'${field}', ${jobSource.columns[field]}`).join(', ')})`;
+  const rowsAmong = (
+    ids: string,
+    window: string = '',
+  ): string => `SELECT '[' || coalesce(group_concat(row), '') || ']' AS json
+    FROM (SELECT ${row} AS row FROM jobs NOT INDEXED WHERE id IN (${ids}) AND ${passing} ${order} ${window})`;
+  const parsed = (result: unknown): Pick<JobRow, Field>[] =>
+    JSON.parse((result as [{ json: string }])[0].json) as Pick<JobRow, Field>[];
 
   const [known] = tally ? await reader.all<{ total: number }>(tally, parameters) : [];
   if (known && (known.total === 0 || query.limit === 0)) return { rows: [], total: known.total };
@@ -87,8 +98,8 @@ export async function readJobs(reader: Reader, query: ListQuery): Promise<Page<J
     const found = await reader.all<{ id: number }>(`${matches('id')} LIMIT ${known?.total ?? few + 1}`, parameters);
     if (found.length <= few) {
       const ids = JSON.stringify(found.map(({ id }) => id));
-      const sql = `${rowsAmong('SELECT value FROM json_each(@ids)')} LIMIT @limit OFFSET @offset`;
-      return { rows: await reader.all<JobRow>(sql, { ...parameters, ids }), total: found.length };
+      const sql = rowsAmong('SELECT value FROM json_each(@ids)', 'LIMIT @limit OFFSET @offset');
+      return { rows: parsed(await reader.all(sql, { ...parameters, ids })), total: found.length };
     }
   }
 
@@ -101,9 +112,11 @@ export async function readJobs(reader: Reader, query: ListQuery): Promise<Page<J
   };
   const page = `SELECT id FROM (${leaders(unended, sorted === 'id')} UNION ALL ${leaders(ended(sorted), sorted === 'id' || indexes.has(sorted))})
     ORDER BY key ${direction}, id ${direction} LIMIT @limit OFFSET @offset`;
+  // A page that holds every match needs no contest for its places.
+  const isWhole = known && query.offset === 0 && known.total <= query.limit;
   const [rows, totals] = await reader.read(
-    { sql: rowsAmong(page), parameters },
+    { sql: rowsAmong(isWhole ? `${matches('id')} LIMIT ${known.total}` : page), parameters },
     { sql: tally ?? `SELECT sum(part) AS total FROM (${matches('count(*) AS part')})`, parameters },
   );
-  return { rows: rows as JobRow[], total: (totals as [{ total: number }])[0].total };
+  return { rows: parsed(rows), total: (totals as [{ total: number }])[0].total };
 }

@@ -1,4 +1,4 @@
-import type { JobRow } from '../../../contract/api/jobs.ts';
+import type { JobOutline } from '../../../contract/api/jobs.ts';
 import { formatValue } from '../../../formats/values.ts';
 import { jobStates } from '../../../model/job-state.ts';
 import { command } from '../../command.ts';
@@ -7,15 +7,15 @@ import { allRows, lastDaysFilter, stateFilter, stateOption, statesFrom, textFilt
 import { count, flag, text } from '../../options.ts';
 import { sizeText } from '../../property-options.ts';
 
-export function priorityText({ priority }: JobRow): string {
+export function priorityText({ priority }: JobOutline): string {
   return formatValue({ type: 'priority' }, priority);
 }
 
-export function requestText({ unit, minUnits, maxUnits }: JobRow): string {
+export function requestText({ unit, minUnits, maxUnits }: JobOutline): string {
   return sizeText({ unit, min: minUnits, max: maxUnits });
 }
 
-const columns: Column<JobRow>[] = [
+const columns: Column<JobOutline>[] = [
   { title: 'Id', width: 8, grows: true, value: (job) => job.id },
   { title: 'Owner', width: 16, value: (job) => job.owner },
   { title: 'Name', width: 24, value: (job) => job.name },
@@ -39,7 +39,7 @@ export const list = command({
   },
   brief: true,
   examples: ['job list', 'job list /all /state:Failed,Canceled /submittime:7'],
-  async run({ options, show }, { api }) {
+  async run({ options, json, show }, { api }) {
     const states = statesFrom(options.state ?? (options.all ? [] : ['Queued', 'Running']), jobStates);
     const owner = options.user ?? (options.all ? '*' : (await api('cluster.summary', {})).caller.name);
     const filters = [
@@ -51,7 +51,7 @@ export const list = command({
       ...textFilter('pool', options.pool),
       ...lastDaysFilter('submitTime', options.submittime),
     ];
-    const jobs = await allRows((page) => api('jobs.list', { ...page, filters }));
+    const jobs = await allRows<JobOutline>((page) => api(json ? 'jobs.list' : 'jobs.outlines', { ...page, filters }));
     await show(jobs, () => rowLines(options.format ?? 'table', columns, jobs));
   },
 });
