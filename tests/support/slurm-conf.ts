@@ -34,7 +34,8 @@ MaxJobCount=50000
 MaxArraySize=20001
 MinJobAge=5
 SchedulerType=sched/builtin
-SchedulerParameters=batch_sched_delay=0,sched_min_interval=0
+# A job that came before its nodes had registered would wait a minute for the usual sched_interval.
+SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=2
 # With any Epilog, a job's end triggers scheduling. Without one, free cores wait for a timer.
 Epilog=/bin/true
 EpilogMsgTime=1
