@@ -25,10 +25,10 @@ export function Tabs({ label, tabs, open, onOpen, aside }: TabsProps): ReactNode
         <MuiTabs
           aria-label={label}
           variant="scrollable"
-          scrollButtons={false}
+          scrollButtons="auto"
           value={current}
           onChange={(_event, name: string) => (onOpen ?? choose)(name)}
-          sx={{ flex: '1 1 auto' }}
+          sx={{ flex: '1 1 auto', '& .MuiTabs-scrollButtons': { width: 22 } }}
         >
           {names.map((name) => (
             <Tab key={name} value={name} label={name} />

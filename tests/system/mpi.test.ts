@@ -45,6 +45,7 @@ describe('mpiexec in a task', () => {
 
     const log = path.join(cluster.scratch, `mpi_trace_${jobId}.1.0/sum_trace/eztrace_log.otf2`);
     expect(await cluster.api('mpi.traces', { jobId })).toMatchObject([{ task: 1, path: log }]);
+    expect((await cluster.shell(`drover logs trace ${jobId}.1`)).stdout).toContain(log);
     expect((await cluster.shell(`task view ${jobId}.1`)).stdout).toContain(log);
     expect(String(execFileSync(reader, [log], { stdio: 'pipe' })).match(/ENTER.*MPI_Allreduce/g)).toHaveLength(3);
   });

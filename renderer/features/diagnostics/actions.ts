@@ -13,6 +13,7 @@ import { limits } from '../../../core/model/limits.ts';
 import { listed } from '../../../core/model/wording.ts';
 import { api } from '../../api/call.ts';
 import { actionsOn, type Action } from '../../app/actions.ts';
+import { groupBy } from '../../app/group-by.ts';
 import { goTo } from '../../app/navigation.ts';
 import { forEachRow, showToast } from '../../app/toasts.ts';
 import { openNode } from '../nodes/open.ts';
@@ -36,7 +37,7 @@ async function clearAlerts(nodes: string[], test?: TestAlias): Promise<void> {
 }
 
 function clearAlertsOf(results: ResultRow[]): Promise<void> {
-  const failures = Map.groupBy(
+  const failures = groupBy(
     results.filter(({ result }) => isFailure(result)),
     ({ test }) => test,
   );

@@ -6,7 +6,7 @@ import { Status } from '../../ui/status.tsx';
 export const testColumns: Column<TestRow>[] = [
   { field: 'name', label: 'Name', width: 160 },
   { field: 'test', label: 'Alias', hidden: true },
-  { field: 'suite', label: 'Suite', width: 150 },
+  { field: 'suite', label: 'Suite', width: 164 },
   {
     field: 'lastState',
     label: 'Last Run',

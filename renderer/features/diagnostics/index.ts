@@ -5,13 +5,14 @@ import { lazy } from 'react';
 import { diagnosticTests, runStates } from '../../../core/model/diagnostics.ts';
 import { api } from '../../api/call.ts';
 import type { Feature, TreeEntry } from '../../app/feature.ts';
+import { groupBy } from '../../app/group-by.ts';
 import { matching } from '../../ui/grid/list-source.ts';
 import { diagnosticActions } from './actions.ts';
 import { outcomes } from './outcomes.ts';
 
 function testTree(): Promise<TreeEntry[]> {
   const all = Object.values(diagnosticTests);
-  const suites = Map.groupBy(all, ({ suite }) => suite);
+  const suites = groupBy(all, ({ suite }) => suite);
   const children = [...suites].map(([suite, { length }]) => ({ label: suite, params: { suite }, count: length }));
   return Promise.resolve([{ label: 'Tests', params: {}, count: all.length, children }]);
 }

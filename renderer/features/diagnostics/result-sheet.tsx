@@ -2,6 +2,7 @@ import Alert, { type AlertColor } from '@mui/material/Alert';
 import type { ReactNode } from 'react';
 import type { ResultRow } from '../../../core/contract/api/diagnostics.ts';
 import type { TestResult } from '../../../core/model/diagnostics.ts';
+import { groupBy } from '../../app/group-by.ts';
 import { Facts } from '../../ui/facts.tsx';
 import { timeText } from '../../ui/format.ts';
 import { Sheet } from '../../ui/layout.tsx';
@@ -14,7 +15,7 @@ const severities: Partial<Record<TestResult, AlertColor>> = {
 };
 
 export function ResultSheet({ result: { result, message, facts, time } }: { result: ResultRow }): ReactNode {
-  const measured = [...Map.groupBy(facts, ([label]) => label)].map(([label, values]): [string, string] => [
+  const measured = [...groupBy(facts, ([label]) => label)].map(([label, values]): [string, string] => [
     label,
     values.map(([, value]) => value).join('\n'),
   ]);

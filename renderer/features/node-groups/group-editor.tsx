@@ -20,7 +20,7 @@ export default function GroupEditor({ group }: { group: GroupRow | undefined }):
   async function save(): Promise<void> {
     const { name, description, nodes } = valuesOf(form, ['name']);
     if (group) {
-      const remove = [...new Set(group.nodes).difference(new Set(nodes))];
+      const remove = group.nodes.filter((member) => !nodes.includes(member));
       await api('groups.changeMembers', { name: group.name, add: nodes, remove });
       await api('groups.modify', { name: group.name, newName: name, description });
     } else await api('groups.create', { name, description, nodes });

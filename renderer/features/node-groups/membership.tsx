@@ -27,7 +27,7 @@ export default function Membership({ nodes, groups }: { nodes: NodeRow[]; groups
   }
 
   function checkFor({ name, owner, nodes: members }: GroupRow): ReactNode {
-    const inside = new Set(members).intersection(new Set(names)).size;
+    const inside = members.filter((member) => names.includes(member)).length;
     return (
       <Check
         key={name}

@@ -82,7 +82,7 @@ export function InvitationDialog({ invitation, lastNodeId }: InvitationProps): R
         <Section title="New nodes">
           <Row role="status" sx={{ mb: 1, color: 'text.secondary' }}>
             {open && <CircularProgress size={14} aria-label="Waiting" />}
-            {open ? `Waiting for ${counted(open.usesLeft, 'machine')}.` : 'The invitation can be used no more.'}
+            {open ? `Waiting for ${counted(open.usesLeft, 'machine')}.` : 'The invitation is no longer open.'}
           </Row>
           <Arrivals lastNodeId={lastNodeId} />
         </Section>

@@ -16,6 +16,7 @@ export async function nodeTree(): Promise<TreeEntry[]> {
     },
     {
       label: 'By State',
+      collapsed: true,
       children: nodeStates.map((state) => ({ label: state, params: { state }, count: nodes.byState[state] })),
     },
     {

@@ -6,6 +6,7 @@ import { memo, useState, type ReactNode } from 'react';
 import { messageOf } from '../../../core/model/refusal.ts';
 import { api } from '../../api/call.ts';
 import { useApi } from '../../api/queries.ts';
+import { groupBy } from '../../app/group-by.ts';
 import { confirm } from '../../ui/confirm.tsx';
 import { Choice, SearchField } from '../../ui/controls.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
@@ -67,7 +68,7 @@ export default function CommandOutput({ jobId }: { jobId: number }): ReactNode {
   const { nodes, error } = useNodeOutputs(jobId);
   const [wanted, setWanted] = useState<Outcome | ''>('');
   const [search, setSearch] = useState('');
-  const byOutcome = Map.groupBy(nodes ?? [], outcomeOf);
+  const byOutcome = groupBy(nodes ?? [], outcomeOf);
   const sought = search.trim().toLowerCase();
   const shown = ((wanted ? byOutcome.get(wanted) : nodes) ?? []).filter(
     ({ node, text }) => !sought || `${node}\n${text}`.toLowerCase().includes(sought),
