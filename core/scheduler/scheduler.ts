@@ -93,6 +93,15 @@ export class Scheduler {
     this.#books.hold(job, units, since);
   }
 
+  /** The clock was stepped, and the running jobs have as long left as they had. */
+  moveStarts(byMs: number): void {
+    const books = this.#books;
+    for (const job of books.jobs.values()) job.since += byMs;
+    for (const node of books.nodes.all) node.changed();
+    for (const reservation of this.#last?.reservations ?? []) reservation.reconsider();
+    books.dirty = true;
+  }
+
   release(jobId: number, units: readonly Unit[]): void {
     const job = this.#books.jobs.get(jobId);
     if (job) this.#books.release(job, units);

@@ -5,11 +5,18 @@ import { aStoppedCluster } from '../support/fixtures.ts';
 import { faultyAllocations, query } from '../support/history.ts';
 import { skipFor } from '../support/programs.ts';
 import { aRelay } from '../support/relay.ts';
-import { gate, linesOf, openGate, taskStates, untilJob } from '../support/tasks.ts';
+import { cores, gate, linesOf, openGate, taskStates, untilJob } from '../support/tasks.ts';
 
 const hour = 3600;
 /** Longer than any test, and shorter than any step. */
 const someTimeMs = 600_000;
+
+const heldMs = (cluster) => query(cluster, 'SELECT total(end_time - start_time) AS ms FROM allocations')[0].ms;
+
+async function reportOf(cluster, report) {
+  const [from, to] = [-2, 2].map((days) => new Date(Date.now() + days * 86_400_000).toISOString().slice(0, 10));
+  return (await cluster.api('reports.read', { report, range: 'Custom', from, to })).total;
+}
 
 async function aMachine(context, command = 'start --name HEAD') {
   const machine = aStoppedCluster();
@@ -41,21 +48,28 @@ test('a step forward, even while the head is down, uses up no run time, is not b
   await cluster.kill('head');
   clock.step(hour);
   await start();
+  const wide = await cluster.submit([{ commandLine: 'true', size: cores(4) }]);
+  const leftMs = async () => {
+    const { expectedStart } = await cluster.api('jobs.get', { jobId: wide });
+    return expectedStart - (Date.now() + clock.offsetSeconds * 1000);
+  };
+  for (const seconds of [0, hour]) {
+    clock.step(seconds);
+    await expect.poll(leftMs).toSatisfy((ms) => ms > someTimeMs / 2 && ms < someTimeMs + 2000);
+  }
   openGate(cluster, 'go');
 
   const { state, usage } = await cluster.ended(jobId);
   const { startTime, endTime } = await cluster.api('tasks.get', { jobId, task: 1 });
-  const [from, to] = [-2, 2].map((days) => new Date(Date.now() + days * 86_400_000).toISOString().slice(0, 10));
-  const { total } = await cluster.api('reports.read', { report: 'availability', range: 'Custom', from, to });
-  const [{ heldMs }] = query(cluster, 'SELECT sum(end_time - start_time) AS heldMs FROM allocations');
+  const { totalHours } = await reportOf(cluster, 'availability');
   expect(state).toBe('Finished');
-  for (const ms of [usage.coreMs, endTime - startTime, heldMs, (total.totalHours * hour * 1000) / 4])
+  for (const ms of [usage.coreMs, endTime - startTime, heldMs(cluster), (totalHours * hour * 1000) / 4])
     expect(ms).toBeLessThan(someTimeMs);
 });
 
 test('a step back puts off no run-time limit, and no allocation overlaps an earlier one', async (context) => {
   const { machine: cluster, clock, start } = await aMachine(context);
-  await cluster.ended(await cluster.submit([{ commandLine: 'true', size: { unit: 'Core', min: 4, max: 4 } }]));
+  await cluster.ended(await cluster.submit([{ commandLine: 'true', size: cores(4) }]));
   const jobId = await cluster.submit([{ commandLine: gate('never') }], { runTime: 2 });
   clock.step(-hour);
   await cluster.kill('head');
@@ -66,6 +80,9 @@ test('a step back puts off no run-time limit, and no allocation overlaps an earl
   const { startTime, endTime } = await cluster.api('jobs.get', { jobId });
   expect(endTime).toBeGreaterThanOrEqual(startTime);
   expect(faultyAllocations(cluster)).toEqual([]);
+  await cluster.kill('head');
+  await start();
+  expect((await reportOf(cluster, 'utilization')).usedHours * hour * 1000).toBeCloseTo(heldMs(cluster));
 });
 
 test('a step back does not make the head requeue an attempt that was freed of its lease', async (context) => {

@@ -76,7 +76,7 @@ export class Grants {
     for (const share of job.holding?.shares.values() ?? []) {
       const units = [...share.units];
       if (units.length === 0) continue;
-      this.#scheduler.restore(job.id, units, (job.runningSince ?? this.#clock.steady) + this.#clock.steppedMs);
+      this.#scheduler.restore(job.id, units, (job.runningSince ?? this.#clock.steady) + this.#clock.toldMs);
       this.#nodes.get(share.node).coresInUse += coresOf(units);
       this.holdersOf(share.node).add(job);
     }

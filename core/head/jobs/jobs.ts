@@ -74,7 +74,8 @@ export function openJobs(
     grants.restore(job);
     endings.watch(job);
   }
-  journal.on('clockStepped', () => {
+  journal.on('clockStepped', ({ from, to }) => {
+    scheduler.moveStarts(to - from);
     for (const job of book.live.values()) if (job.isActive && job.settings.holdUntil !== null) queue.offer(job);
   });
   // An empty change, so that the dispatcher looks at them.

@@ -33,14 +33,14 @@ export class NodeHistory {
   readonly #insertGroups: Statement<[string, string]>;
   #seenAt: number;
 
-  constructor({ store: { cluster }, journal }: Services, nodes: Nodes, rates: Rates) {
+  constructor({ store: { cluster }, journal, clock }: Services, nodes: Nodes, rates: Rates) {
     this.periods = new Periods(cluster, 'node_periods', ['cores', 'online', 'reachable', 'rate_group', 'rate']);
     this.#journal = journal;
     this.#rates = rates;
     this.#insertEvent = cluster.prepare('INSERT INTO node_events (node, time, event) VALUES (?, ?, ?)');
     this.#deleteGroups = cluster.prepare('DELETE FROM reported_groups WHERE node = ?');
     this.#insertGroups = cluster.prepare('INSERT OR IGNORE INTO reported_groups SELECT ?, value FROM json_each(?)');
-    this.#seenAt = cluster.prepare<[], number>(lastSignOfLife).pluck().get() ?? 0;
+    this.#seenAt = Math.max(cluster.prepare<[], number>(lastSignOfLife).pluck().get() ?? 0, clock.setBackFrom);
     journal.on('clockStepped', ({ from, to }) => this.#skip(from, to));
     journal.on('nodeChanged', ({ node }) => this.record(node));
     journal.on('nodeRemoved', ({ node }) => this.#turn(node.name, null, this.advance()));

@@ -58,9 +58,14 @@ export class Clock {
     return this.#reading.setBackFrom;
   }
 
+  /** The steps that `clockStepped` has told of. */
+  get toldMs(): number {
+    return this.#reading.steppedMs;
+  }
+
   /** Add it to a steady time to have the machine's. Like `journal.now`, it stands still in a transaction. */
   get steppedMs(): number {
-    return this.#reading.steppedMs + (this.#database.inTransaction ? 0 : this.#unnoticedMs());
+    return this.toldMs + (this.#database.inTransaction ? 0 : this.#unnoticedMs());
   }
 
   get steady(): number {
