@@ -39,16 +39,19 @@ export class Clock {
     // Across a reboot, only the machine's clock can say how much time has passed.
     this.#reading = bootId !== null && bootId === stored.bootId ? stored : { ...stored, bootId, bootTime: bootTime() };
     let saved = stored;
+    let lastNow = 0;
 
     journal.onBegin(() => {
       const byMs = this.#unnoticedMs();
       if (byMs !== 0) {
         journal.now = Date.now();
-        const from = journal.now - byMs;
+        // The size of a step is known only to some milliseconds, and nothing stored may come after it.
+        const from = Math.max(journal.now - byMs, lastNow);
         const setBackFrom = byMs < 0 ? Math.max(from, this.setBackFrom) : this.setBackFrom;
         this.#reading = { bootId, bootTime: bootTime(), steppedMs: this.#reading.steppedMs + byMs, setBackFrom };
         journal.emit('clockStepped', { from, to: journal.now });
       }
+      lastNow = journal.now;
       if (saved !== this.#reading) save.run((saved = this.#reading));
     });
     journal.every(1000, () => this.#unnoticedMs() !== 0 && journal.post(() => {}));
