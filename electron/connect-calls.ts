@@ -20,14 +20,12 @@ export function connectCalls(
 ): ConnectCalls {
   return {
     async choices() {
-      const heads = logins
-        .all()
-        .map(({ address, names, user, token }) => ({
-          address,
-          cluster: names[0] ?? address,
-          user,
-          signedIn: token !== null,
-        }));
+      const heads = logins.all().map(({ address, names, user, token }) => ({
+        address,
+        cluster: names[0] ?? address,
+        user,
+        signedIn: token !== null,
+      }));
       return { heads, local: localHead(folder), failure };
     },
     async look(typed) {
