@@ -4,6 +4,8 @@ import type { Hardware, Metrics } from '../model/node.ts';
 
 const id = z.int();
 const amount = z.number().nonnegative();
+/** A time, or what an attempt used. The bound keeps it, and sums of it, within the store's integers. */
+const measure = amount.max(1e13);
 const line = z.string().max(4096);
 
 const hardware: z.ZodType<Hardware> = z.object({
@@ -53,9 +55,9 @@ const report = z.discriminatedUnion('type', [
     type: z.literal('hello'),
     protocol: z.int(),
     version: line,
-    clock: amount,
+    clock: measure,
     /** When the node manager started, which tells a restart from a new connection. */
-    startTime: amount.optional(),
+    startTime: measure.optional(),
     hardware,
     switchesAccounts: z.boolean(),
     /**
@@ -75,20 +77,20 @@ const report = z.discriminatedUnion('type', [
   /** Slurm is ending the node's allocation, and has signaled its tasks. */
   z.object({ type: z.literal('leaving') }),
   /** May be left out when the end follows in the same frame. */
-  z.object({ type: z.literal('started'), id, time: amount }),
+  z.object({ type: z.literal('started'), id, time: measure }),
   /** All of an attempt's output is sent before its end. */
   z.object({ type: z.literal('output'), id, offset: z.int().nonnegative(), base64: z.string() }),
   /** Ends are sent in the order in which they happened. */
   z.object({
     type: z.literal('ended'),
     id,
-    startTime: amount,
-    endTime: amount,
+    startTime: measure,
+    endTime: measure,
     outcome,
-    userMs: amount,
-    kernelMs: amount,
+    userMs: measure,
+    kernelMs: measure,
     /** Null where the task was too short or too small to measure. */
-    peakMemoryKb: amount.nullable(),
+    peakMemoryKb: measure.nullable(),
     outputCut: z.boolean(),
     /** The attempt sent ahead that took over the seat. */
     next: id.nullable(),
