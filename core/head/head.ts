@@ -73,8 +73,7 @@ export class Head {
     const { jobs, users, handlers } = this.cluster;
     if (method.forOthers) {
       const { jobId } = parsed.data as { jobId: number };
-      const { owner } = jobs.book.live.get(jobId) ?? jobs.queries.row(jobId);
-      checkOwnership(call.caller, method, jobId, users.find(owner) ?? { name: owner, role: null });
+      checkOwnership(call.caller, method, jobs.book.live.get(jobId) ?? jobs.queries.row(jobId), users);
     }
     const handler = handlers[name as MethodName] as (input: unknown, call: Call) => unknown;
     return handler(parsed.data, call);

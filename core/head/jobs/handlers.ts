@@ -4,7 +4,7 @@ import type { Variables } from '../../model/property.ts';
 import type { Caller } from '../../model/roles.ts';
 import { Requests } from '../cluster/requests.ts';
 import type { Handlers, Services } from '../services.ts';
-import { mayActOn } from '../../model/roles.ts';
+import { mayInspect, type OwnedJob } from '../users/access.ts';
 import { readJobs } from './job-list.ts';
 import type { Jobs } from './jobs.ts';
 import { readStays } from './node-history.ts';
@@ -14,12 +14,10 @@ import { readTimeline } from './timeline.ts';
 /** Variables often hold secrets, so they are shown only to those who may also read the job's output. */
 function shownTo<Detail extends { settings: { environment: Variables } }>(
   caller: Caller,
-  owner: string,
+  job: OwnedJob,
   detail: Detail,
 ): Detail {
-  return mayActOn(caller, owner, 'administerJobs')
-    ? detail
-    : { ...detail, settings: { ...detail.settings, environment: {} } };
+  return mayInspect(caller, job) ? detail : { ...detail, settings: { ...detail.settings, environment: {} } };
 }
 
 export function jobHandlers(services: Services, jobs: Jobs): Handlers<typeof jobMethods & typeof taskMethods> {
@@ -64,7 +62,7 @@ export function jobHandlers(services: Services, jobs: Jobs): Handlers<typeof job
 
     'jobs.get': ({ jobId }, { caller }) => {
       const detail = queries.detail(jobId);
-      return shownTo(caller, detail.owner, detail);
+      return shownTo(caller, detail, detail);
     },
     'jobs.definition': ({ jobId }) => definitionOf(book.get(jobId)),
     'jobs.timeline': ({ jobId }) => readTimeline(services.store.reader, queries.row(jobId).id),
@@ -78,8 +76,7 @@ export function jobHandlers(services: Services, jobs: Jobs): Handlers<typeof job
     'jobs.outlines': (query) => readJobs(services.store.reader, query, outlineFields),
 
     'tasks.list': ({ jobId, expand, ...query }) => taskQueries.list(jobId, expand, query),
-    'tasks.get': (address, { caller }) =>
-      shownTo(caller, queries.row(address.jobId).owner, taskQueries.detail(address)),
+    'tasks.get': (address, { caller }) => shownTo(caller, queries.row(address.jobId), taskQueries.detail(address)),
     'tasks.output': (input, { signal }) => taskQueries.output(input, signal),
     'tasks.modify': ({ settings, ...address }) => journal.change(() => taskCommands.modify(address, settings)),
     'tasks.remove': ({ jobId, tasks }, { caller }) =>

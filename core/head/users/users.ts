@@ -53,6 +53,13 @@ export class Users {
     return ![null, this.owner.name].includes(this.accountOf(name));
   }
 
+  /** Whether to act as the user, or to run code as their account, would give the caller more rights. */
+  outranks(name: string, caller: Caller): boolean {
+    if (caller.role === 'Administrator' || name === caller.name) return false;
+    if (this.find(name)?.role === 'Administrator') return true;
+    return this.#isPrivileged(this.accountOf(name)) && !this.#isPrivileged(this.accountOf(caller.name));
+  }
+
   passwordHashOf(name: string): string | null {
     return this.#current(name)?.passwordHash ?? null;
   }
@@ -66,7 +73,7 @@ export class Users {
   }
 
   rowOf({ name, role, runAs }: User): UserRow {
-    return { name, role, runAs, privileged: runAs === 'root' || this.#isOwner(runAs) };
+    return { name, role, runAs, privileged: this.#isPrivileged(runAs) };
   }
 
   /** A user who can be changed. */
@@ -102,6 +109,10 @@ export class Users {
   #current(name: string): User | undefined {
     const user = this.#byName.get(nameKey(name));
     return user?.passwordHash ? user : undefined;
+  }
+
+  #isPrivileged(account: string | null): boolean {
+    return account === null || account === 'root' || this.#isOwner(account);
   }
 
   #isOwner(name: string): boolean {

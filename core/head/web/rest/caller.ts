@@ -14,7 +14,7 @@ function actingAs(caller: Caller, name: string, users: Users): Caller {
     throw new Refusal('forbidden', `Only an Administrator or a JobAdministrator may send ${asUserHeader}.`);
   const other = users.find(name);
   if (!other) throw new Refusal('forbidden', `${asUserHeader} names ${name}, who is not a user of this cluster.`);
-  if (other === users.owner || (may(other, 'administer') && !may(caller, 'administer')))
+  if (other === users.owner || users.outranks(other.name, caller))
     throw new Refusal('forbidden', `${caller.name} may not act as ${other.name}, who has more rights.`);
   return other;
 }
