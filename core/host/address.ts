@@ -1,6 +1,6 @@
 import { Refusal } from '../model/refusal.ts';
 
-export const defaultPort = 9443;
+const defaultPort = 9443;
 
 export interface Address {
   host: string;

@@ -2,7 +2,7 @@ import { atLeast, choice, defaultsOf, integer, optional, plain, sizeOptions, tex
 
 export const priorityNames = ['Lowest', 'BelowNormal', 'Normal', 'AboveNormal', 'Highest'] as const;
 export const priorityBand = 1000;
-export const nodeGroupOperators = ['Intersect', 'Union', 'Uniform'] as const;
+const nodeGroupOperators = ['Intersect', 'Union', 'Uniform'] as const;
 
 export const jobProperties = {
   name: text(128, '', { label: 'Name', options: ['jobname'], help: 'The name of the job.' }),

@@ -10,3 +10,8 @@ export function listed(items: readonly (string | number)[], most: number = 8): s
   const last = shown.pop() ?? '';
   return shown.length === 0 ? last : `${shown.join(', ')} and ${last}`;
 }
+
+/** `job 1`, `jobs 1 and 2`. */
+export function jobsText(ids: readonly number[]): string {
+  return `${ids.length === 1 ? 'job' : 'jobs'} ${listed(ids)}`;
+}

@@ -39,7 +39,7 @@ const logName = z.discriminatedUnion('kind', [
 export type LogName = z.infer<typeof logName>;
 
 /** The entries just after `after`; without it the newest, or the newest before `before`. Always oldest first. */
-export const logWindow = z.object({
+const logWindow = z.object({
   after: z.number().optional(),
   before: z.number().optional(),
   /** This level and the graver ones. */

@@ -54,7 +54,7 @@ export function clusrunHandlers(services: Services, nodes: Nodes, jobs: Jobs): H
   return {
     'clusrun.start': ({ requestId, nodes: names, command }, { caller }) =>
       requests.once(caller, requestId, () => {
-        const chosen = [...new Set(names.map((name) => nodes.get(name)))];
+        const chosen = nodes.getAll(names);
         const tasks = chosen.map((node) => ({ ...command, nodes: [node] }));
         const job = startAdminJob(jobs.commands, caller.name, command.commandLine ?? '', tasks);
         return { jobId: job.id, nodes: chosen.map((node) => node.name) };

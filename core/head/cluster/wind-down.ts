@@ -1,5 +1,5 @@
 import { Refusal } from '../../model/refusal.ts';
-import { counted, listed } from '../../model/wording.ts';
+import { counted, jobsText } from '../../model/wording.ts';
 import type { Jobs } from '../jobs/jobs.ts';
 import type { Nodes } from '../nodes/nodes.ts';
 import type { Services } from '../services.ts';
@@ -24,10 +24,9 @@ export async function windDown(
       .filter(({ subtask }) => subtask.state !== 'Ahead');
     if (running.length > 0 && !force) {
       const jobIds = [...new Set(running.map(({ subtask }) => subtask.task.job.id))];
-      const jobs = `${jobIds.length === 1 ? 'job' : 'jobs'} ${listed(jobIds)}`;
       throw new Refusal(
         'conflict',
-        `${counted(running.length, 'task')} of ${jobs} still ${running.length === 1 ? 'runs' : 'run'}. Wait or cancel, or use "drover stop --force".`,
+        `${counted(running.length, 'task')} of ${jobsText(jobIds)} still ${running.length === 1 ? 'runs' : 'run'}. Wait or cancel, or use "drover stop --force".`,
       );
     }
   };

@@ -2,7 +2,7 @@ import { hasEnded } from '../../model/job-state.ts';
 import { nameKey } from '../../model/node.ts';
 import { Refusal } from '../../model/refusal.ts';
 import type { TaskSettings } from '../../model/task-properties.ts';
-import { listed } from '../../model/wording.ts';
+import { jobsText, listed } from '../../model/wording.ts';
 import { describeReason } from '../../scheduler/reason-text.ts';
 import type { Scheduler } from '../../scheduler/scheduler.ts';
 import type { JobRequest } from '../../scheduler/types.ts';
@@ -160,9 +160,7 @@ export class Queue {
 
   #parentsPending(job: Job): string | null {
     const pending = job.settings.parentJobIds.filter((id) => this.#book.live.has(id));
-    return pending.length === 0
-      ? null
-      : `It waits for parent ${pending.length === 1 ? 'job' : 'jobs'} ${listed(pending)} to finish.`;
+    return pending.length === 0 ? null : `It waits for parent ${jobsText(pending)} to finish.`;
   }
 
   #request({ id, owner, pool, order, unit, settings, tasks }: Plan, avoided: Iterable<string> = []): JobRequest {

@@ -5,7 +5,7 @@ import { noTasks, summarize, taskIdText, type TaskCounts, type TaskState } from 
 import type { Closure, Subtask, SubtaskState } from './attempt.ts';
 import type { Job } from './job.ts';
 
-export const countedAs: Record<SubtaskState, keyof TaskCounts> = {
+const countedAs: Record<SubtaskState, keyof TaskCounts> = {
   Queued: 'queued',
   Ahead: 'queued',
   Dispatching: 'running',

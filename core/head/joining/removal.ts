@@ -1,6 +1,6 @@
 import { nameKey } from '../../model/node.ts';
 import { Refusal } from '../../model/refusal.ts';
-import { listed } from '../../model/wording.ts';
+import { jobsText, listed } from '../../model/wording.ts';
 import type { Job } from '../jobs/job.ts';
 import type { Jobs } from '../jobs/jobs.ts';
 import type { Operations } from '../logs/operations.ts';
@@ -11,9 +11,8 @@ import type { Services } from '../services.ts';
 
 const patienceMs = 15_000;
 
-function jobsText(jobs: Iterable<Job>): string {
-  const ids = [...jobs].map(({ id }) => id);
-  return `${ids.length === 1 ? 'job' : 'jobs'} ${listed(ids)}`;
+function idsOf(jobs: Iterable<Job>): number[] {
+  return [...jobs].map(({ id }) => id);
 }
 
 /** Deletes nodes, once no job has anything on them. */
@@ -60,14 +59,14 @@ export class Removal {
     if (used) {
       throw new Refusal(
         'conflict',
-        `Node ${used.name} is in use by ${jobsText(this.#usersOf(used))}. Take it offline and let it drain, or add --force.`,
+        `Node ${used.name} is in use by ${jobsText(idsOf(this.#usersOf(used)))}. Take it offline and let it drain, or add --force.`,
       );
     }
     const stranded = this.#strandedWithout(nodes);
     if (stranded.length > 0) {
       throw new Refusal(
         'conflict',
-        `Without ${listed(nodes.map(({ name }) => name))}, ${jobsText(stranded)} could never run. Modify or cancel first, or add --force.`,
+        `Without ${listed(nodes.map(({ name }) => name))}, ${jobsText(idsOf(stranded))} could never run. Modify or cancel first, or add --force.`,
       );
     }
   }

@@ -35,7 +35,7 @@ function resolve(from: string, file: string): string {
 }
 
 /** What names no defined variable stays as it is, since % and $ are also found in file names. */
-export function expandPath(text: string, variables: Variables, home: string): string {
+function expandPath(text: string, variables: Variables, home: string): string {
   const fromHome = /^~($|[/\\])/.test(text);
   let expanded = fromHome ? home : '';
   for (let at = fromHome ? 1 : 0; at < text.length;) {
