@@ -5,7 +5,7 @@ import { openDatabase } from './database.ts';
 import { databases } from './migrations/index.ts';
 import { Reader } from './reader.ts';
 
-/** The head's four files. Report readers may be given the first, which holds no credential and no task's output. */
+/** The head's four files. SQL queries read the first, which holds no credential and no task's output. */
 export class Store {
   readonly cluster: Database;
   readonly metrics: Database;
