@@ -11,7 +11,7 @@ import { drover, programs, typedName } from './registry.ts';
 
 const introduction = `# Commands
 
-This page is made from the declarations in \`core/cli\` and \`core/model\`. After a change to them, run \`npx vitest run core/cli -u\`.
+This page is made from the declarations in \`core/cli\` and \`core/model\`. After a change to them, run \`npx vitest run core/cli/reference.test.ts -u\`.
 
 ${programs.map((name) => `\`${name}\``).join(', ')} are programs of their own, and also sub-commands of \`drover\`. After \`eval "$(drover env)"\` they work in capitals too, and \`node list\` is \`drover node list\`.
 

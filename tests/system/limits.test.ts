@@ -35,7 +35,7 @@ test('endless files and input, and oversized requests and frames, are refused an
   const cluster = await aCluster();
   const refusals = {
     'job submit /jobfile:/dev/zero': 'over the limit of 64 MB',
-    'yes | drover user add ann --role User --run-as nobody --password-stdin': 'over the limit of 64 KB',
+    'yes | drover user add user1 --role User --run-as nobody --password-stdin': 'over the limit of 64 KB',
   };
   for (const [command, words] of Object.entries(refusals))
     expect((await cluster.shell(command)).stderr).toContain(words);

@@ -152,7 +152,7 @@ test('values and names that JSON cannot hold as they are come through', async ()
 test('only administrators may query or report', async () => {
   const rig = new HeadRig([]);
   onTestFinished(() => rig.remove());
-  const api = rig.head.apiFor({ name: 'ann', role: 'JobAdministrator' });
+  const api = rig.head.apiFor({ name: 'user1', role: 'JobAdministrator' });
   for (const name of Object.keys({ ...sqlMethods, ...reportMethods }))
     await expect(api(name, {}), name).rejects.toMatchObject({ code: 'forbidden' });
 });

@@ -97,7 +97,7 @@ async function take(rig, rates, { kind, a, b, job: { tasks, settings: jobSetting
         settings: jobSettings,
         submit: b % 9 !== 0,
       };
-      ask('jobs.create', definition, rig.head.apiFor({ name: ['ann', 'bob'][b % 2], role: 'Administrator' }));
+      ask('jobs.create', definition, rig.head.apiFor({ name: ['user1', 'user2'][b % 2], role: 'Administrator' }));
     },
     end: () => rig.wires.forEach(({ node }) => endTasks(node, b, Number(a % 5 === 0))),
     cancel: () => ask('jobs.cancel', aJob('end_time IS NULL')),
@@ -220,7 +220,7 @@ test.for(Object.entries(settings))(
         await rig.api('pools.create', { name: 'Batch', weight: 200 });
         await rig.api('templates.create', { name: 'Night', items: { Pool: { default: 'Batch' } } });
         const { users } = rig.head.cluster;
-        for (const name of ['ann', 'bob'])
+        for (const name of ['user1', 'user2'])
           users.add({ name, role: 'Administrator', runAs: users.owner.name, passwordHash: '' });
         await settle();
         for (const each of history) {

@@ -6,7 +6,7 @@ test.for([
   ['{"token":"a b"}', '{"token":[removed]}'],
   ['tool --api-key abc def', 'tool --api-key [removed] def'],
   ['Authorization: Bearer abcdef123456', 'Authorization: Bearer [removed]'],
-  ['https://ann:pw@host/x', 'https://ann:[removed]@host/x'],
+  ['https://user1:pw@host/x', 'https://user1:[removed]@host/x'],
   ['Output:\nanything', 'Output:\n[removed]'],
   ['it said s3cr3t twice, s3cr3t', 'it said [removed] twice, [removed]'],
   ['Job 4 went from Queued to Running in /scratch.', 'Job 4 went from Queued to Running in /scratch.'],
