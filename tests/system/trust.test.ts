@@ -23,16 +23,16 @@ test.each([...new Set(['root', os.userInfo().username])])(
   'a job administrator cannot run code as a user whose account is %s',
   async (account) => {
     const { rig, add } = await aRig();
-    const { jobId } = await (await add('ann', 'User', account))('jobs.create', {});
-    const bob = await add('bob', 'JobAdministrator', 'bobs-account');
-    const addTask = () => bob('jobs.addTasks', { jobId, tasks: [{ commandLine: 'true' }] });
+    const { jobId } = await (await add('analyst', 'User', account))('jobs.create', {});
+    const manager = await add('manager', 'JobAdministrator', 'managers-account');
+    const addTask = () => manager('jobs.addTasks', { jobId, tasks: [{ commandLine: 'true' }] });
     await expect(addTask()).rejects.toMatchObject(forbidden);
 
-    await rig.api('users.modify', { name: 'ann', runAs: 'anns-account' });
+    await rig.api('users.modify', { name: 'analyst', runAs: 'analysts-account' });
     await addTask();
 
-    await rig.api('users.modify', { name: 'ann', runAs: account });
-    await rig.api('users.remove', { name: 'ann' });
+    await rig.api('users.modify', { name: 'analyst', runAs: account });
+    await rig.api('users.remove', { name: 'analyst' });
     await expect(addTask()).rejects.toMatchObject(forbidden);
   },
 );
@@ -43,10 +43,10 @@ test("only administrators read a clusrun command's output and variables", async 
   const { jobId } = await rig.api('clusrun.start', { nodes: ['N0'], command });
   const task = { jobId, task: 1 };
 
-  const bob = await add('bob', 'JobAdministrator', 'bobs-account');
-  await expect(bob('tasks.output', task)).rejects.toMatchObject(forbidden);
-  await expect(bob('jobs.definition', { jobId })).rejects.toMatchObject(forbidden);
-  expect((await bob('tasks.get', task)).settings.environment).toEqual({});
+  const manager = await add('manager', 'JobAdministrator', 'managers-account');
+  await expect(manager('tasks.output', task)).rejects.toMatchObject(forbidden);
+  await expect(manager('jobs.definition', { jobId })).rejects.toMatchObject(forbidden);
+  expect((await manager('tasks.get', task)).settings.environment).toEqual({});
 
   const eve = await add('eve', 'Administrator', 'eves-account');
   await eve('tasks.output', task);
@@ -67,3 +67,11 @@ test.each(['startTime', 'endTime', 'userMs', 'kernelMs', 'peakMemoryKb'])(
     expect(wire.connection).toBeNull();
   },
 );
+
+test("only administrators requeue a removed user's job", async () => {
+  const { rig, add } = await aRig();
+  const { jobId } = await (await add('analyst', 'User', 'analyst'))('jobs.create', {});
+  const operator = await add('operator', 'JobOperator', 'operator');
+  await rig.api('users.remove', { name: 'analyst' });
+  await expect(operator('jobs.requeue', { jobId })).rejects.toMatchObject(forbidden);
+});

@@ -33,6 +33,9 @@ export function checkOwnership(caller: Caller, { permission, forOthers }: Access
     );
   };
   if (forOthers && !mayActOn(caller, job.owner, forOthers)) refuse('the jobs of others');
+  // Requeued, it would run as an account whose user has lost access.
+  if (permission === 'submit' && !users.find(job.owner) && !may(caller, 'administer'))
+    refuse('the jobs of removed users');
   if (forOthers !== 'administerJobs') return;
   if (!mayInspect(caller, job)) refuse('an Admin job');
   // Whoever changes a job decides what runs as its owner, which must not be a way to more rights.
