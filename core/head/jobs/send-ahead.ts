@@ -10,7 +10,7 @@ import { runsInLane } from './launch.ts';
 const coveredMs = 200;
 /** Beside a task this long, a round trip is not worth hiding. */
 const longTaskMs = 5000;
-const mostPerNode = 256;
+const mostPerNode = 512;
 
 /** Keeps short tasks waiting at the nodes, so that no core idles while the head hears of an end and answers. */
 export class SendAhead {
