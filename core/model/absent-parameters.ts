@@ -4,7 +4,7 @@ export const absentParameters: Record<string, string> = {
   CollectCounters: 'Metrics are always collected.',
   DataExtensibilityEnabled: 'The reporting views are always filled, and are queried with "drover sql".',
   EventLogLevel: 'Every level is logged, and filtered when read. SchedulerDebugLogEnabled adds each placement.',
-  ExcludedNodesLimit: 'A job may exclude any number of nodes.',
+  ExcludedNodesLimit: 'A job may exclude up to 10,000 nodes.',
   GrowByPreemptionEnabled: 'Preemption serves growing and starting jobs alike. Use PreemptionType.',
   JobCleanUpHour: 'Old jobs are deleted a few at a time, all day. Use TtlCompletedJobs.',
   JobRetryCount: 'After a fault only the tasks that it hit run again. Use TaskRetryCount.',

@@ -77,3 +77,9 @@ test('long output comes whole, and a reader may leave early', async () => {
   expect(await printed(cluster, `${hosted} | head -1`)).toMatch(/^Task Id.*\n$/);
   expect(await cluster.shell(`${hosted} >/dev/full`)).toMatchObject({ code: 1 });
 });
+
+test('with no DROVER_HOME, brief and other commands reach the cluster that the launchers came from', async () => {
+  const cluster = await aCluster();
+  const script = `${withLaunchers}; unset DROVER_HOME; job submit true; job wait 1; node list`;
+  expect(await printed(cluster, script)).toMatch(/HEAD +Online/);
+});

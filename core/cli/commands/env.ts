@@ -15,7 +15,7 @@ export const env = command({
   summary: "Print the shell line that puts HPC Pack's command names on PATH.",
   notes: [
     "The commands also work in capitals. `node` takes HPC Pack's sub-commands and passes all else to Node.js.",
-    'On Linux, the commands that it puts on PATH are bash scripts. They hand brief commands, such as `job submit`, `job add` and `job view`, to the head that runs from your data folder, which saves the start of Node.js.',
+    'On Linux, the commands that it puts on PATH are bash scripts, which use the present data folder unless DROVER_HOME names another. They hand brief commands, such as `job submit`, `job add` and `job view`, to the head that runs from your data folder, which saves the start of Node.js.',
     'A command that reads a file, waits, prompts, needs the width of the terminal or goes to another head starts Node.js, with the same result.',
     'In cmd, run `for /F "delims=" %L in (\'drover env\') do call %L`.',
   ],

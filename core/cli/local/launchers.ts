@@ -11,20 +11,20 @@ function entryWords(): string {
 }
 
 /** With -p, bash reads neither BASH_ENV nor the caller's functions, which module systems make slow. */
-function programScript(name: string): string {
+function programScript(name: string, folder: DataFolder): string {
   const family = name === 'drover' ? '' : name;
-  return `#!/bin/bash -p\nentry=(${entryWords()}) family=(${family})\n. ${quoteWord(installed('resources', 'launcher.bash'))}\n`;
+  return `#!/bin/bash -p\nentry=(${entryWords()}) family=(${family}) folder=${quoteWord(folder.path)}\n. ${quoteWord(installed('resources', 'launcher.bash'))}\n`;
 }
 
 function inAnyCase(word: string): string {
   return word.replaceAll(/[a-z]/g, (letter) => `[${letter}${letter.toUpperCase()}]`);
 }
 
-function nodeScript(commands: string[]): string {
+function nodeScript(commands: string[], folder: DataFolder): string {
   const ours = [...commands, String.raw`/\?`, '/help', '/scheduler:*'].map(inAnyCase).join(' | ');
   return `#!/bin/sh
 case $1 in ${ours})
-  exec ${entryWords()} node "$@"
+  exec ${quoteWord(folder.file('bin', 'drover'))} node "$@"
 esac
 set -f
 IFS=:
@@ -46,7 +46,7 @@ export function installLaunchers(folder: DataFolder, nodeCommands: string[]): st
   mkdirSync(bin, { recursive: true });
   writeFileSync(path.join(bin, marker), '');
   for (const name of ['drover', ...programs, 'node']) {
-    const script = name === 'node' ? nodeScript(nodeCommands) : programScript(name);
+    const script = name === 'node' ? nodeScript(nodeCommands, folder) : programScript(name, folder);
     for (const spelling of [name.toUpperCase(), name.charAt(0).toUpperCase() + name.slice(1), name]) {
       // Another shell may be running the script at this moment.
       const draft = path.join(bin, `.${process.pid}.tmp`);

@@ -84,11 +84,11 @@ export async function readJobs<Field extends keyof JobRow>(
   const order = `ORDER BY ${sortKey === 'id' ? '' : `${sortKey} ${direction}, `}id ${direction}`;
   // As JSON, since text is made and crosses between threads much faster than thousands of objects.
   const row = `json_object(${fields.map((field) => `'${field}', ${jobSource.columns[field]}`).join(', ')})`;
-  const rowsAmong = (
-    ids: string,
+  const rowsWhere = (
+    chosen: string,
     window: string = '',
   ): string => `SELECT '[' || coalesce(group_concat(row), '') || ']' AS json
-    FROM (SELECT ${row} AS row FROM jobs NOT INDEXED WHERE id IN (${ids}) AND ${passing} ${order} ${window})`;
+    FROM (SELECT ${row} AS row FROM jobs NOT INDEXED WHERE ${chosen} ${order} ${window})`;
   const parsed = (result: unknown): Pick<JobRow, Field>[] =>
     JSON.parse((result as [{ json: string }])[0].json) as Pick<JobRow, Field>[];
 
@@ -98,7 +98,7 @@ export async function readJobs<Field extends keyof JobRow>(
     const found = await reader.all<{ id: number }>(`${matches('id')} LIMIT ${known?.total ?? few + 1}`, parameters);
     if (found.length <= few) {
       const ids = JSON.stringify(found.map(({ id }) => id));
-      const sql = rowsAmong('SELECT value FROM json_each(@ids)', 'LIMIT @limit OFFSET @offset');
+      const sql = rowsWhere(`id IN (SELECT value FROM json_each(@ids)) AND ${passing}`, 'LIMIT @limit OFFSET @offset');
       return { rows: parsed(await reader.all(sql, { ...parameters, ids })), total: found.length };
     }
   }
@@ -115,7 +115,7 @@ export async function readJobs<Field extends keyof JobRow>(
   // A page that holds every match needs no contest for its places.
   const isWhole = known && query.offset === 0 && known.total <= query.limit;
   const [rows, totals] = await reader.read(
-    { sql: rowsAmong(isWhole ? `${matches('id')} LIMIT ${known.total}` : page), parameters },
+    { sql: rowsWhere(`id IN (${isWhole ? `${matches('id')} LIMIT ${known.total}` : page})`), parameters },
     { sql: tally ?? `SELECT sum(part) AS total FROM (${matches('count(*) AS part')})`, parameters },
   );
   return { rows: parsed(rows), total: (totals as [{ total: number }])[0].total };
