@@ -43,6 +43,7 @@ export class Dispatcher {
   readonly #sendAhead: SendAhead;
   /** Jobs with free units or attempts sent ahead. Only they have something to give up before a task of theirs ends. */
   readonly #loose = new Set<Job>();
+  readonly #leftWaiting: Job[] = [];
   #contestVersion = 0;
 
   constructor(services: Services, parts: DispatchParts) {
@@ -51,6 +52,9 @@ export class Dispatcher {
     this.#sendAhead = new SendAhead(parts.nodes, parts.grants, parts.attempts);
     const { journal } = services;
     journal.onSettle(() => this.#settle());
+    journal.onCommitted(() => {
+      for (const job of this.#leftWaiting.splice(0)) job.compact();
+    });
     // Reservations and put-off preemptions lapse with time alone.
     journal.every(5000, () => parts.book.live.size > 0 && journal.post(() => {}));
   }
@@ -71,8 +75,9 @@ export class Dispatcher {
     for (const job of advanced) {
       if (job.state === 'Running' && job.type !== 'Admin' && job.cores === 0 && job.holding?.attempts.size === 0)
         book.move(job, 'preempt');
-      if (job.state === 'Queued')
-        journal.emit('jobWaits', { job, reason: () => pendingReasonOf(job, this.#parts, journal.now).text });
+      if (job.state !== 'Queued') continue;
+      this.#leftWaiting.push(job);
+      journal.emit('jobWaits', { job, reason: () => pendingReasonOf(job, this.#parts, journal.now).text });
     }
     if (book.unsettled.size > 0) journal.post(() => {});
   }

@@ -27,7 +27,7 @@ export class Job {
   given: Partial<JobSettings> = {};
   /** What its template decided. */
   inherited: Partial<JobSettings> = {};
-  settings: JobSettings = jobDefaults;
+  #settings: JobSettings | null = null;
   pool: string = 'Default';
   /** Its place among jobs of its priority. */
   order: number = 0;
@@ -37,8 +37,7 @@ export class Job {
   errorMessage: string = '';
   submitTime: number | null = null;
   startTime: number | null = null;
-  /** Its run time counts from here. It starts afresh when the job has been preempted whole. */
-  /** A steady time, like `coresCountedAt`. */
+  /** Its run time counts from here. It starts afresh when the job has been preempted whole. A steady time. */
   runningSince: number | null = null;
   endTime: number | null = null;
   ending: Ending | null = null;
@@ -69,7 +68,17 @@ export class Job {
   configure(given: Partial<JobSettings>, inherited: Partial<JobSettings>): void {
     this.given = given;
     this.inherited = inherited;
-    this.settings = { ...jobDefaults, ...given, ...inherited };
+    this.#settings = null;
+  }
+
+  /** What is in force. */
+  get settings(): JobSettings {
+    return (this.#settings ??= { ...jobDefaults, ...this.given, ...this.inherited });
+  }
+
+  /** Drops what can be worked out again, which is a sixth of a job that waits in a long queue. */
+  compact(): void {
+    this.#settings = null;
   }
 
   add(task: Task): void {
