@@ -79,6 +79,11 @@ export class Head {
     return handler(parsed.data, call);
   }
 
+  /** Call for each connection that the network port accepts. */
+  makeWay(): void {
+    this.#cluster.services.journal.makeWay();
+  }
+
   /** Whose session the token belongs to. */
   callerOf(token: string): Caller | undefined {
     const session = this.sessions.find(token);

@@ -13,6 +13,8 @@ interface Change {
 const longestDelayMs = 2 ** 31 - 1;
 const unchanged = 'it takes no new work and nothing was changed';
 
+const mostWayMs = 1000;
+
 /**
  * The one path for change. Changes that arrive together are decided, one after another, in one
  * transaction; replies, orders and pushes go out only when it is durable. The whole group runs
@@ -37,6 +39,7 @@ export class JournalOf<Events> {
   readonly #timers = new Set<NodeJS.Timeout>();
   #queue: Change[] = [];
   #emitted = 0;
+  #makingWay = false;
 
   constructor(database: Database, log: ServiceLog, isDiskFull: boolean) {
     this.isDiskFull = isDiskFull;
@@ -54,8 +57,16 @@ export class JournalOf<Events> {
     return new Promise((resolve, reject) => {
       if (this.signal.aborted) reject(this.signal.reason);
       else if (this.isDiskFull) reject(new DiskFull(unchanged));
-      else if (this.#queue.push({ decide, resolve, reject }) === 1) setImmediate(() => this.#commitGroup());
+      else if (this.#queue.push({ decide, resolve, reject }) === 1) this.#commitSoon(performance.now());
     });
+  }
+
+  /**
+   * Puts the next commit off for a turn of the event loop. A server accepts one connection a turn, so with a long
+   * commit in each, thousands of nodes that dial at once would wait for tens of seconds.
+   */
+  makeWay(): void {
+    this.#makingWay = true;
   }
 
   /** A change that nobody waits for. */
@@ -136,6 +147,15 @@ export class JournalOf<Events> {
     for (const timer of this.#timers) clearTimeout(timer);
     for (const change of this.#queue.splice(0)) change.reject(reason);
     this.#closed.abort(reason);
+  }
+
+  #commitSoon(askedAt: number): void {
+    setImmediate(() => {
+      const waits = this.#makingWay && performance.now() - askedAt < mostWayMs;
+      this.#makingWay = false;
+      if (waits) this.#commitSoon(askedAt);
+      else this.#commitGroup();
+    });
   }
 
   #commitGroup(): void {

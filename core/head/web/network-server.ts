@@ -22,6 +22,7 @@ export async function networkServer(head: Head, host: ServiceContext, https: Ser
     // Nodes that have joined carry on through a restore.
     if (url !== `${apiPath}joining.standing`) head.cluster.backups.hold.checkRemoteAccess();
   });
+  server.server.on('connection', () => head.makeWay());
   await serveConsolePages(server, 'https');
   serveWebServices(server, head, host);
   serveNodes(server.server, head, (token) => head.cluster.joining.identify(token));

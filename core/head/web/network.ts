@@ -22,6 +22,8 @@ interface Port {
 }
 
 const retryMs = 5000;
+/** After a restart every node dials at once. */
+const backlog = 4096;
 
 /** The head's TLS port: closed until it is asked for, and from then on opened at every start. */
 export class Network {
@@ -114,7 +116,7 @@ export class Network {
     // The server itself loses sight of a connection once it has become a node's.
     const sockets = new Set<Socket>();
     server.server.on('connection', (socket) => sockets.add(socket.on('close', () => sockets.delete(socket))));
-    await server.listen({ ...address });
+    await server.listen({ ...address, backlog });
     this.#port = {
       address: { host: address.host, port: (server.server.address() as AddressInfo).port },
       pair,
