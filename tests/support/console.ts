@@ -66,6 +66,8 @@ export class ConsolePage {
 
   /** What axe finds serious or critical on the screen as it is now. */
   async accessibilityFaults(): Promise<string[]> {
+    // A button that is fading from disabled to enabled has the contrast of neither.
+    await this.page.addStyleTag({ content: '* { transition: none !important }' });
     const { violations } = await this.page.evaluate<AxeResults>(`${axe.source}; axe.run()`);
     return violations
       .filter(({ impact }) => impact === 'serious' || impact === 'critical')
