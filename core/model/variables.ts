@@ -18,3 +18,15 @@ export function foldVariables(...sets: Variables[]): Variables {
     folded.set(name.toUpperCase(), [folded.get(name.toUpperCase())?.[0] ?? name, value]);
   return Object.fromEntries(folded.values());
 }
+
+/** Changes replace what was set on a job or a task, except that variables and custom properties are merged into it. */
+export function withChanges<Given extends { environment?: Variables; customProperties?: Variables }>(
+  before: Given,
+  changes: Given,
+): Given {
+  const given = { ...before, ...changes };
+  for (const name of ['environment', 'customProperties'] as const) {
+    if (changes[name]) given[name] = mergeVariables(before[name], changes[name]);
+  }
+  return given;
+}

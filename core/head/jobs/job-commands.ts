@@ -4,7 +4,7 @@ import { changeableWhileRunning, jobProperties, type JobSettings } from '../../m
 import { hasEnded, type JobType } from '../../model/job-state.ts';
 import { Refusal } from '../../model/refusal.ts';
 import type { TaskSettings } from '../../model/task-properties.ts';
-import { mergeVariables } from '../../model/variables.ts';
+import { withChanges } from '../../model/variables.ts';
 import type { Journal, Services } from '../services.ts';
 import { counter } from '../store/counter.ts';
 import type { Admission, Terms } from './admission.ts';
@@ -40,11 +40,7 @@ function tasksOf(job: Job): TaskSettings[] {
 }
 
 export function merged(job: Job, changes: Given): Given {
-  const given = { ...job.given, ...changes };
-  for (const name of ['environment', 'customProperties'] as const) {
-    if (changes[name]) given[name] = mergeVariables(job.given[name], changes[name]);
-  }
-  return given;
+  return withChanges(job.given, changes);
 }
 
 function withMessage(sentence: string, message: string): string {

@@ -2,7 +2,7 @@ import type { JobState } from '../../model/job-state.ts';
 import { Refusal } from '../../model/refusal.ts';
 import type { TaskSettings } from '../../model/task-properties.ts';
 import type { TaskAddress, TaskCounts } from '../../model/task-state.ts';
-import { mergeVariables } from '../../model/variables.ts';
+import { withChanges } from '../../model/variables.ts';
 import { listed } from '../../model/wording.ts';
 import type { Services } from '../services.ts';
 import type { Attempt, Subtask } from './attempt.ts';
@@ -64,10 +64,7 @@ export class TaskCommands {
     checkJobIs(job, ['Configuring', 'Failed', 'Canceled'], 'changed');
     if (job.ending && old.state === 'Finished' && !old.openEnded)
       throw new Refusal('conflict', `Task ${old.idText()} is Finished and will not run again. Add a new task.`);
-    const given = { ...old.given, ...changes };
-    for (const name of ['environment', 'customProperties'] as const) {
-      if (changes[name]) given[name] = mergeVariables(old.given[name], changes[name]);
-    }
+    const given = withChanges(old.given, changes);
     checkTasks([settingsFrom(given)], old.number);
     if (
       (old.cursor > 1 || old.singledOut || old.rest !== 'Queued') &&
