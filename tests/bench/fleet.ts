@@ -28,6 +28,8 @@ interface Member {
 export class Fleet {
   /** How long each task that starts will take. */
   taskMs: () => number = () => Infinity;
+  /** Sees each order once the node has obeyed it, and may add to the node's reports. */
+  react: (node: SimulatedNode, order: Order) => void = () => {};
   readonly #members: Member[] = [];
   readonly #endsByTick = new Map<number, [Member, number][]>();
   readonly #ticker = setInterval(() => this.#endDueTasks(), tickMs);
@@ -85,6 +87,7 @@ export class Fleet {
     socket.on('message', (frame: Buffer) => {
       for (const order of JSON.parse(frame.toString()) as Order[]) {
         node.obey(order);
+        this.react(node, order);
         if (order.type !== 'welcome') continue;
         member.socket = socket;
         heartbeat = setInterval(() => socket.send(JSON.stringify([{ type: 'heartbeat', metrics }])), order.heartbeatMs);

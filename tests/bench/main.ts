@@ -9,6 +9,7 @@ import { footprint, manyNodes, tenTimesTheLoad } from './scale.ts';
 import { schedulingCost } from './scheduling.ts';
 import { sweepOnSlurm } from './slurm.ts';
 import { busySlots, hugeSubmit, plainSweep, shellSweep } from './sweeps.ts';
+import { everyCall } from './wide/index.ts';
 
 const suites: Record<string, Suite> = {
   sweep: plainSweep,
@@ -24,6 +25,7 @@ const suites: Record<string, Suite> = {
   reports: yearOfReports,
   console: largeConsole,
   growth: tenTimesTheLoad,
+  wide: everyCall,
 };
 
 const wanted = process.argv.slice(2);

@@ -3,6 +3,7 @@ import { runInNewContext } from 'node:vm';
 import { Scheduler } from '../../core/scheduler/scheduler.ts';
 import { aJob, aNode, aPolicy } from '../../core/scheduler/testing/builders.ts';
 import type { Demand, JobRequest, Policy, Unit } from '../../core/scheduler/types.ts';
+import { seededPicker } from './random.ts';
 
 export interface Cost {
   meanMs: number;
@@ -124,11 +125,6 @@ function variedJob(id: number, nodes: number, pick: (count: number) => number): 
   if (pick(3) === 0) request.nodeGroups = [`rack${pick(8)}`];
   if (pick(500) === 0) request.excludedNodes = [`N${pick(nodes)}`];
   return [request, demandOf(id)];
-}
-
-function seededPicker(): (count: number) => number {
-  let state = 1;
-  return (count) => (state = (state * 48_271) % 2_147_483_647) % count;
 }
 
 function timed(work: () => void): number {
