@@ -1,13 +1,15 @@
 # Hands a command to the running head, which saves the start of a Node process. Whenever that cannot be done,
-# or the head declines, the Node entry runs it. Sourced with `entry` (that command), `family` (the words after
-# "drover") and `folder` (the data folder) set. The other end is core/head/web/launcher-server.ts.
+# or the head declines, the Node entry runs it. Comes after `family` (the words after "drover") is set and
+# `startNode` is defined. The other end is core/head/web/launcher-server.ts.
 fail() { echo "${0##*/}: $1" >&2 && exit 1; }
 # A reader that has seen enough is no error.
 unwritten() { [[ -p /dev/stdout || -S /dev/stdout ]] && exit 0 || fail 'Cannot write the output.'; }
 
-# Exported, so that the head and the Node entry cannot mean two different clusters.
-export DROVER_HOME=${DROVER_HOME:-$folder}
-card=$DROVER_HOME/launcher.card
+# The folder that the Node entry would take: see DataFolder.from.
+own=${XDG_DATA_HOME:-~/.local/share}
+((EUID)) && usual=$own/drover-service/data || usual=/opt/drover-service/data
+[[ -r $usual ]] || usual=$own/drover
+card=${DROVER_HOME:-$usual}/launcher.card
 if [[ -O $card ]] && { read -r port hello welcome <"$card" && exec {head}<>"/dev/tcp/127.0.0.1/$port"; } 2>/dev/null; then
   trap '' PIPE
   if { echo "$hello" >&$head && read -r -t 2 -n 100 reply <&$head; } 2>/dev/null && [[ $reply == "$welcome" ]]; then
@@ -33,4 +35,4 @@ if [[ -O $card ]] && { read -r port hello welcome <"$card" && exec {head}<>"/dev
   trap - PIPE
   exec {head}>&-
 fi
-exec "${entry[@]}" "${family[@]}" "$@"
+startNode "${family[@]}" "$@"

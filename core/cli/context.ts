@@ -82,8 +82,8 @@ export interface Services {
   archive<Order extends ArchiveOrder>(order: Order): Promise<Archived[Order['action']]>;
   boot(): Promise<BootService>;
   openConsole(): Promise<ConsoleOutcome>;
-  /** Gives the folder that holds them. The `node` launcher keeps `nodeCommands` for the cluster. */
-  installLaunchers(nodeCommands: string[]): string;
+  /** Gives the folder that holds them. */
+  installLaunchers(): Promise<string>;
 }
 
 export class OutputClosed extends Error {}

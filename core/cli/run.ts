@@ -47,7 +47,8 @@ function inTermsOfOptions(error: unknown, command: Command, given: object): unkn
 }
 
 async function carryOut(route: Route, context: Context): Promise<number | void> {
-  await follow(route);
+  // Even a mistake is left to the caller's own program, which may know words that the head does not.
+  await follow(route).finally(() => 'brief' in route.target || context.declineUnlessBrief?.());
   const { target, rest } = route;
   if ('commands' in target) {
     if (rest.length === 0 || rest.some((word) => /^(\/|--?)(\?|h|help)$/i.test(word))) return showHelp(route, context);
@@ -56,7 +57,6 @@ async function carryOut(route: Route, context: Context): Promise<number | void> 
   const { options: typed, operands, words } = parseArguments(target, rest);
   const { help, json: asJson, scheduler, ...options } = typed;
   if (help) return showHelp(route, context);
-  if (!target.brief) context.declineUnlessBrief?.();
   const json = asJson === true;
   const show: Call['show'] = (data, lines) => printLines(context, json ? [JSON.stringify(data)] : lines());
   try {

@@ -92,7 +92,7 @@ test('the packaged app starts its own head, runs the lab, and can be replaced un
   expect(await user.api('jobs.get', { jobId: 1 })).toMatchObject({ finished: 500 });
   expect(readlinkSync(`/proc/${(await user.status()).headPid}/exe`)).toContain('/.local/share/drover-app/');
 
-  await user.shell(`job submit '/workdir:${user.home}' '${gate('go')}'`);
+  await user.shell(`NODE_OPTIONS=--no-such-option job submit '/workdir:${user.home}' '${gate('go')}'`);
   await ui.row('Jobs', 'Running').waitFor();
   child.kill();
   await once(child, 'exit');

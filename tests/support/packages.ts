@@ -1,12 +1,15 @@
 import { execFile } from 'node:child_process';
-import { chmodSync, chownSync, existsSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { chmodSync, chownSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { onTestFinished } from 'vitest';
+import { writePackageLaunchers } from '../../core/cli/local/linux/launchers.ts';
 import { DataFolder } from '../../core/host/data-folder.ts';
+import { installFolder } from '../../core/host/installation.ts';
 import { localApi } from '../../core/host/local-api.ts';
 import type { Api } from '../../core/contract/api.ts';
+import { copyRuntime } from '../../core/host/runtime.ts';
 import { stopServices } from '../../core/host/services.ts';
 
 const nobody = 65_534;
@@ -39,6 +42,16 @@ export class OrdinaryUser {
       if (existsSync(this.folder.path)) await stopServices(this.folder, true);
       rmSync(this.root, { recursive: true, force: true, maxRetries: 3 });
     });
+  }
+
+  /** Lays the commands out as the deb does, and resolves to the folder of the program. */
+  async installPackage(): Promise<string> {
+    const program = path.join(this.root, 'the package');
+    await copyRuntime(installFolder, program);
+    writePackageLaunchers(program);
+    const bin = path.join(program, 'bin');
+    for (const name of readdirSync(bin)) symlinkSync(path.join(bin, name), path.join(this.bin, name));
+    return program;
   }
 
   /** Resolves to the output of a script, and rejects if any of its commands fails. */

@@ -1,20 +1,11 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import {
-  appendFileSync,
-  existsSync,
-  readdirSync,
-  readFileSync,
-  readlinkSync,
-  symlinkSync,
-  writeFileSync,
-} from 'node:fs';
+import { appendFileSync, existsSync, readdirSync, readFileSync, readlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { taskXml } from '../../core/host/boot/scheduled-task.ts';
 import { askSupervisor } from '../../core/host/boot/supervisor-link.ts';
 import { DataFolder } from '../../core/host/data-folder.ts';
-import { installFolder } from '../../core/host/installation.ts';
-import { copyRuntime } from '../../core/host/runtime.ts';
+
 import { aStoppedCluster } from '../support/fixtures.ts';
 import { OrdinaryUser } from '../support/packages.ts';
 import { needProgram } from '../support/programs.ts';
@@ -34,17 +25,17 @@ case $2 in
     rm ~/main.pid ;;
 esac`;
 
+const loginctl = '#!/bin/sh\necho "$*" >> ~/calls';
+
 async function aUserWithDrover(tools) {
   const user = new OrdinaryUser();
-  const program = path.join(user.root, 'package');
-  await copyRuntime(installFolder, program);
-  for (const name of ['drover', 'job']) symlinkSync(`${program}/dist/cli/${name}.cjs`, path.join(user.bin, name));
+  const program = await user.installPackage();
   for (const [name, script] of Object.entries(tools)) writeFileSync(path.join(user.bin, name), script, { mode: 0o755 });
   return { user, program };
 }
 
 test('a task lives through a crash, a restart and an upgrade of the service', async () => {
-  const { user, program } = await aUserWithDrover({ systemctl, loginctl: '#!/bin/sh\necho "$*" >> ~/calls' });
+  const { user, program } = await aUserWithDrover({ systemctl, loginctl });
   onTestFinished(async () => {
     await askSupervisor(user.folder, 'exit');
   });
@@ -83,6 +74,20 @@ test('a task lives through a crash, a restart and an upgrade of the service', as
   expect(await user.status()).toMatchObject({ headPid: null, nodeManagerPid: null });
   expect(readdirSync(versions)).toEqual(['service.json']);
   expect(existsSync(user.folder.database)).toBe(true);
+});
+
+test("commands use the service's data folder while it is installed, with or without a Node process", async () => {
+  const { user } = await aUserWithDrover({ systemctl, loginctl });
+  onTestFinished(async () => {
+    await askSupervisor(new DataFolder(path.join(user.home, 'served')), 'exit');
+  });
+  const withoutNode = 'NODE_OPTIONS=--no-such-option';
+  await user.shell('drover start; DROVER_HOME=~/served drover service install');
+  await user.shell(`${withoutNode} job new /jobname:Served`);
+  expect(await user.shell('job export 1')).toContain('Served');
+
+  await user.shell('drover service uninstall');
+  expect(await user.shell(`${withoutNode} job new`)).toBe('Created job, ID: 1');
 });
 
 test('without systemd the install says so, and changes nothing', async () => {

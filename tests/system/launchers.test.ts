@@ -1,9 +1,11 @@
+import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { aCluster } from '../support/fixtures.ts';
+import { OrdinaryUser } from '../support/packages.ts';
 import { printed } from '../support/shell-checks.ts';
 
 const withLaunchers = 'eval "$(drover env)"';
@@ -82,4 +84,33 @@ test('with no DROVER_HOME, brief and other commands reach the cluster that the l
   const cluster = await aCluster();
   const script = `${withLaunchers}; unset DROVER_HOME; job submit true; job wait 1; node list`;
   expect(await printed(cluster, script)).toMatch(/HEAD +Online/);
+});
+
+test('words from standard input, as the PowerShell module sends them, reach the Node entry', async () => {
+  const script = `${withLaunchers}; echo '["job", "new"]' | drover --words-from-stdin`;
+  expect(await printed(await aCluster(), script)).toBe('Created job, ID: 1\n');
+});
+
+test("a package's commands find the owner's head with no Node process, and start Node for all else", async () => {
+  const user = new OrdinaryUser();
+  await user.installPackage();
+  await user.shell('drover start');
+  expect(await user.shell(`${withoutNode}; job submit true`)).toBe('Job has been submitted. ID: 1.');
+  await user.shell('job wait 1');
+  await expect(user.shell('XDG_DATA_HOME=~/other job new')).rejects.toThrow('No head node is running');
+  expect(await user.shell(`export HOME=/ DROVER_HOME=${user.folder.path}; ${withoutNode}; job new`)).toContain('ID: 2');
+});
+
+test("a package's commands give the Node entry to whoever does not own the data folder", async (context) => {
+  context.skip(process.getuid() !== 0, 'It takes root to be two accounts.');
+  const user = new OrdinaryUser();
+  await user.installPackage();
+  await user.shell('drover start');
+  const asRoot = (more) =>
+    spawnSync('job', ['new'], {
+      env: { ...user.options.env, DROVER_HOME: user.folder.path, ...more },
+      encoding: 'utf8',
+    });
+  expect(asRoot({ NODE_OPTIONS: '--no-such-option' }).stderr).toContain('--no-such-option');
+  expect(asRoot({}).stdout).toBe('Created job, ID: 1\n');
 });

@@ -1,7 +1,6 @@
 import { quoteWord } from '../../formats/shell-words.ts';
 import { command } from '../command.ts';
 import { flag } from '../options.ts';
-import { node } from './node/index.ts';
 
 const pathLines = {
   linux: (folder: string) => `export PATH=${quoteWord(folder)}:"$PATH"`,
@@ -22,7 +21,7 @@ export const env = command({
   options: { powershell: flag('Print the line for PowerShell, not for bash or cmd.') },
   examples: ['eval "$(drover env)"', 'drover env --powershell | Invoke-Expression'],
   async run({ options, show }, context) {
-    const folder = (await context.services()).installLaunchers(Object.keys({ ...node.commands, ...node.aliases }));
+    const folder = await (await context.services()).installLaunchers();
     const shell = options.powershell ? 'powershell' : context.platform;
     await show({ launcherFolder: folder }, () => [pathLines[shell](folder)]);
   },

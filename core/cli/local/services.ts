@@ -9,7 +9,6 @@ import { readLogSettings } from '../../host/log-settings.ts';
 import { openConsole } from '../../host/open-console.ts';
 import { servicePid, startServices, stopServices } from '../../host/services.ts';
 import type { Services, ServiceStatus } from '../context.ts';
-import { installLaunchers } from './launchers.ts';
 
 async function joinedStatus(folder: DataFolder): Promise<ServiceStatus['joined']> {
   const member = readMembership(folder);
@@ -37,6 +36,6 @@ export function localServices(folder: DataFolder): Services {
     archive: (order) => archive(folder, order),
     boot: async () => (await import('../../host/boot/boot-service.ts')).bootService(folder),
     openConsole: () => openConsole(folder),
-    installLaunchers: (nodeCommands) => installLaunchers(folder, nodeCommands),
+    installLaunchers: async () => (await import('./launchers.ts')).installLaunchers(folder),
   };
 }

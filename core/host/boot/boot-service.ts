@@ -1,4 +1,3 @@
-import { chmodSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../../model/refusal.ts';
@@ -6,12 +5,12 @@ import { DataFolder } from '../data-folder.ts';
 import { settingsWith, writeSettings } from '../folder-settings.ts';
 import { pinnedNode } from '../installation.ts';
 import { joinCluster } from '../join.ts';
-import { writeJsonFile } from '../json-file.ts';
+
 import { readMembership } from '../membership.ts';
 import { allRunning, startServices, stopServices, suspendServices } from '../services.ts';
 import { withSetupLog } from '../setup-log.ts';
 import { pruneVersions, versionedCopy } from '../versions.ts';
-import { readBootRecord, recordName, serviceFolder, type BootRecord } from './places.ts';
+import { readBootRecord, serviceFolder, writeBootRecord } from './places.ts';
 import { scheduledTask } from './scheduled-task.ts';
 import type { BootPlan } from './starter.ts';
 import { askSupervisor } from './supervisor-link.ts';
@@ -35,13 +34,6 @@ export interface BootService {
 
 const starter = process.platform === 'win32' ? scheduledTask : systemd;
 const startTries = 120;
-
-function saveRecord(record: BootRecord, root: string = ''): void {
-  const file = path.join(root, serviceFolder(), recordName);
-  mkdirSync(path.dirname(file), { recursive: true });
-  writeJsonFile(file, record);
-  chmodSync(file, 0o644);
-}
 
 async function planFor(folder: DataFolder, root: string = ''): Promise<BootPlan> {
   const copy = await versionedCopy(path.join(root, serviceFolder()));
@@ -102,13 +94,13 @@ async function installService(wanted: DataFolder, invitation?: string): Promise<
     );
   }
   const folder = await starter.dataFolder(record?.installed ? new DataFolder(record.dataFolder) : wanted);
-  saveRecord({ dataFolder: folder.path, installed: record?.installed ?? false });
+  writeBootRecord({ dataFolder: folder.path, installed: record?.installed ?? false });
   if (invitation !== undefined) await joinCluster(folder, invitation);
   await withSetupLog(folder, 'install', async (note) => {
     writeSettings(folder, settingsWith(folder, {}));
     const plan = await planFor(folder);
     await starter.register(plan);
-    saveRecord({ dataFolder: folder.path, installed: true });
+    writeBootRecord({ dataFolder: folder.path, installed: true });
     note(`At boot the system starts ${plan.supervisor}.`);
     await restart(folder);
   });
@@ -120,7 +112,7 @@ async function stageService(folder: DataFolder, root: string): Promise<string> {
   if (starter !== systemd) throw new Refusal('invalid', '--root is for Linux. Run the installer in the image.');
   const prefix = root.replace(/\/$/, '');
   const plan = await planFor(folder, prefix);
-  saveRecord({ dataFolder: folder.path, installed: true }, prefix);
+  writeBootRecord({ dataFolder: folder.path, installed: true }, prefix);
   return writeUnit(plan, root);
 }
 
@@ -129,7 +121,7 @@ async function uninstallService(): Promise<string> {
   const folder = await installedFolder();
   await stopWithoutHarm(folder);
   await starter.unregister();
-  saveRecord({ dataFolder: folder.path, installed: false });
+  writeBootRecord({ dataFolder: folder.path, installed: false });
   await pruneVersions(serviceFolder(), 0);
   return folder.path;
 }

@@ -1,7 +1,7 @@
-import { readdirSync } from 'node:fs';
+import { chmodSync, mkdirSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { readJsonFile } from '../json-file.ts';
+import { readJsonFile, writeJsonFile } from '../json-file.ts';
 
 export interface BootRecord {
   dataFolder: string;
@@ -33,10 +33,22 @@ export function serviceFolder(): string {
   return isSystemWide() ? '/opt/drover-service' : path.join(userFolder(process.env), 'drover-service');
 }
 
-export const recordName = 'service.json';
+const recordName = 'service.json';
 
 export function readBootRecord(): BootRecord | undefined {
   return readJsonFile(path.join(serviceFolder(), recordName));
+}
+
+/** `root` is that of a system image. */
+export function writeBootRecord(record: BootRecord, root: string = ''): void {
+  const folder = path.join(root, serviceFolder());
+  mkdirSync(folder, { recursive: true });
+  writeJsonFile(path.join(folder, recordName), record);
+  chmodSync(path.join(folder, recordName), 0o644);
+  // The shell launchers read no JSON.
+  const link = path.join(folder, 'data');
+  rmSync(link, { force: true });
+  if (record.installed && process.platform === 'linux') symlinkSync(record.dataFolder, link);
 }
 
 /** The installed service's data folder, if this account is admitted to it. So all administrators share one cluster. */

@@ -2,9 +2,7 @@ import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from '
 import path from 'node:path';
 import { launcher } from '../../../host/windows/launcher.ts';
 import { programs } from '../../registry.ts';
-
-/** Marks a folder of launchers, so that the `node` of one cluster never hands over to that of another. */
-export const launcherMarker = '.drover-launchers';
+import { launcherMarker } from '../node-launcher.ts';
 
 /** The launchers' names, each with its script in dist/cli and the words that come before the user's. */
 export type Commands = Record<string, string[]>;

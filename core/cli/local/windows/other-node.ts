@@ -1,13 +1,11 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { node } from '../../commands/node/index.ts';
-import { launcherMarker } from './launchers.ts';
+import { clusterWords, launcherMarker } from '../node-launcher.ts';
 
 /** What is typed after `node` and is none of HPC Pack's sub-commands is for Node.js. Exits if that is so. */
 export function passToNodeJs(typed: string, firstWord: string = ''): void {
-  const ours = [...Object.keys({ ...node.commands, ...node.aliases }), '/?', '/help'];
-  if (ours.includes(firstWord.toLowerCase()) || /^\/scheduler:/i.test(firstWord)) return;
+  if (clusterWords.includes(firstWord.toLowerCase()) || /^\/scheduler:/i.test(firstWord)) return;
   const folders = (process.env['PATH'] ?? '').split(';').filter((folder) => path.isAbsolute(folder));
   const program =
     folders

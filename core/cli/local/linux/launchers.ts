@@ -1,0 +1,72 @@
+/** The commands on PATH are scripts around resources/launcher.bash. */
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { quoteWord } from '../../../formats/shell-words.ts';
+import type { DataFolder } from '../../../host/data-folder.ts';
+import { installed, pinnedNode } from '../../../host/installation.ts';
+import { programs } from '../../registry.ts';
+import { clusterWords, launcherMarker } from '../node-launcher.ts';
+
+const names = ['drover', ...programs];
+const launcher = 'resources/launcher.bash';
+const entry = 'dist/cli/drover.cjs';
+
+/** With -p, bash reads neither BASH_ENV nor the caller's functions, which module systems make slow. */
+function programScript(name: string, startNode: string, body: string[]): string {
+  const family = name === 'drover' ? '' : name;
+  return ['#!/bin/bash -p', `family=(${family})`, `startNode() { ${startNode} "$@"; }`, ...body].join('\n');
+}
+
+function inAnyCase(word: string): string {
+  return word.replaceAll(/[a-z]/g, (letter) => `[${letter}${letter.toUpperCase()}]`).replace('?', String.raw`\?`);
+}
+
+function nodeScript(bin: string): string {
+  return `#!/bin/sh
+case $1 in ${[...clusterWords, '/scheduler:*'].map(inAnyCase).join(' | ')})
+  exec ${quoteWord(path.join(bin, 'drover'))} node "$@"
+esac
+set -f
+IFS=:
+for folder in $PATH; do
+  [ -f "$folder/node" ] && [ -x "$folder/node" ] && [ ! -e "$folder/${launcherMarker}" ] && exec "$folder/node" "$@"
+done
+exec ${quoteWord(pinnedNode())} "$@"
+`;
+}
+
+/** Also as `JOB` and `Job`, since HPC Pack's users type the names in any case. */
+function writeInEachCase(bin: string, name: string, script: string): void {
+  for (const spelling of [name.toUpperCase(), name.charAt(0).toUpperCase() + name.slice(1), name]) {
+    // Another shell may be running the script at this moment.
+    const draft = path.join(bin, `.${process.pid}.tmp`);
+    writeFileSync(draft, script, { mode: 0o700 });
+    renameSync(draft, path.join(bin, spelling));
+  }
+}
+
+/** For `drover env`. They use `folder` unless DROVER_HOME names another, and follow an upgrade of this installation. */
+export function writeFolderLaunchers(bin: string, folder: DataFolder): void {
+  const startNode = `exec ${quoteWord(pinnedNode())} ${quoteWord(installed(entry))}`;
+  const body = [
+    `export DROVER_HOME=\${DROVER_HOME:-${quoteWord(folder.path)}}`,
+    `. ${quoteWord(installed(launcher))}\n`,
+  ];
+  mkdirSync(bin, { recursive: true });
+  writeFileSync(path.join(bin, launcherMarker), '');
+  for (const name of names) writeInEachCase(bin, name, programScript(name, startNode, body));
+  writeInEachCase(bin, 'node', nodeScript(bin));
+}
+
+/**
+ * For a package, in the bin folder of its `runtime`, which may be moved and linked to. To find itself takes a script
+ * longer than a brief command does, so each holds its own copy of the launcher and looks only for Node.
+ */
+export function writePackageLaunchers(runtime: string): void {
+  const node = path.relative(runtime, pinnedNode(runtime));
+  const startNode = `self=$(readlink -f "$0"); exec "\${self%/bin/*}/${node}" "\${self%/bin/*}/${entry}"`;
+  const body = [readFileSync(path.join(runtime, launcher), 'utf8')];
+  mkdirSync(path.join(runtime, 'bin'));
+  for (const name of names)
+    writeFileSync(path.join(runtime, 'bin', name), programScript(name, startNode, body), { mode: 0o755 });
+}
