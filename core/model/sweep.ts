@@ -10,8 +10,8 @@ export function sweepIndex({ start, step }: Sweep, subtask: number): number {
 }
 
 /** A run of n asterisks becomes the index, filled with zeros to n digits and never cut. */
-export function withIndex(text: string, index: number): string {
-  if (!text.includes('*')) return text;
+export function withIndex(text: string, index: number | null): string {
+  if (index === null || !text.includes('*')) return text;
   const sign = index < 0 ? '-' : '';
   return text.replaceAll(/\*+/g, (run) => sign + String(Math.abs(index)).padStart(run.length, '0'));
 }

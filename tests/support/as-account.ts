@@ -3,6 +3,7 @@
  * and prints what a task then writes.
  */
 import { advapi32, checked, handleFrom } from '../../core/host/windows/library.ts';
+import { Environment } from '../../core/node/runner/environment.ts';
 import { variablesOf } from '../../core/node/runner/windows/environment.ts';
 import { Identity } from '../../core/node/runner/windows/identity.ts';
 import { impersonateInPool } from '../../core/node/runner/windows/impersonation.ts';
@@ -26,7 +27,9 @@ const identity = Object.assign(new Identity(), { token });
 const starter = new WindowsStarter(new Trees(), identity);
 loadProfile('PLANT\\analyst', token);
 impersonateInPool(token);
-const command = { line: 'echo %OS%', folder: 'C:\\', environment: variablesOf(token) };
+const environment = new Environment(null);
+environment.setAll(variablesOf(token));
+const command = { line: 'echo %OS%', folder: 'C:\\', environment };
 await starter.prepare(command);
 await new Promise((gone) => {
   starter.start(

@@ -72,9 +72,9 @@ export class Attempt implements TreeObserver {
       this.#traces = invocation.traces;
       if (this.seat.length > 1 && order.place === undefined) {
         this.launchers = act(() => new LauncherSocket(this.id, (report) => this.#observer.ask(report)));
-        invocation.environment[socketVariable] = this.launchers.file;
+        invocation.environment.set(socketVariable, this.launchers.file);
       }
-      if (!invocation.paths && starter.isPrepared(invocation)) this.#tree = starter.start(invocation, noFiles, this);
+      if (!invocation.streams && starter.isPrepared(invocation)) this.#tree = starter.start(invocation, noFiles, this);
       else void this.#prepareAndStart(starter, invocation);
     } catch (error) {
       this.#abandon(unstartable(error));
@@ -100,7 +100,7 @@ export class Attempt implements TreeObserver {
     const files = (this.#files = new TaskFiles());
     try {
       if (!starter.isPrepared(invocation)) await starter.prepare(invocation);
-      const streams = invocation.paths ? await files.open(invocation.paths) : noFiles;
+      const streams = invocation.streams ? await files.open(invocation.streams) : noFiles;
       if (!this.#abandoned) this.#tree = starter.start(invocation, streams, this);
     } catch (error) {
       this.#abandon(unstartable(error));

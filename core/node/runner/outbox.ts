@@ -3,7 +3,7 @@ import { steppedMs } from '../../host/clock.ts';
 import { CapturedOutput } from './captured-output.ts';
 import type { PageStore } from './page-store.ts';
 
-const batchMs = 50;
+const batchMs = 100;
 const chunkBytes = 256 * 1024;
 /** How much output may be on its way to the head's disk: of one attempt, and of all. */
 const attemptWindowBytes = 1024 * 1024;

@@ -1,6 +1,7 @@
 /** All that a runner needs of the operating system. */
 import type { Launch } from '../../contract/node-protocol.ts';
 import type { Variables } from '../../model/property.ts';
+import type { Environment } from './environment.ts';
 
 /** What a task leaves behind has this long to finish, as the `tee` in `work > >(tee log)` needs to. */
 export const lingerMs = 1000;
@@ -18,7 +19,7 @@ export interface Account {
 export interface Command {
   line: string;
   folder: string;
-  environment: Variables;
+  environment: Environment;
 }
 
 /** Open files. With none, input is empty and output is captured. */

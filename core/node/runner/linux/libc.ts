@@ -11,12 +11,13 @@ function call<Arguments extends unknown[]>(prototype: string): Call<Arguments> {
 }
 
 export const libc = {
-  spawn: call<[Int32Array, string, Memory, Memory, (string | null)[], (string | null)[]]>(
-    'int posix_spawn(void *pid, const char *file, void *actions, void *attributes, const char **argv, const char **envp)',
+  spawn: call<[Int32Array, string, Memory, Memory, (string | null)[], Memory]>(
+    'int posix_spawn(void *pid, const char *file, void *actions, void *attributes, const char **argv, void *envp)',
   ),
   initActions: call<[Memory]>('int posix_spawn_file_actions_init(void *actions)'),
   destroyActions: call<[Memory]>('int posix_spawn_file_actions_destroy(void *actions)'),
   addDup2: call<[Memory, number, number]>('int posix_spawn_file_actions_adddup2(void *actions, int from, int to)'),
+  addChdir: call<[Memory, string]>('int posix_spawn_file_actions_addchdir_np(void *actions, const char *folder)'),
   initAttributes: call<[Memory]>('int posix_spawnattr_init(void *attributes)'),
   setFlags: call<[Memory, number]>('int posix_spawnattr_setflags(void *attributes, short flags)'),
   setDefaultSignals: call<[Memory, Memory]>('int posix_spawnattr_setsigdefault(void *attributes, void *signals)'),

@@ -23,20 +23,22 @@ const pid = new Int32Array(1);
 const tagLimits = new BigInt64Array([0n, -1n]);
 
 /** Descriptor numbers are reused, so a sweep needs only a few of these. */
-const redirections = new Map<string, Buffer>();
+const knownActions = new Map<string, Buffer>();
 
-function redirection(descriptors: number[]): Buffer {
-  const key = descriptors.join();
-  const known = redirections.get(key);
+/** What a new process does before its program is loaded: it takes its streams and enters its folder. */
+export function fileActions(folder: string, { stdin, stdout, stderr }: Streams, pipe: number): Buffer {
+  const key = `${stdin} ${stdout} ${stderr} ${pipe} ${folder}`;
+  const known = knownActions.get(key);
   if (known) return known;
-  if (redirections.size === 1000) {
-    for (const old of redirections.values()) libc.destroyActions(old);
-    redirections.clear();
+  if (knownActions.size === 1000) {
+    for (const old of knownActions.values()) libc.destroyActions(old);
+    knownActions.clear();
   }
   const actions = opaque();
   libc.initActions(actions);
-  descriptors.forEach((from, to) => libc.addDup2(actions, from, to));
-  redirections.set(key, actions);
+  [stdin ?? nothing, stdout ?? pipe, stderr ?? pipe].forEach((from, to) => libc.addDup2(actions, from, to));
+  libc.addChdir(actions, folder);
+  knownActions.set(key, actions);
   return actions;
 }
 
@@ -50,15 +52,8 @@ export function setTag(tag: number): void {
   }
 }
 
-/** Starts a process group in the current folder. Returns its id, or a negative errno. `environment` ends in null. */
-export function spawn(
-  file: string,
-  words: string[],
-  environment: (string | null)[],
-  streams: Streams,
-  pipe: number,
-): number {
-  const actions = redirection([streams.stdin ?? nothing, streams.stdout ?? pipe, streams.stderr ?? pipe]);
-  const errno = libc.spawn(pid, file, actions, attributes, [...words, null], environment);
+/** Starts a process group. Returns its id, or a negative errno. */
+export function spawn(file: string, words: string[], variables: BigUint64Array, actions: Buffer): number {
+  const errno = libc.spawn(pid, file, actions, attributes, [...words, null], variables);
   return errno === 0 ? pid[0]! : -errno;
 }

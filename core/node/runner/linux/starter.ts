@@ -1,11 +1,12 @@
-import { constants, existsSync } from 'node:fs';
+import { accessSync, constants, existsSync } from 'node:fs';
 import { access, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { trustMs, type Command, type Starter, type Streams, type Tree, type TreeObserver } from '../platform.ts';
 import { cannot, PlaceFault } from '../unstartable.ts';
+import { environmentTable } from './environment-table.ts';
 import { OutputPipe } from './output-pipe.ts';
 import { plainWords, steersBash } from './plain-command.ts';
-import { setTag, spawn } from './spawn.ts';
+import { fileActions, setTag, spawn } from './spawn.ts';
 import type { Trees } from './trees.ts';
 
 const bash = ['/bin/bash', '/usr/bin/bash', '/run/current-system/sw/bin/bash'].find((file) => existsSync(file));
@@ -29,11 +30,11 @@ async function isProgram(file: string): Promise<boolean> {
 }
 
 async function findProgram(program: string, { folder, environment }: Command): Promise<string | null> {
-  if (Object.keys(environment).some(steersBash)) return null;
+  if (Object.keys(environment.all()).some(steersBash)) return null;
   // Not normalized: ".." after a symbolic link is for the system to resolve.
   const from = (file: string): string => (path.isAbsolute(file) ? file : `${folder}/${file}`);
   if (program.includes('/')) return (await isProgram(from(program))) ? program : null;
-  for (const entry of environment['PATH']?.split(':') ?? []) {
+  for (const entry of environment.get('PATH')?.split(':') ?? []) {
     if (entry.startsWith('~')) return null;
     const file = `${entry || '.'}/${program}`;
     if (await isProgram(from(file))) return file;
@@ -41,12 +42,18 @@ async function findProgram(program: string, { folder, environment }: Command): P
   return null;
 }
 
-function enter(folder: string): void {
+/** One number tells of a failure to enter the folder and of one to start bash. */
+function whyNotStarted(folder: string, errno: number): Error {
   try {
-    process.chdir(folder);
+    accessSync(`${folder}/.`, constants.X_OK);
   } catch (error) {
-    throw cannot(`use the working folder ${folder}`, error, PlaceFault);
+    return unusable(folder, error);
   }
+  return bash ? cannot('start the command', { errno }) : new Error('The node has no bash to run the command.');
+}
+
+function unusable(folder: string, error: unknown): Error {
+  return cannot(`use the working folder ${folder}`, error, PlaceFault);
 }
 
 /** Starts a plain command directly, and any other, or one that cannot be started so, through bash. */
@@ -68,11 +75,11 @@ export class LinuxStarter implements Starter {
   async prepare(command: Command): Promise<void> {
     const { folder, environment } = command;
     await access(`${folder}/.`, constants.X_OK).catch((error: unknown) => {
-      throw cannot(`use the working folder ${folder}`, error, PlaceFault);
+      throw unusable(folder, error);
     });
     const program = this.#wordsOf(command)?.[0];
     const file = program === undefined ? null : await findProgram(program, command);
-    this.#lookUp = { folder, searchPath: environment['PATH'], program, file, time: performance.now() };
+    this.#lookUp = { folder, searchPath: environment.get('PATH'), program, file, time: performance.now() };
   }
 
   start(command: Command, streams: Streams, observer: TreeObserver): Tree {
@@ -91,18 +98,15 @@ export class LinuxStarter implements Starter {
 
   #spawn(command: Command, streams: Streams, pipe: number): number {
     const { line, folder, environment } = command;
-    const variables: (string | null)[] = [`PWD=${folder}`];
-    for (const name in environment) if (name !== 'PWD') variables.push(`${name}=${environment[name]}`);
-    variables.push(null);
+    environment.set('PWD', folder);
+    const variables = environmentTable(environment);
+    const actions = fileActions(folder, streams, pipe);
     const words = this.#wordsOf(command);
     const file = this.#lookUpFor(command)?.file;
-    enter(folder);
-    let pid = words && file ? spawn(file, words, variables, streams, pipe) : -1;
-    if (pid < 0 && bash) pid = spawn(bash, ['bash', '-c', '--', line], variables, streams, pipe);
-    // Staying would keep the folder's file system from being unmounted.
-    process.chdir('/');
-    if (pid > 0) return pid;
-    throw bash ? cannot('start the command', { errno: pid }) : new Error('The node has no bash to run the command.');
+    let pid = words && file ? spawn(file, words, variables, actions) : -1;
+    if (pid < 0 && bash) pid = spawn(bash, ['bash', '-c', '--', line], variables, actions);
+    if (pid < 0) throw whyNotStarted(folder, pid);
+    return pid;
   }
 
   #wordsOf({ line }: Command): ReturnType<typeof plainWords> {
@@ -114,7 +118,7 @@ export class LinuxStarter implements Starter {
     const lookUp = this.#lookUp;
     const fits =
       lookUp?.folder === command.folder &&
-      lookUp.searchPath === command.environment['PATH'] &&
+      lookUp.searchPath === command.environment.get('PATH') &&
       lookUp.program === this.#wordsOf(command)?.[0];
     return fits ? lookUp : undefined;
   }

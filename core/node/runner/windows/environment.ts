@@ -3,7 +3,6 @@ import koffi from 'koffi';
 import { checked, handleFrom, library, type Handle } from '../../../host/windows/library.ts';
 import { wide } from '../../../host/windows/wide.ts';
 import type { Variables } from '../../../model/property.ts';
-import { foldVariables } from '../../../model/variables.ts';
 
 const userenv = library('userenv.dll');
 const createBlock = userenv('int CreateEnvironmentBlock(void *block, intptr_t token, int inherit)');
@@ -28,7 +27,7 @@ export function variablesOf(token: Handle): Variables {
 
 /** Windows asks for it sorted by name. */
 export function environmentBlock(variables: Variables): Buffer {
-  const entries = Object.entries(foldVariables(variables));
+  const entries = Object.entries(variables);
   entries.sort(([a], [b]) => (a.toUpperCase() < b.toUpperCase() ? -1 : 1));
   return wide(entries.map(([name, value]) => `${name}=${value}\0`).join(''));
 }

@@ -74,7 +74,7 @@ export function spawn(
     null,
     1,
     CREATE_SUSPENDED | CREATE_UNICODE_ENVIRONMENT | CREATE_NO_WINDOW,
-    environmentBlock(environment),
+    environmentBlock(environment.all()),
     folder,
     startupInfo(inherited, token !== null),
     started,

@@ -1,0 +1,40 @@
+/** How a task learns of the cores, nodes and GPUs that it was given. */
+import type { Seat } from '../../contract/node-protocol.ts';
+import { installed } from '../../host/installation.ts';
+import type { Variables } from '../../model/property.ts';
+import { hydraHosts, launcherVariables } from '../mpi/hydra.ts';
+import type { Environment } from './environment.ts';
+import { hostList, writeHostFile } from './host-file.ts';
+
+function coresOf(seat: Seat): number {
+  return seat.reduce((sum, place) => sum + place.cores.length, 0);
+}
+
+export function seatVariables(seat: Seat, here: Seat[number] | undefined): Variables {
+  const nodes = `${seat.length} ${seat.map((place) => `${place.node} ${place.cores.length}`).join(' ')}`;
+  return {
+    CCP_NODES: nodes,
+    CCP_NODES_CORES: nodes,
+    CCP_NUMCPUS: String(coresOf(seat)),
+    CCP_COREIDS: here?.cores.join(' ') ?? '',
+    // Left to itself, CUDA numbers the fastest device first, which is not the node's order.
+    ...(here?.gpus.length ? { CUDA_VISIBLE_DEVICES: here.gpus.join(','), CUDA_DEVICE_ORDER: 'PCI_BUS_ID' } : {}),
+  };
+}
+
+/** Returns the files that it has written. What the task itself sets for Hydra stands. */
+export function describeToMpi(seat: Seat, environment: Environment): string[] {
+  if (seat.length === 1 && coresOf(seat) <= 1) return [];
+  if (process.platform === 'win32') {
+    // MS-MPI reads CCP_NODES.
+    if (seat.length > 1)
+      environment.set('PATH', `${installed('dist', 'node', 'mpi')};${environment.get('PATH') ?? ''}`);
+    return [];
+  }
+  const hosts = writeHostFile(hostList(seat, environment.get('CCP_MPI_HOSTFILE_FORMAT')));
+  const slots = writeHostFile(hydraHosts(seat));
+  environment.set('CCP_MPI_HOSTFILE', hosts);
+  const defaults = { HYDRA_HOST_FILE: slots, ...(seat.length > 1 && launcherVariables) };
+  for (const [name, value] of Object.entries(defaults)) environment.set(name, environment.get(name) ?? value);
+  return [hosts, slots];
+}
