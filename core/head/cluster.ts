@@ -13,6 +13,7 @@ import { joiningHandlers } from './joining/handlers.ts';
 import { Joining } from './joining/joining.ts';
 import { Removal } from './joining/removal.ts';
 import { openLogons } from './logons/handlers.ts';
+import { Vault } from './logons/vault.ts';
 import { logHandlers } from './logs/handlers.ts';
 import { openLogs } from './logs/logs.ts';
 import { openMpi } from './mpi/mpi.ts';
@@ -65,6 +66,7 @@ export function openCluster(host: ServiceContext, store: Store, head: HeadProces
   };
 
   const users = new Users(store.secrets);
+  const vault = new Vault(store.secrets, host.folder, users);
   const verifier = new Verifier(journal, users);
   const logs = openLogs(services);
   const nodes = new Nodes(services);
@@ -73,7 +75,7 @@ export function openCluster(host: ServiceContext, store: Store, head: HeadProces
   const connections = new Connections(services, nodes, life, logs.operations);
   const reportHandlers = openReports(services, nodes, logs.operations, () => jobs.scheduler.poolUsage());
   const policy = openPolicy(services, nodes, errands, logs.operations);
-  const jobs = openJobs(services, nodes, users, policy);
+  const jobs = openJobs(services, nodes, users, vault, policy);
   const removal = new Removal(services, nodes, life, jobs, logs.operations);
   const provisioning = openProvisioning(services, { nodes, life, errands, operations: logs.operations });
   const joining = new Joining(services, {
@@ -93,7 +95,7 @@ export function openCluster(host: ServiceContext, store: Store, head: HeadProces
     ...groupHandlers(services, nodes, logs.operations, jobs.book),
     ...jobHandlers(services, jobs),
     ...openDiagnostics(services, { nodes, errands, jobs, operations: logs.operations }),
-    ...openLogons(services, { users, nodes, errands, jobs }),
+    ...openLogons(services, { users, vault, nodes, errands, jobs }),
     ...openMpi(services, nodes, jobs),
     ...joiningHandlers(services, { network: head.network, joining, removal, nodes, operations: logs.operations }),
     ...logHandlers(services, {

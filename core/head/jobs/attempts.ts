@@ -1,48 +1,41 @@
-import type { Launch } from '../../contract/node-protocol.ts';
 import type { ReportOf } from '../../contract/node-reports.ts';
 import type { Unit } from '../../scheduler/types.ts';
-import type { ClusterNode } from '../nodes/cluster-node.ts';
 import type { Nodes } from '../nodes/nodes.ts';
 import type { Services } from '../services.ts';
 import { counter } from '../store/counter.ts';
-import type { Users } from '../users/users.ts';
 import { nodesOf, type Attempt, type AttemptResult, type StopIntent, type Subtask } from './attempt.ts';
 import type { JobBook } from './job-book.ts';
-import { launchOf, orderOf, runTimeOf } from './launch.ts';
+import { orderOf, runTimeOf } from './launch.ts';
+import type { Launches } from './launches.ts';
 import type { Misfits } from './misfits.ts';
 import type { Subtasks } from './subtasks.ts';
-import { noFacts, type Task } from './task.ts';
+import { noFacts } from './task.ts';
 import { addUsage } from './usage.ts';
 import { judge, type End } from './verdict.ts';
 
 type Measures = Omit<AttemptResult, 'state' | 'exitCode' | 'message'>;
 
-/** Processes that attempts have started on their other nodes. Their ids come from `nextId`. */
-export interface Offshoots {
-  has(id: number): boolean;
-  /** True if the attempt has some. They then end it, and acknowledge the report, when they are gone. */
-  takesOver(attempt: Attempt, report: ReportOf<'ended'>): boolean;
-}
-
 /** The life of attempts: sent, seated, started, and then ended, returned or lost. */
 export class Attempts {
   readonly nextId: () => number;
-  offshoots: Offshoots | null = null;
-  /** Whom a Windows node is to log on for a job's owner, and with what. */
-  logonFor: (owner: string, node: ClusterNode) => Pick<Launch, 'account' | 'logon'> | undefined = () => undefined;
   readonly #services: Services;
   readonly #nodes: Nodes;
-  readonly #users: Users;
+  readonly #launches: Launches;
   readonly #subtasks: Subtasks;
   readonly #misfits: Misfits;
   readonly #byNode = new Map<string, Map<number, Attempt>>();
-  /** Kept for one transaction, so that a task's attempts travel with one copy. */
-  readonly #launches = new Map<ClusterNode | boolean, Map<Task, Launch>>();
 
-  constructor(services: Services, book: JobBook, subtasks: Subtasks, nodes: Nodes, users: Users, misfits: Misfits) {
+  constructor(
+    services: Services,
+    book: JobBook,
+    subtasks: Subtasks,
+    nodes: Nodes,
+    launches: Launches,
+    misfits: Misfits,
+  ) {
     this.#services = services;
     this.#nodes = nodes;
-    this.#users = users;
+    this.#launches = launches;
     this.#subtasks = subtasks;
     this.#misfits = misfits;
     this.nextId = counter(services, 'attempt');
@@ -51,7 +44,6 @@ export class Attempts {
     }
     services.journal.on('nodeRemoved', ({ node }) => this.#byNode.delete(node.name));
     services.journal.on('clockStepped', ({ from, to }) => this.#moveStarts(to - from));
-    services.journal.onCommitted(() => this.#launches.clear());
   }
 
   /** The live attempts whose command runs, or waits to run, on the node. Oldest first. */
@@ -64,7 +56,7 @@ export class Attempts {
   /** With no units, the attempt is sent ahead. */
   send(subtask: Subtask, nodeName: string, units: Unit[] | null): Attempt {
     const node = this.#nodes.get(nodeName);
-    const launch = this.launchOf(subtask.task, node);
+    const launch = this.#launches.of(subtask.task, node);
     const { now } = this.#services.journal;
     const lease = launch.lease && { ...launch.lease, graceMs: launch.graceMs };
     const attempt: Attempt = {
@@ -168,24 +160,6 @@ export class Attempts {
 
   orderStop({ id, node, stop }: Attempt): void {
     if (stop) this.#nodes.get(node).link?.send({ type: 'stop', id, graceMs: stop.graceMs });
-  }
-
-  launchOf(task: Task, node: ClusterNode): Launch {
-    // Linux nodes differ only in being the head's or not.
-    const kind = node.hardware.platform === 'windows' ? node : node.isHead;
-    let launches = this.#launches.get(kind);
-    if (!launches) this.#launches.set(kind, (launches = new Map()));
-    let launch = launches.get(task);
-    if (!launch) {
-      const site = {
-        headName: this.#services.host.settings.name,
-        account: this.#users.accountOf(task.job.owner),
-        remote: !node.isHead,
-      };
-      launch = Object.assign(launchOf(task, this.#services.settings, site), this.logonFor(task.job.owner, node));
-      launches.set(task, launch);
-    }
-    return launch;
   }
 
   /** An attempt's end will be on the clock as it stands now, so its start must be too. */

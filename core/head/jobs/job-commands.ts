@@ -1,19 +1,17 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { JobDefinition } from '../../contract/api/jobs.ts';
 import { changeableWhileRunning, jobProperties, type JobSettings } from '../../model/job-properties.ts';
 import { hasEnded, type JobType } from '../../model/job-state.ts';
 import { Refusal } from '../../model/refusal.ts';
 import type { TaskSettings } from '../../model/task-properties.ts';
 import { withChanges } from '../../model/variables.ts';
-import type { Journal, Services } from '../services.ts';
-import { counter } from '../store/counter.ts';
-import type { Admission, Terms } from './admission.ts';
+import type { Journal } from '../services.ts';
+import type { Admission } from './admission.ts';
 import type { Endings } from './endings.ts';
 import type { JobBook } from './job-book.ts';
-import { Job } from './job.ts';
+import type { JobEdits } from './job-edits.ts';
+import type { Job } from './job.ts';
 import { planOf, type Queue } from './queue.ts';
-import type { Subtasks } from './subtasks.ts';
-import { settingsFrom, Task } from './task.ts';
+import { settingsFrom } from './task.ts';
 import {
   checkDependencies,
   checkHold,
@@ -30,7 +28,7 @@ type Given = Partial<JobSettings>;
 export interface CommandParts {
   book: JobBook;
   queue: Queue;
-  subtasks: Subtasks;
+  edits: JobEdits;
   endings: Endings;
   admission: Admission;
 }
@@ -51,16 +49,10 @@ function withMessage(sentence: string, message: string): string {
 export class JobCommands {
   readonly #journal: Journal;
   readonly #parts: CommandParts;
-  readonly #nextJobId: () => number;
-  readonly #nextTaskId: () => number;
-  readonly #nextOrder: () => number;
 
-  constructor(services: Services, parts: CommandParts) {
-    this.#journal = services.journal;
+  constructor(journal: Journal, parts: CommandParts) {
+    this.#journal = journal;
     this.#parts = parts;
-    this.#nextJobId = counter(services, 'job');
-    this.#nextTaskId = counter(services, 'task');
-    this.#nextOrder = counter(services, 'queue order');
   }
 
   create(owner: string, { settings, tasks }: JobDefinition, submit: boolean, type: JobType = 'Batch'): Job {
@@ -69,13 +61,9 @@ export class JobCommands {
     checkHold(settings.holdUntil, this.#journal.now);
     const terms = this.#parts.admission[submit ? 'admit' : 'draft']({ id: 0, owner, type }, settings, taskSettings);
 
-    const job = new Job(this.#nextJobId(), owner, type, this.#journal.now);
-    job.pool = terms.pool;
-    job.configure(terms.given, terms.inherited);
-    this.#parts.book.live.set(job.id, job);
-    this.#journal.emit('jobCreated', { job });
-    this.#append(job, [...tasks, ...terms.chores]);
-    if (submit) this.#enqueue(job, 'submit', owner);
+    const job = this.#parts.edits.create(owner, type, terms);
+    this.#parts.edits.append(job, [...tasks, ...terms.chores]);
+    if (submit) this.#parts.edits.enqueue(job, 'submit', owner);
     return job;
   }
 
@@ -101,7 +89,7 @@ export class JobCommands {
       if (added.some((task) => task.dependsOn.length > 0)) checkDependencies(all);
       this.#parts.queue.check(planOf(job, added));
     }
-    this.#append(job, tasks);
+    this.#parts.edits.append(job, tasks);
     return first;
   }
 
@@ -110,7 +98,7 @@ export class JobCommands {
     this.#parts.book.checkStep(job, 'submit', 'Configuring', 'submitted');
     checkHold(changes.holdUntil, this.#journal.now);
     this.#admit(job, merged(job, changes), rewrite, by);
-    this.#enqueue(job, 'submit', by);
+    this.#parts.edits.enqueue(job, 'submit', by);
   }
 
   modify(job: Job, changes: Given, by: string): void {
@@ -136,8 +124,8 @@ export class JobCommands {
       ? admission.amend(job, given, changed)
       : admission[job.isActive ? 'admit' : 'draft'](job, given, tasksOf(job));
     if (isUnderWay && job.type === 'Batch' && changes.excludedNodes) admission.checkRunnable(job, terms, tasksOf(job));
-    this.#configure(job, terms, by);
-    this.#append(job, terms.chores);
+    this.#parts.edits.configure(job, terms, by);
+    this.#parts.edits.append(job, terms.chores);
   }
 
   reconfigure(job: Job, by: string): void {
@@ -145,7 +133,7 @@ export class JobCommands {
     this.#parts.book.checkStep(job, 'configure', 'Queued, Failed or Canceled', 'taken back to Configuring');
     if (job.state === 'Queued' && job.startTime !== null)
       throw new Refusal('conflict', `Job ${job.id} has started. Cancel it first.`);
-    if (job.ending) this.#reopen(job);
+    if (job.ending) this.#parts.edits.reopen(job);
     this.#parts.book.move(job, 'configure', by);
   }
 
@@ -180,67 +168,16 @@ export class JobCommands {
     checkNotAdmin(job);
     this.#parts.book.checkStep(job, 'requeue', 'Running, Failed or Canceled', 'requeued');
     this.#admit(job, job.given, rewrite, by);
-    this.#reopen(job);
-    this.#enqueue(job, 'requeue', by);
+    this.#parts.edits.reopen(job);
+    this.#parts.edits.enqueue(job, 'requeue', by);
   }
 
   #admit(job: Job, given: Given, rewrite: JobDefinition | null, by: string): void {
     const tasks = rewrite?.tasks.map(settingsFrom) ?? tasksOf(job);
     if (rewrite) checkRewrite(job, tasks);
     const terms = this.#parts.admission.admit(job, rewrite?.settings ?? given, tasks);
-    this.#configure(job, terms, by);
-    for (const [index, old] of job.tasks.entries()) {
-      const rewritten = rewrite?.tasks[index];
-      if (!rewritten || isDeepStrictEqual(old.settings, tasks[index])) continue;
-      job.tasks[index] = old.redefined(rewritten);
-      this.#journal.emit('taskModified', { task: job.tasks[index] });
-    }
-    this.#append(job, [...(rewrite?.tasks.slice(job.tasks.length) ?? []), ...terms.chores]);
-  }
-
-  #configure(job: Job, { given, inherited, pool }: Terms, by: string): void {
-    if (isDeepStrictEqual([given, inherited, pool], [job.given, job.inherited, job.pool])) return;
-    const before = job.settings;
-    job.pool = pool;
-    job.configure(given, inherited);
-    const changed = (Object.keys(before) as (keyof JobSettings)[]).filter(
-      (name) => !isDeepStrictEqual(before[name], job.settings[name]),
-    );
-    this.#journal.emit('jobModified', { job, changed, by });
-  }
-
-  #append(job: Job, given: JobDefinition['tasks']): void {
-    if (given.length === 0) return;
-    const tasks = given.map(
-      (settings, index) => new Task(this.#nextTaskId(), job, job.tasks.length + index + 1, settings),
-    );
-    for (const task of tasks) {
-      job.add(task);
-      if (!task.openEnded) task.recount(null, 'Queued', task.length);
-      if (!job.ending) continue;
-      task.setRest('Skipped');
-      task.facts.message = 'It was added after its job had ended. Requeue the job to run it.';
-    }
-    if (job.isActive) this.#parts.subtasks.enqueue(job, tasks);
-    this.#journal.emit('tasksAdded', { job, tasks });
-  }
-
-  #reopen(job: Job): void {
-    Object.assign(job, {
-      ending: null,
-      errorMessage: '',
-      startTime: null,
-      runningSince: null,
-      requeueCount: job.requeueCount + 1,
-    });
-    for (const task of job.tasks) this.#parts.subtasks.revive(task, false);
-  }
-
-  #enqueue(job: Job, step: 'submit' | 'requeue', by: string): void {
-    job.submitTime = this.#journal.now;
-    // A requeued job has had its turn in the queue, so it goes to the front of its priority.
-    job.order = step === 'requeue' ? -this.#nextOrder() : this.#nextOrder();
-    this.#parts.subtasks.rebuildBacklog(job);
-    this.#parts.book.move(job, step, by);
+    this.#parts.edits.configure(job, terms, by);
+    if (rewrite) this.#parts.edits.rewriteTasks(job, rewrite.tasks);
+    this.#parts.edits.append(job, terms.chores);
   }
 }

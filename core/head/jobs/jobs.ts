@@ -1,5 +1,6 @@
 import { Scheduler } from '../../scheduler/scheduler.ts';
 import type { Policy } from '../../scheduler/types.ts';
+import type { Vault } from '../logons/vault.ts';
 import type { Nodes } from '../nodes/nodes.ts';
 import { Activation } from '../policy/activation.ts';
 import type { JobPolicy } from '../policy/policy.ts';
@@ -13,7 +14,9 @@ import { Grants } from './grants.ts';
 import { JobBook } from './job-book.ts';
 import { cleanUpJobs } from './job-clean-up.ts';
 import { JobCommands } from './job-commands.ts';
+import { JobEdits } from './job-edits.ts';
 import { JobQueries } from './job-queries.ts';
+import { Launches } from './launches.ts';
 import { Misfits } from './misfits.ts';
 import { NodeWatch } from './node-watch.ts';
 import { Outputs } from './outputs.ts';
@@ -29,7 +32,9 @@ export interface Jobs {
   scheduler: Scheduler;
   queue: Queue;
   grants: Grants;
+  launches: Launches;
   attempts: Attempts;
+  nodeWatch: NodeWatch;
   endings: Endings;
   /** Work that users bring goes through `submissions`, which asks the filters first. */
   commands: JobCommands;
@@ -44,6 +49,7 @@ export function openJobs(
   services: Services,
   nodes: Nodes,
   users: Users,
+  vault: Vault,
   { templates, pools, filters }: JobPolicy,
 ): Jobs {
   const { journal, settings } = services;
@@ -59,12 +65,14 @@ export function openJobs(
   const outputs = new Outputs(services);
   const subtasks = new Subtasks(journal, book);
   const queue = new Queue(journal, book, scheduler, nodes, users);
-  const attempts = new Attempts(services, book, subtasks, nodes, users, new Misfits(journal, scheduler, nodes, queue));
+  const launches = new Launches(services, users, vault);
+  const misfits = new Misfits(journal, scheduler, nodes, queue);
+  const attempts = new Attempts(services, book, subtasks, nodes, launches, misfits);
   const grants = new Grants(services, book, scheduler, nodes, queue, attempts);
   const endings = new Endings(services, { book, scheduler, queue, subtasks, attempts });
   const parts = { journal, book, scheduler, nodes, queue, grants, subtasks, attempts, endings, outputs };
   new Dispatcher(services, { ...parts, activation: new Activation(services, filters, parts) });
-  new NodeWatch(services, parts);
+  const nodeWatch = new NodeWatch(services, parts);
   cleanUpJobs(services);
 
   for (const job of book.live.values()) {
@@ -81,9 +89,12 @@ export function openJobs(
   // An empty change, so that the dispatcher looks at them.
   journal.post(() => {});
 
-  const commands = new JobCommands(services, { ...parts, admission: new Admission(book, queue, templates, users) });
+  const admission = new Admission(book, queue, templates, users);
+  const commands = new JobCommands(journal, { ...parts, admission, edits: new JobEdits(services, book, subtasks) });
   return {
     ...parts,
+    launches,
+    nodeWatch,
     commands,
     submissions: new Submissions(book, commands, filters),
     taskCommands: new TaskCommands(services, parts),

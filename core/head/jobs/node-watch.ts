@@ -1,4 +1,4 @@
-import type { Report } from '../../contract/node-reports.ts';
+import type { Report, ReportOf } from '../../contract/node-reports.ts';
 import type { ClusterNode } from '../nodes/cluster-node.ts';
 import type { Nodes } from '../nodes/nodes.ts';
 import type { Journal, Services } from '../services.ts';
@@ -15,6 +15,13 @@ export interface NodeWatchParts {
   grants: Grants;
   attempts: Attempts;
   outputs: Outputs;
+}
+
+/** Processes that attempts have started on their other nodes. Their ids come from `Attempts.nextId`. */
+export interface Offshoots {
+  has(id: number): boolean;
+  /** True if the attempt has some. They then end it, and acknowledge the report, when they are gone. */
+  takesOver(attempt: Attempt, report: ReportOf<'ended'>): boolean;
 }
 
 /** Covers a renewal that was still on its way, and two clocks that run at slightly different rates. */
@@ -36,6 +43,7 @@ export function hasLapsed(
 
 /** What becomes of attempts when their nodes report, reconnect, change, fall silent or are lost. */
 export class NodeWatch {
+  offshoots: Offshoots | null = null;
   readonly #journal: Journal;
   readonly #clock: Clock;
   readonly #parts: NodeWatchParts;
@@ -76,7 +84,7 @@ export class NodeWatch {
         node.link?.send({ type: 'outputStored', id: report.id, offset: report.offset + bytes.length });
       } else if (report.type === 'ended') {
         if (attempt && report.traces) this.#journal.emit('tracesWritten', { attempt, traces: report.traces });
-        if (attempt && attempts.offshoots?.takesOver(attempt, report)) continue;
+        if (attempt && this.offshoots?.takesOver(attempt, report)) continue;
         if (attempt) attempts.ended(attempt, report);
         stored.push(report.id);
       } else if (report.type === 'returned') {
@@ -94,7 +102,7 @@ export class NodeWatch {
     const { attempts } = this.#parts;
     const live = attempts.on(node.name);
     for (const id of holding)
-      if (id > 0 && !live.has(id) && !attempts.offshoots?.has(id)) node.link?.send({ type: 'stop', id, graceMs: 0 });
+      if (id > 0 && !live.has(id) && !this.offshoots?.has(id)) node.link?.send({ type: 'stop', id, graceMs: 0 });
     for (const attempt of [...live.values()].reverse()) {
       if (holding.has(attempt.id)) attempts.orderStop(attempt);
       else if (forgetful || attempt.startTime !== null)

@@ -2,8 +2,8 @@ import type { LogonRow, logonMethods } from '../../contract/api/logons.ts';
 import { Refusal } from '../../model/refusal.ts';
 import type { Handlers, Services } from '../services.ts';
 import { checkAccountName } from '../users/users.ts';
-import { isAccount, Logons, type LogonParts } from './logons.ts';
-import type { StoredLogon } from './vault.ts';
+import { Logons, type LogonParts } from './logons.ts';
+import { isAccount, type StoredLogon } from './vault.ts';
 
 function rowOf({ account, rejection }: StoredLogon): LogonRow {
   return { account, rejection };
@@ -11,12 +11,13 @@ function rowOf({ account, rejection }: StoredLogon): LogonRow {
 
 export function openLogons(services: Services, parts: LogonParts): Handlers<typeof logonMethods> {
   const { journal } = services;
+  const { vault } = parts;
   const logons = new Logons(services, parts);
 
   /** The owner may name any account. Others have the one that an administrator gave them. */
   function accountFor(user: string, named: string | undefined): string {
     const mapped = parts.users.accountOf(user);
-    const account = named ?? logons.of(user)?.account ?? mapped;
+    const account = named ?? vault.of(user)?.account ?? mapped;
     if (account === null) throw new Refusal('invalid', 'Say whose password it is, with /user:DOMAIN\\NAME.');
     checkAccountName(account, 'account');
     if (mapped === null || isAccount(account, mapped)) return account;
@@ -25,22 +26,22 @@ export function openLogons(services: Services, parts: LogonParts): Handlers<type
 
   return {
     'logons.get': (_, { caller }) => {
-      const logon = logons.of(caller.name);
+      const logon = vault.of(caller.name);
       return logon ? rowOf(logon) : null;
     },
     'logons.set': ({ account: named, password, retry }, { caller: { name } }) =>
       journal.change(() => {
         const account = accountFor(name, named);
-        const former = logons.of(name);
+        const former = vault.of(name);
         // A script that gives a stale password with each job must not have it tried each time.
-        if (!retry && former?.account === account && logons.vault.passwordOf(former) === password) return rowOf(former);
-        const logon = logons.vault.set(name, account, password);
+        if (!retry && former?.account === account && vault.passwordOf(former) === password) return rowOf(former);
+        const logon = vault.set(name, account, password);
         logons.reviewJobs(name);
         return rowOf(logon);
       }),
     'logons.remove': (_, { caller: { name } }) =>
       journal.change(() => {
-        logons.vault.remove(name);
+        vault.remove(name);
         logons.reviewJobs(name);
       }),
   };

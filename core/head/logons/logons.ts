@@ -1,4 +1,3 @@
-import type { Launch } from '../../contract/node-protocol.ts';
 import { nameKey } from '../../model/node.ts';
 import type { Job } from '../jobs/job.ts';
 import type { Jobs } from '../jobs/jobs.ts';
@@ -8,10 +7,11 @@ import type { Nodes } from '../nodes/nodes.ts';
 import type { Services } from '../services.ts';
 import type { Users } from '../users/users.ts';
 import { Trials } from './trials.ts';
-import { Vault, type StoredLogon } from './vault.ts';
+import type { Vault } from './vault.ts';
 
 export interface LogonParts {
   users: Users;
+  vault: Vault;
   nodes: Nodes;
   errands: Errands;
   jobs: Jobs;
@@ -23,10 +23,6 @@ interface Obstacle {
   reason: string | null;
 }
 
-function logsOn({ hardware, switchesAccounts }: ClusterNode): boolean {
-  return hardware.platform === 'windows' && switchesAccounts;
-}
-
 function mayUse({ settings: { requestedNodes, nodeGroups, nodeGroupOp } }: Job, node: ClusterNode): boolean {
   const isIn = (group: string): boolean => node.groups.some((own) => nameKey(own) === nameKey(group));
   return (
@@ -35,14 +31,8 @@ function mayUse({ settings: { requestedNodes, nodeGroups, nodeGroupOp } }: Job, 
   );
 }
 
-/** Whether `account` is the mapped one, perhaps with the domain that the mapping leaves out. */
-export function isAccount(account: string, mapped: string): boolean {
-  return [account, account.replace(/^.*\\|@.*$/, '')].some((name) => nameKey(name) === nameKey(mapped));
-}
-
-/** Gives Windows nodes the passwords that they need, and keeps jobs from them for want of a good one. */
+/** Keeps jobs from Windows nodes for want of a good password. */
 export class Logons {
-  readonly vault: Vault;
   readonly #parts: LogonParts;
   readonly #trials: Trials;
   readonly #obstacles = new WeakMap<Job, Obstacle>();
@@ -50,19 +40,17 @@ export class Logons {
   #hasWindowsNodes: boolean;
   #reviewIsDue = false;
 
-  constructor({ journal, store, host }: Services, parts: LogonParts) {
-    const { jobs, nodes, errands } = (this.#parts = parts);
-    this.vault = new Vault(store.secrets, host.folder);
-    this.#trials = new Trials(journal, this.vault, errands, (user) => this.reviewJobs(user));
-    this.#hasWindowsNodes = nodes.all().some(logsOn);
-    jobs.attempts.logonFor = (owner, node) => (logsOn(node) ? this.#launchPart(owner) : undefined);
+  constructor({ journal }: Services, parts: LogonParts) {
+    const { vault, jobs, nodes, errands } = (this.#parts = parts);
+    this.#trials = new Trials(journal, vault, errands, (user) => this.reviewJobs(user));
+    this.#hasWindowsNodes = nodes.all().some((node) => node.logsOn);
     jobs.queue.barOf = (job) => this.#obstacles.get(job);
     jobs.queue.gates.push((job) => this.#obstacles.get(job)?.reason ?? null);
 
     for (const event of ['jobStateChanged', 'jobModified'] as const) journal.on(event, ({ job }) => this.#review(job));
     for (const event of ['nodeAdded', 'nodeChanged', 'nodeRemoved'] as const) {
       journal.on(event, ({ node }) => {
-        this.#hasWindowsNodes ||= logsOn(node);
+        this.#hasWindowsNodes ||= node.logsOn;
         if (!this.#hasWindowsNodes || this.#reviewIsDue) return;
         // Once for all the nodes that connect together.
         this.#reviewIsDue = true;
@@ -73,31 +61,17 @@ export class Logons {
       });
     }
     journal.on('userChanged', ({ name, removed }) => {
-      if (removed) this.vault.remove(name);
+      if (removed) vault.remove(name);
       this.reviewJobs(name);
     });
     // No node is connected yet, so this begins no trial, and writes nothing.
     this.reviewJobs();
   }
 
-  /** The user's password, unless an administrator has since mapped them to another account. */
-  of(user: string): StoredLogon | undefined {
-    const logon = this.vault.find(user);
-    const mapped = this.#parts.users.accountOf(user);
-    return logon && (mapped === null || isAccount(logon.account, mapped)) ? logon : undefined;
-  }
-
   /** Those of one user, or all. */
   reviewJobs(user?: string): void {
     if (!this.#hasWindowsNodes) return;
     for (const job of this.#parts.jobs.book.live.values()) if (job.owner === (user ?? job.owner)) this.#review(job);
-  }
-
-  #launchPart(user: string): Pick<Launch, 'account' | 'logon'> | undefined {
-    const logon = this.of(user);
-    if (!logon) return undefined;
-    const { account, id, rejection } = logon;
-    return rejection === null ? { account, logon: { password: this.vault.passwordOf(logon), stamp: id } } : { account };
   }
 
   #review(job: Job): void {
@@ -110,12 +84,12 @@ export class Logons {
   }
 
   #obstacleOf(job: Job): Obstacle | undefined {
-    const logon = this.of(job.owner);
+    const logon = this.#parts.vault.of(job.owner);
     const account = logon?.account ?? this.#parts.users.accountOf(job.owner);
     const standing = logon?.rejection === null ? this.#trials.standingOf(logon) : null;
     if (account === null || (standing?.trusted && !standing.due)) return undefined;
     const usable = this.#parts.nodes.all().filter((node) => node.switchesAccounts && mayUse(job, node));
-    const windows = usable.filter(logsOn);
+    const windows = usable.filter((node) => node.logsOn);
     if (windows.length === 0) return undefined;
     const nodes = windows.map(({ name }) => name);
     const unlessElsewhere = (reason: string): string | null => (windows.length === usable.length ? reason : null);

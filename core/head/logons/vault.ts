@@ -3,6 +3,8 @@ import type { Database, Statement } from 'better-sqlite3';
 import type { LogonRow } from '../../contract/api/logons.ts';
 import type { DataFolder } from '../../host/data-folder.ts';
 import { readJsonFile, writeJsonFile } from '../../host/json-file.ts';
+import { nameKey } from '../../model/node.ts';
+import type { Users } from '../users/users.ts';
 
 export interface StoredLogon extends LogonRow {
   user: string;
@@ -14,15 +16,22 @@ export interface StoredLogon extends LogonRow {
 const cipher = 'aes-256-gcm';
 const [nonceBytes, tagBytes] = [12, 16];
 
+/** Whether `account` is the mapped one, perhaps with the domain that the mapping leaves out. */
+export function isAccount(account: string, mapped: string): boolean {
+  return [account, account.replace(/^.*\\|@.*$/, '')].some((name) => nameKey(name) === nameKey(mapped));
+}
+
 /** Users' Windows passwords, encrypted. The key is in a file that no backup holds. */
 export class Vault {
+  readonly #users: Users;
   readonly #keyFile: string;
   readonly #byUser = new Map<string, StoredLogon>();
   readonly #save: Statement<[StoredLogon]>;
   readonly #delete: Statement<[string]>;
   #key: Buffer | undefined;
 
-  constructor(secrets: Database, folder: DataFolder) {
+  constructor(secrets: Database, folder: DataFolder, users: Users) {
+    this.#users = users;
     this.#keyFile = folder.file('logon-key.json');
     const key = readJsonFile<string>(this.#keyFile);
     if (key !== undefined) this.#key = Buffer.from(key, 'base64');
@@ -44,6 +53,13 @@ export class Vault {
 
   find(user: string): StoredLogon | undefined {
     return this.#byUser.get(user);
+  }
+
+  /** The user's password, unless an administrator has since mapped them to another account. */
+  of(user: string): StoredLogon | undefined {
+    const logon = this.find(user);
+    const mapped = this.#users.accountOf(user);
+    return logon && (mapped === null || isAccount(logon.account, mapped)) ? logon : undefined;
   }
 
   passwordOf({ sealed, id }: StoredLogon): string {

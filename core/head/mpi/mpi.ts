@@ -8,7 +8,7 @@ import { Ranks } from './ranks.ts';
 /** Ranks on a task's other nodes, and the list of its trace logs. */
 export function openMpi(services: Services, nodes: Nodes, jobs: Jobs): Handlers<typeof mpiMethods> {
   const { store, journal, changes } = services;
-  jobs.attempts.offshoots = new Ranks(services, nodes, jobs.attempts);
+  jobs.nodeWatch.offshoots = new Ranks(services, nodes, jobs.attempts, jobs.launches);
 
   const insert = store.cluster.prepare(
     'INSERT OR IGNORE INTO trace_logs (job_id, task, subtask, attempt_id, node, path, bytes) VALUES (?, ?, ?, ?, ?, ?, ?)',

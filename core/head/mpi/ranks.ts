@@ -2,9 +2,10 @@ import type { Report, ReportOf } from '../../contract/node-reports.ts';
 import { nameKey } from '../../model/node.ts';
 import { listed } from '../../model/wording.ts';
 import { seatOf, type Attempt } from '../jobs/attempt.ts';
-import type { Attempts, Offshoots } from '../jobs/attempts.ts';
+import type { Attempts } from '../jobs/attempts.ts';
 import { orderOf } from '../jobs/launch.ts';
-import { hasLapsed } from '../jobs/node-watch.ts';
+import type { Launches } from '../jobs/launches.ts';
+import { hasLapsed, type Offshoots } from '../jobs/node-watch.ts';
 import { addressOf } from '../nodes/addresses.ts';
 import type { ClusterNode } from '../nodes/cluster-node.ts';
 import type { Nodes } from '../nodes/nodes.ts';
@@ -24,13 +25,15 @@ export class Ranks implements Offshoots {
   readonly #services: Services;
   readonly #nodes: Nodes;
   readonly #attempts: Attempts;
+  readonly #launches: Launches;
   readonly #groups: RankGroups;
   readonly #heldEnds = new Map<Attempt, ReportOf<'ended'>>();
 
-  constructor(services: Services, nodes: Nodes, attempts: Attempts) {
+  constructor(services: Services, nodes: Nodes, attempts: Attempts, launches: Launches) {
     this.#services = services;
     this.#nodes = nodes;
     this.#attempts = attempts;
+    this.#launches = launches;
     const groups = (this.#groups = new RankGroups(services, attempts));
     const { journal } = services;
     journal.on('nodeReported', ({ node, reports }) => reports.forEach((report) => this.#take(node, report)));
@@ -98,7 +101,7 @@ export class Ranks implements Offshoots {
     if (!known && (attempt.stop || this.#heldEnds.has(attempt)))
       return this.#answer(attempt, request, neverRan('The task is being stopped.'));
     const group = known ?? this.#groups.add(this.#attempts.nextId(), attempt, request, node.name);
-    const launch = this.#attempts.launchOf(attempt.subtask.task, node);
+    const launch = this.#launches.of(attempt.subtask.task, node);
     group.launch = {
       ...launch,
       commandLine: report.commandLine,

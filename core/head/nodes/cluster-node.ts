@@ -121,6 +121,11 @@ export class ClusterNode implements NodeRecord {
     return cores.every((core) => core < this.hardware.cores) && (gpu ?? -1) < this.hardware.gpus.length;
   }
 
+  /** Whether it needs an account's password to run a task as that account. */
+  get logsOn(): boolean {
+    return this.hardware.platform === 'windows' && this.switchesAccounts;
+  }
+
   get offer(): NodeOffer {
     const { cores, sockets, memoryMb, gpus } = this.hardware;
     const { name, groups, switchesAccounts } = this;

@@ -1,0 +1,43 @@
+import type { Launch } from '../../contract/node-protocol.ts';
+import type { Vault } from '../logons/vault.ts';
+import type { ClusterNode } from '../nodes/cluster-node.ts';
+import type { Services } from '../services.ts';
+import type { Users } from '../users/users.ts';
+import { launchOf } from './launch.ts';
+import type { Task } from './task.ts';
+
+/** What a node is told of a task. Kept for one transaction, so that a task's attempts travel with one copy. */
+export class Launches {
+  readonly #services: Services;
+  readonly #users: Users;
+  readonly #vault: Vault;
+  readonly #byKindOfNode = new Map<ClusterNode | boolean, Map<Task, Launch>>();
+
+  constructor(services: Services, users: Users, vault: Vault) {
+    this.#services = services;
+    this.#users = users;
+    this.#vault = vault;
+    services.journal.onCommitted(() => this.#byKindOfNode.clear());
+  }
+
+  of(task: Task, node: ClusterNode): Launch {
+    // Linux nodes differ only in being the head's or not.
+    const kind = node.hardware.platform === 'windows' ? node : node.isHead;
+    let launches = this.#byKindOfNode.get(kind);
+    if (!launches) this.#byKindOfNode.set(kind, (launches = new Map()));
+    let launch = launches.get(task);
+    if (!launch) launches.set(task, (launch = this.#build(task, node)));
+    return launch;
+  }
+
+  #build(task: Task, node: ClusterNode): Launch {
+    const { host, settings } = this.#services;
+    const { owner } = task.job;
+    const site = { headName: host.settings.name, account: this.#users.accountOf(owner), remote: !node.isHead };
+    const launch = launchOf(task, settings, site);
+    const logon = node.logsOn ? this.#vault.of(owner) : undefined;
+    if (logon) launch.account = logon.account;
+    if (logon?.rejection === null) launch.logon = { password: this.#vault.passwordOf(logon), stamp: logon.id };
+    return launch;
+  }
+}
