@@ -1,11 +1,12 @@
 import type { Books } from './books.ts';
 import { fits, type Ask, type View } from './fit.ts';
 import { forecast } from './forecast.ts';
+import type { Job } from './job.ts';
+import type { Node } from './node.ts';
 import type { Pass } from './pass.ts';
 import { byRank, firstOf } from './queue.ts';
 import type { Shortfall, WaitReason } from './reason.ts';
 import { lackOf, shortfallOf } from './shortfalls.ts';
-import type { Job, Node } from './state.ts';
 import { Takings } from './takings.ts';
 
 type Ahead = Extract<WaitReason, { type: 'busy' }>['ahead'];

@@ -1,6 +1,7 @@
 import type { NodeOrder } from '../model/property.ts';
+import type { Job } from './job.ts';
+import type { Node } from './node.ts';
 import type { Shape } from './shape.ts';
-import type { Job, Node } from './state.ts';
 
 /** The least that is of use to a job, all at once. */
 export interface Ask {

@@ -1,5 +1,5 @@
 import type { Licenses } from '../model/property.ts';
-import type { Job } from './state.ts';
+import type { Job } from './job.ts';
 
 /** Counts by licence name, in lower case: names are typed by hand, in jobs and in the totals. */
 export class LicenseCounts {

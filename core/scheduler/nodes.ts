@@ -1,7 +1,7 @@
 import { fits, mostIn, together, type View } from './fit.ts';
+import { Node, type Space } from './node.ts';
 import type { Family, Lane } from './queue.ts';
 import type { Shape } from './shape.ts';
-import { Node, type Space } from './state.ts';
 import type { NodeOffer } from './types.ts';
 
 const journalLength = 8192;

@@ -1,12 +1,13 @@
 import type { Books } from './books.ts';
 import { honourEarmarks } from './earmarks.ts';
 import { mostIn, together, type Ask } from './fit.ts';
+import type { Job } from './job.ts';
+import type { Node } from './node.ts';
 import { Plan } from './plan.ts';
 import { portion, spoils } from './portions.ts';
 import { preempt } from './preemption.ts';
 import { firstOf, type Family, type Lane } from './queue.ts';
 import { Reservation } from './reservation.ts';
-import type { Job, Node } from './state.ts';
 import { Takings } from './takings.ts';
 
 /** How many blocked jobs, each of another shape, may reserve nodes and may contest held ones. The rest wait their turn. */

@@ -1,8 +1,8 @@
 import type { Books } from './books.ts';
 import { fit, type Ask, type Share, type View } from './fit.ts';
+import type { Job } from './job.ts';
 import { LicenseCounts } from './licenses.ts';
 import type { Reservation } from './reservation.ts';
-import type { Job } from './state.ts';
 import type { Decision } from './types.ts';
 
 type Grant = Extract<Decision, { type: 'grant' }>;

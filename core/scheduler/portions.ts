@@ -1,6 +1,6 @@
 import type { Books } from './books.ts';
 import { most, type Ask, type View } from './fit.ts';
-import type { Job } from './state.ts';
+import type { Job } from './job.ts';
 import type { Takings } from './takings.ts';
 
 /** How many units to give before the job's place in the queue is looked at again. */

@@ -1,8 +1,9 @@
 import { byStanding, type Books } from './books.ts';
 import { domains, mostIn, type Ask, type View } from './fit.ts';
-import type { Job, Node } from './state.ts';
+import type { Job } from './job.ts';
+import type { Node } from './node.ts';
 import { Takings } from './takings.ts';
-import type { Decision, Unit } from './types.ts';
+import type { Decision } from './types.ts';
 
 /** A search compares at most this many nodes beyond those that the job needs. */
 const spareChoices = 8;
@@ -92,14 +93,11 @@ function clear(books: Books, job: Job, { shape, need }: Ask, want: number, nodes
   }
   if (takings.units < need || takings.victims.length === 0) return null;
 
-  const byHolder = new Map<Job, Unit[]>();
-  for (const { job: holder, unit } of takings.victims) {
-    if (!byHolder.get(holder)?.push(unit)) byHolder.set(holder, [unit]);
-  }
   const victims = new Set(takings.victims.map(({ unit }) => unit));
   books.change(job, () => books.earmarks.set(job, { shares, victims, cores: Math.round(takings.cores) }));
   for (const node of shares.keys()) node.reservedFor ??= job;
-  return [...byHolder].map(([holder, units]) => {
+  return [...Map.groupBy(takings.victims, (victim) => victim.job)].map(([holder, taken]) => {
+    const units = taken.map(({ unit }) => unit);
     books.change(holder, () => {
       for (const unit of units) {
         books.leaving.add(unit);

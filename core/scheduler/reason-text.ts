@@ -1,5 +1,5 @@
 import { unitWords, type UnitType } from '../model/property.ts';
-import { counted, listed } from '../model/wording.ts';
+import { counted, jobsText, listed } from '../model/wording.ts';
 import type { Lack, NodeShortfall, WaitReason } from './reason.ts';
 
 const precedence = {
@@ -44,9 +44,7 @@ function sentences(reason: WaitReason): (string | false | null)[] {
       return [`${need}, and ${number(free)} of ${number(total)} ${free === 1 ? 'is' : 'are'} free.`];
     }
     case 'preempting':
-      return [
-        `Tasks of ${reason.jobIds.length > 1 ? 'jobs' : 'job'} ${listed(reason.jobIds)} are being stopped to make room.`,
-      ];
+      return [`Tasks of ${jobsText(reason.jobIds)} are being stopped to make room.`];
     case 'preempted':
       return ['The job is giving up resources to another job.'];
     case 'growthDisabled':

@@ -1,8 +1,9 @@
 import { bisect } from './bisect.ts';
 import { domains, mostIn, type Ask } from './fit.ts';
 import { fitsAt } from './forecast.ts';
+import type { Job } from './job.ts';
+import type { Node } from './node.ts';
 import type { Nodes } from './nodes.ts';
-import type { Job, Node } from './state.ts';
 
 interface Prospect {
   node: Node;

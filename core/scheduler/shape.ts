@@ -1,5 +1,6 @@
 import type { Bounds, UnitType } from '../model/property.ts';
-import type { Job, Node, Space } from './state.ts';
+import type { Job } from './job.ts';
+import type { Node, Space } from './node.ts';
 import type { JobRequest, NodeOffer } from './types.ts';
 
 /** The part of a request that decides where its next units may go. Jobs that are alike in this share one. */
@@ -76,6 +77,7 @@ export function termsOf(job: Job, timed: boolean): Terms {
   return terms;
 }
 
+/** Tells, for some terms, which nodes will do and how many units each has room for. */
 export class Shape {
   readonly terms: Terms;
   readonly #requested: ReadonlySet<string> | null;

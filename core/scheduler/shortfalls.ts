@@ -1,7 +1,8 @@
 import { most, type Ask, type View } from './fit.ts';
+import type { Job } from './job.ts';
+import type { Node, Space } from './node.ts';
 import type { Lack, NodeShortfall, Shortfall } from './reason.ts';
 import { hardwareFor, type Shape } from './shape.ts';
-import type { Job, Node, Space } from './state.ts';
 
 const mostKinds = 6;
 const mostNames = 4;

@@ -1,6 +1,7 @@
 import { byStanding, type Books, type Pool } from './books.ts';
+import type { Job } from './job.ts';
+import type { Node } from './node.ts';
 import type { Shape } from './shape.ts';
-import type { Job, Node } from './state.ts';
 import type { Unit } from './types.ts';
 
 export interface Victim {

@@ -1,9 +1,9 @@
 import type { Books } from './books.ts';
 import { fit, most, type Ask } from './fit.ts';
 import { LicenseCounts } from './licenses.ts';
+import { Node } from './node.ts';
 import { Nodes } from './nodes.ts';
 import { byRank } from './queue.ts';
-import { Node } from './state.ts';
 import type { NodeOffer } from './types.ts';
 
 /** New nodes that can be had in lots, such as Slurm's allocations. */

@@ -1,49 +1,7 @@
 import type { UnitType } from '../model/property.ts';
 import { bisect } from './bisect.ts';
-import type { Demand, JobRequest, NodeOffer, Unit } from './types.ts';
-
-export class Job {
-  request: JobRequest;
-  min: number;
-  max: number;
-  /** Null while it holds nothing, which keeps a queued job small. */
-  nodes: Set<Node> | null = null;
-  units: number = 0;
-  cores: number = 0;
-  /** The part of its holdings that it has been told to give up. */
-  leavingUnits: number = 0;
-  leavingCores: number = 0;
-  /** When its run-time clock started. */
-  since: number = 0;
-  hadFirstGrant: boolean = false;
-  /** Goes before priority in the queue's order: 0, but for growth in Balanced mode. */
-  level: number = 0;
-  /** Among running jobs, the lowest is preempted first. */
-  standing: number = 0;
-  placeInLane: number = -1;
-  placeInPool: number = -1;
-
-  constructor(request: JobRequest, { min, max }: Demand) {
-    this.request = request;
-    this.min = min;
-    this.max = max;
-  }
-
-  get id(): number {
-    return this.request.id;
-  }
-
-  /** Whether it waits for its minimum, rather than to grow. */
-  get starting(): boolean {
-    return this.units < Math.max(this.min, 1);
-  }
-
-  /** When its run time is up, counting from `now` if it has not started. */
-  endsBy(now: number): number {
-    const { runTime } = this.request;
-    return runTime === null ? Infinity : (this.units > 0 ? this.since : now) + runTime * 1000;
-  }
-}
+import type { Job } from './job.ts';
+import type { NodeOffer, Unit } from './types.ts';
 
 /** What is free on a node: now, at a later time, or if some units were given up. */
 export interface Space {
@@ -58,6 +16,7 @@ export interface Space {
 
 type Stays = (job: Job, unit: Unit) => boolean;
 
+/** A node as the scheduler knows it: who holds what on it, and so what is free. */
 export class Node {
   offer: NodeOffer;
   readonly holdings: Map<Job, Set<Unit>> = new Map();
