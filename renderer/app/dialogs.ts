@@ -14,7 +14,7 @@ export const InDialog = createContext<OpenDialog | null>(null);
 
 let opened = 0;
 
-/** Shows a component that renders a `Dialog`, above those already open. It may be `lazy`. */
+/** Shows a component that renders a `Dialog`, above those already open. It may be `deferred`. */
 export function openDialog<Props extends object>(component: ComponentType<Props>, props: Props): void {
   const key = ++opened;
   const close = (): void => useDialogs.setState((all) => all.filter((dialog) => dialog.key !== key), true);

@@ -4,7 +4,7 @@ import type { Action, Icon } from './actions.ts';
 import type { AreaName } from './areas.ts';
 import type { Params } from './navigation.ts';
 
-/** What one folder of features/ adds to the console. It loads at once, so its components are `lazy`. */
+/** What one folder of features/ adds to the console. It loads at once, so its components are `deferred`. */
 export interface Feature {
   views?: View[];
   actions?: Action[];

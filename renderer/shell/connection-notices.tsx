@@ -3,12 +3,10 @@ import Alert from '@mui/material/Alert';
 import Button from '@mui/material/Button';
 import type { ReactNode } from 'react';
 import { useConnection } from '../api/connection.ts';
-import { desktop, isRemote } from '../app/desktop.ts';
+import { desktop, isRemote, reload } from '../app/desktop.ts';
 import { Code } from '../ui/facts.tsx';
 import { Empty } from '../ui/states.tsx';
 import { SignIn } from './sign-in.tsx';
-
-const reopen = (): void => desktop?.request('reopen');
 
 export function ConnectionBanner(): ReactNode {
   if (useConnection() !== 'lost') return null;
@@ -18,7 +16,7 @@ export function ConnectionBanner(): ReactNode {
       square
       action={
         desktop && (
-          <Button color="inherit" onClick={reopen}>
+          <Button color="inherit" onClick={reload}>
             {isRemote ? 'Connect Again' : 'Start the Head Node'}
           </Button>
         )
@@ -40,7 +38,7 @@ export function SignedOut(): ReactNode {
   return (
     <Empty icon={LockOutlined} title="You are not signed in" text={desktop ? 'The session has ended.' : inBrowser}>
       {desktop && (
-        <Button variant="contained" onClick={reopen}>
+        <Button variant="contained" onClick={reload}>
           Sign In Again
         </Button>
       )}

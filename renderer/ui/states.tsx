@@ -5,9 +5,10 @@ import Fade from '@mui/material/Fade';
 import { styled } from '@mui/material/styles';
 import Typography from '@mui/material/Typography';
 import type { UseQueryResult } from '@tanstack/react-query';
-import { Component, Suspense, type ReactNode } from 'react';
+import { Component, type ReactNode } from 'react';
 import { messageOf } from '../../core/model/refusal.ts';
 import type { Icon } from '../app/actions.ts';
+import { reload } from '../app/desktop.ts';
 import { Fill, Row } from './layout.tsx';
 
 const Centered = styled(Fill)({
@@ -77,7 +78,7 @@ export function Loaded<Data>({
   return query.data === undefined ? <Loading /> : children(query.data);
 }
 
-/** Keeps a part that fails, or whose code is still loading, from taking the console with it. */
+/** Keeps a part that fails from taking the console with it. */
 export class Boundary extends Component<{ children: ReactNode }, { error: unknown }> {
   override state = { error: null };
 
@@ -86,7 +87,6 @@ export class Boundary extends Component<{ children: ReactNode }, { error: unknow
   }
 
   override render(): ReactNode {
-    if (this.state.error) return <Failure error={this.state.error} retry={() => location.reload()} />;
-    return <Suspense fallback={<Loading />}>{this.props.children}</Suspense>;
+    return this.state.error ? <Failure error={this.state.error} retry={reload} /> : this.props.children;
   }
 }

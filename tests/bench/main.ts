@@ -7,6 +7,7 @@ import { restSubmits } from './rest.ts';
 import { yearOfReports } from './reports.ts';
 import { footprint, manyNodes, tenTimesTheLoad } from './scale.ts';
 import { schedulingCost } from './scheduling.ts';
+import { everyScreen } from './screens.ts';
 import { sweepOnSlurm } from './slurm.ts';
 import { busySlots, hugeSubmit, plainSweep, shellSweep } from './sweeps.ts';
 import { everyCall } from './wide/index.ts';
@@ -24,6 +25,7 @@ const suites: Record<string, Suite> = {
   memory: footprint,
   reports: yearOfReports,
   console: largeConsole,
+  screens: everyScreen,
   growth: tenTimesTheLoad,
   wide: everyCall,
 };

@@ -1,6 +1,6 @@
 import DataObject from '@mui/icons-material/DataObject';
-import { lazy } from 'react';
 import type { Feature } from '../../app/feature.ts';
+import { deferred } from '../../ui/deferred.tsx';
 
 export const clusterVariables: Feature = {
   views: [
@@ -10,7 +10,7 @@ export const clusterVariables: Feature = {
       title: 'Cluster Variables',
       icon: DataObject,
       permission: 'administer',
-      component: lazy(() => import('./variables-view.tsx')),
+      component: deferred(() => import('./variables-view.tsx')),
     },
   ],
 };

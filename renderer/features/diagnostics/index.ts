@@ -1,11 +1,11 @@
 import FactCheckOutlined from '@mui/icons-material/FactCheckOutlined';
 import MonitorHeartOutlined from '@mui/icons-material/MonitorHeartOutlined';
 import PlaylistPlay from '@mui/icons-material/PlaylistPlay';
-import { lazy } from 'react';
 import { diagnosticTests, runStates } from '../../../core/model/diagnostics.ts';
 import { api } from '../../api/call.ts';
 import type { Feature, TreeEntry } from '../../app/feature.ts';
 import { groupBy } from '../../app/group-by.ts';
+import { deferred } from '../../ui/deferred.tsx';
 import { matching } from '../../ui/grid/list-source.ts';
 import { diagnosticActions } from './actions.ts';
 import { outcomes } from './outcomes.ts';
@@ -41,7 +41,7 @@ export const diagnostics: Feature = {
       id: 'tests',
       title: 'Tests',
       icon: MonitorHeartOutlined,
-      component: lazy(() => import('./tests-view.tsx')),
+      component: deferred(() => import('./tests-view.tsx')),
       tree: testTree,
     },
     {
@@ -49,7 +49,7 @@ export const diagnostics: Feature = {
       id: 'test-runs',
       title: 'Test Runs',
       icon: PlaylistPlay,
-      component: lazy(() => import('./runs-view.tsx')),
+      component: deferred(() => import('./runs-view.tsx')),
       tree: runTree,
     },
     {
@@ -57,7 +57,7 @@ export const diagnostics: Feature = {
       id: 'test-results',
       title: 'Results by Node',
       icon: FactCheckOutlined,
-      component: lazy(() => import('./results-view.tsx')),
+      component: deferred(() => import('./results-view.tsx')),
       tree: resultTree,
     },
   ],

@@ -1,12 +1,12 @@
-import { lazy } from 'react';
 import type { ResultRow } from '../../../core/contract/api/diagnostics.ts';
 import type { TestAlias } from '../../../core/model/diagnostics.ts';
 import { openDialog } from '../../app/dialogs.ts';
+import { deferred } from '../../ui/deferred.tsx';
 import { nodeChoices } from '../nodes/node-choices.ts';
 
-const RunForm = lazy(() => import('./run-form.tsx'));
-const RunDialog = lazy(() => import('./run-dialog.tsx'));
-const ResultDialog = lazy(() => import('./result-dialog.tsx'));
+const RunForm = deferred(() => import('./run-form.tsx'));
+const RunDialog = deferred(() => import('./run-dialog.tsx'));
+const ResultDialog = deferred(() => import('./result-dialog.tsx'));
 
 /** What the form starts with. */
 export interface RunDraft {

@@ -1,12 +1,12 @@
 import ArticleOutlined from '@mui/icons-material/ArticleOutlined';
 import PlayArrowOutlined from '@mui/icons-material/PlayArrowOutlined';
 import StopOutlined from '@mui/icons-material/StopOutlined';
-import { lazy } from 'react';
 import { api } from '../../api/call.ts';
 import type { ClusterFacts } from '../../app/actions.ts';
 import type { Feature, TreeEntry } from '../../app/feature.ts';
 import { goTo, useNavigation } from '../../app/navigation.ts';
 import { preferenceOf, setPreference, type Preference } from '../../app/preferences.ts';
+import { deferred } from '../../ui/deferred.tsx';
 import { channelOf, channelParams, channelPlace, debugChannel } from './channels.ts';
 
 const showDebugLogs: Preference<boolean> = { key: 'showDebugLogs', initial: false };
@@ -46,7 +46,7 @@ export const eventViewer: Feature = {
       title: 'Event Logs',
       icon: ArticleOutlined,
       permission,
-      component: lazy(() => import('./events-view.tsx')),
+      component: deferred(() => import('./events-view.tsx')),
       tree,
     },
   ],

@@ -7,7 +7,6 @@ import FileDownloadOutlined from '@mui/icons-material/FileDownloadOutlined';
 import FileOpenOutlined from '@mui/icons-material/FileOpenOutlined';
 import LockOutlined from '@mui/icons-material/LockOutlined';
 import WorkOutlineOutlined from '@mui/icons-material/WorkOutlineOutlined';
-import { lazy } from 'react';
 import type { TemplateDetail } from '../../../core/contract/api/policy.ts';
 import { defaultName } from '../../../core/model/job-template.ts';
 import { api } from '../../api/call.ts';
@@ -19,12 +18,13 @@ import { mentionOf } from '../../app/named-subject.ts';
 import { goTo } from '../../app/navigation.ts';
 import { forEachRow } from '../../app/toasts.ts';
 import { confirm } from '../../ui/confirm.tsx';
+import { deferred } from '../../ui/deferred.tsx';
 import { jobTemplateSubject } from './subject.ts';
 
 type Rows = [TemplateDetail, ...TemplateDetail[]];
 
-const Editor = lazy(() => import('./template-editor.tsx'));
-const Permissions = lazy(() => import('./permissions-dialog.tsx'));
+const Editor = deferred(() => import('./template-editor.tsx'));
+const Permissions = deferred(() => import('./permissions-dialog.tsx'));
 
 async function importFile(): Promise<void> {
   const file = await pickFile('.xml');
@@ -60,7 +60,7 @@ export const jobTemplates: Feature = {
       area: 'Configuration',
       title: 'Job Templates',
       icon: DescriptionOutlined,
-      component: lazy(() => import('./templates-view.tsx')),
+      component: deferred(() => import('./templates-view.tsx')),
     },
   ],
   actions: [

@@ -46,7 +46,7 @@ export const jobs: Feature = {
       area: 'Job Management',
       title: 'Jobs',
       icon: WorkOutlineOutlined,
-      // It is the first view, and React would hold a lazy one back for 300 ms.
+      // The first view, so nothing is gained by deferring it.
       component: JobsView,
       tree: jobTree,
     },

@@ -1,8 +1,8 @@
-import { lazy } from 'react';
 import { openDialog } from '../../app/dialogs.ts';
 import { showToast } from '../../app/toasts.ts';
+import { deferred } from '../../ui/deferred.tsx';
 
-const JobDialog = lazy(() => import('./job-dialog.tsx'));
+const JobDialog = deferred(() => import('./job-dialog.tsx'));
 
 export function openJob(jobId: number): void {
   openDialog(JobDialog, { jobId });

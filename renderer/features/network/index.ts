@@ -1,12 +1,12 @@
 import LanOutlined from '@mui/icons-material/LanOutlined';
 import LinkOff from '@mui/icons-material/LinkOff';
 import VerifiedUserOutlined from '@mui/icons-material/VerifiedUserOutlined';
-import { lazy } from 'react';
 import { text } from '../../../core/model/property.ts';
 import { api } from '../../api/call.ts';
 import type { Command } from '../../app/actions.ts';
 import type { Feature } from '../../app/feature.ts';
 import { confirm } from '../../ui/confirm.tsx';
+import { deferred } from '../../ui/deferred.tsx';
 import { askFor } from '../../ui/form/fields-dialog.tsx';
 
 async function askAddress(): Promise<void> {
@@ -58,7 +58,7 @@ export const network: Feature = {
       title: 'Network',
       icon: LanOutlined,
       permission: 'administer',
-      component: lazy(() => import('./network-view.tsx')),
+      component: deferred(() => import('./network-view.tsx')),
     },
   ],
   actions: [

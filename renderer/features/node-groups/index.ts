@@ -1,14 +1,14 @@
 import CreateNewFolderOutlined from '@mui/icons-material/CreateNewFolderOutlined';
 import FolderOutlined from '@mui/icons-material/FolderOutlined';
-import { lazy } from 'react';
 import { api } from '../../api/call.ts';
 import { actionsOn } from '../../app/actions.ts';
 import { openDialog } from '../../app/dialogs.ts';
 import type { Feature } from '../../app/feature.ts';
+import { deferred } from '../../ui/deferred.tsx';
 import { nodeSubject } from '../nodes/subject.ts';
 import { editGroup } from './open.ts';
 
-const Membership = lazy(() => import('./membership.tsx'));
+const Membership = deferred(() => import('./membership.tsx'));
 
 const permission = 'administer';
 

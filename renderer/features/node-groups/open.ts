@@ -1,8 +1,8 @@
-import { lazy } from 'react';
 import type { GroupRow } from '../../../core/contract/api/groups.ts';
 import { openDialog } from '../../app/dialogs.ts';
+import { deferred } from '../../ui/deferred.tsx';
 
-const GroupEditor = lazy(() => import('./group-editor.tsx'));
+const GroupEditor = deferred(() => import('./group-editor.tsx'));
 
 /** With no group, makes a new one. */
 export function editGroup(group?: GroupRow): void {

@@ -1,15 +1,15 @@
 import ArchiveOutlined from '@mui/icons-material/ArchiveOutlined';
 import DescriptionOutlined from '@mui/icons-material/DescriptionOutlined';
 import Tune from '@mui/icons-material/Tune';
-import { lazy } from 'react';
 import { actionsOn } from '../../app/actions.ts';
 import { openDialog } from '../../app/dialogs.ts';
 import type { Feature } from '../../app/feature.ts';
+import { deferred } from '../../ui/deferred.tsx';
 import { nodeChoices } from '../nodes/node-choices.ts';
 import { namesOf, nodeSubject } from '../nodes/subject.ts';
 import { editLogSettings } from './open.ts';
 
-const CollectLogs = lazy(() => import('./collect-logs.tsx'));
+const CollectLogs = deferred(() => import('./collect-logs.tsx'));
 
 const permission = 'administer';
 const entries = [
@@ -25,7 +25,7 @@ export const nodeLogs: Feature = {
       title: 'Service Logs',
       icon: DescriptionOutlined,
       permission,
-      component: lazy(() => import('./node-logs-view.tsx')),
+      component: deferred(() => import('./node-logs-view.tsx')),
       tree: () => Promise.resolve(entries),
     },
   ],

@@ -1,8 +1,8 @@
-import { lazy } from 'react';
 import { api } from '../../api/call.ts';
 import { openDialog } from '../../app/dialogs.ts';
+import { deferred } from '../../ui/deferred.tsx';
 
-const LogSettingsForm = lazy(() => import('./log-settings.tsx'));
+const LogSettingsForm = deferred(() => import('./log-settings.tsx'));
 
 /** The form starts with the first node's settings. */
 export async function editLogSettings(nodes: string[]): Promise<void> {

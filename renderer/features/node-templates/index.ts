@@ -6,7 +6,6 @@ import EditOutlined from '@mui/icons-material/EditOutlined';
 import FileDownloadOutlined from '@mui/icons-material/FileDownloadOutlined';
 import FileOpenOutlined from '@mui/icons-material/FileOpenOutlined';
 import LayersOutlined from '@mui/icons-material/LayersOutlined';
-import { lazy } from 'react';
 import type { NodeTemplateRow } from '../../../core/contract/api/provisioning.ts';
 import { largestTemplateBytes, readNodeTemplate } from '../../../core/formats/node-template-json.ts';
 import { defaultName } from '../../../core/model/job-template.ts';
@@ -19,11 +18,12 @@ import { mentionOf } from '../../app/named-subject.ts';
 import { goTo } from '../../app/navigation.ts';
 import { forEachRow } from '../../app/toasts.ts';
 import { confirm } from '../../ui/confirm.tsx';
+import { deferred } from '../../ui/deferred.tsx';
 import { nodeTemplateSubject } from './subject.ts';
 
 type Rows = [NodeTemplateRow, ...NodeTemplateRow[]];
 
-const Editor = lazy(() => import('./template-editor.tsx'));
+const Editor = deferred(() => import('./template-editor.tsx'));
 
 async function importFile(): Promise<void> {
   const file = await pickFile('.json');
@@ -55,7 +55,7 @@ export const nodeTemplates: Feature = {
       title: 'Node Templates',
       icon: LayersOutlined,
       permission,
-      component: lazy(() => import('./templates-view.tsx')),
+      component: deferred(() => import('./templates-view.tsx')),
     },
   ],
   actions: [

@@ -2,18 +2,18 @@ import Add from '@mui/icons-material/Add';
 import DnsOutlined from '@mui/icons-material/DnsOutlined';
 import OpenInNew from '@mui/icons-material/OpenInNew';
 import WorkOutlineOutlined from '@mui/icons-material/WorkOutlineOutlined';
-import { lazy } from 'react';
 import { api } from '../../api/call.ts';
 import { actionsOn } from '../../app/actions.ts';
 import { openDialog } from '../../app/dialogs.ts';
 import type { Feature, SearchHit } from '../../app/feature.ts';
 import { goTo } from '../../app/navigation.ts';
+import { deferred } from '../../ui/deferred.tsx';
 import { nodeActions } from './node-actions.ts';
 import { nodeTree } from './node-tree.ts';
 import { openNode } from './open.ts';
 import { nodeSubject, nodesParam } from './subject.ts';
 
-const AddNode = lazy(() => import('./add-node.tsx'));
+const AddNode = deferred(() => import('./add-node.tsx'));
 
 async function search(text: string): Promise<SearchHit[]> {
   const { rows } = await api('nodes.list', {
@@ -40,7 +40,7 @@ export const nodes: Feature = {
       area: 'Node Management',
       title: 'Nodes',
       icon: DnsOutlined,
-      component: lazy(() => import('./nodes-view.tsx')),
+      component: deferred(() => import('./nodes-view.tsx')),
       tree: nodeTree,
     },
   ],

@@ -6,16 +6,16 @@ import PowerOffOutlined from '@mui/icons-material/PowerOffOutlined';
 import PowerOutlined from '@mui/icons-material/PowerOutlined';
 import Replay from '@mui/icons-material/Replay';
 import RestartAlt from '@mui/icons-material/RestartAlt';
-import { lazy } from 'react';
 import type { NodeRow } from '../../../core/contract/api/nodes.ts';
 import { api } from '../../api/call.ts';
 import type { RowAction } from '../../app/actions.ts';
 import { openDialog } from '../../app/dialogs.ts';
 import { confirm } from '../../ui/confirm.tsx';
+import { deferred } from '../../ui/deferred.tsx';
 import { nodesText, waysToVacate, workOn } from './consequences.ts';
 import { namesOf } from './subject.ts';
 
-const AssignTemplate = lazy(() => import('./assign-template.tsx'));
+const AssignTemplate = deferred(() => import('./assign-template.tsx'));
 
 /** It can be told to begin something, and is not in the midst of something else. */
 const isAtHand = ({ state, reachable }: NodeRow): boolean => reachable && (state === 'Online' || state === 'Offline');

@@ -1,9 +1,10 @@
 import Link from '@mui/material/Link';
-import { lazy, type ComponentType, type ReactNode } from 'react';
+import { type ComponentType, type ReactNode } from 'react';
 import type { NodeDetail } from '../../../core/contract/api/nodes.ts';
 import { useApi } from '../../api/queries.ts';
 import { useMay } from '../../app/console-context.ts';
 import { useSelection } from '../../app/selection.ts';
+import { deferred } from '../../ui/deferred.tsx';
 import { Code, Facts, PlainTable } from '../../ui/facts.tsx';
 import { bytesText, megabyte, numberText } from '../../ui/format.ts';
 import { Sheet } from '../../ui/layout.tsx';
@@ -17,7 +18,7 @@ import { OperationList } from '../operations/operation-list.tsx';
 import { operationSubject } from '../operations/subject.ts';
 import { NodeHealth } from './node-health.tsx';
 
-const NodeMetrics = lazy(() => import('./node-metrics.tsx'));
+const NodeMetrics = deferred(() => import('./node-metrics.tsx'));
 
 function Properties({ node }: { node: NodeDetail }): ReactNode {
   return (

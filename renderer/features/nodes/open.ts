@@ -1,7 +1,7 @@
-import { lazy } from 'react';
 import { openDialog } from '../../app/dialogs.ts';
+import { deferred } from '../../ui/deferred.tsx';
 
-const NodeDialog = lazy(() => import('./node-dialog.tsx'));
+const NodeDialog = deferred(() => import('./node-dialog.tsx'));
 
 export function openNode(name: string): void {
   openDialog(NodeDialog, { name });

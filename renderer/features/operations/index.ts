@@ -1,12 +1,12 @@
 import DnsOutlined from '@mui/icons-material/DnsOutlined';
 import History from '@mui/icons-material/History';
 import WorkOutlineOutlined from '@mui/icons-material/WorkOutlineOutlined';
-import { lazy } from 'react';
 import { operationStates } from '../../../core/model/log-entry.ts';
 import { api } from '../../api/call.ts';
 import { actionsOn } from '../../app/actions.ts';
 import type { Feature, TreeEntry } from '../../app/feature.ts';
 import { goTo } from '../../app/navigation.ts';
+import { deferred } from '../../ui/deferred.tsx';
 import { openJob } from '../jobs/open.ts';
 import { openNode } from '../nodes/open.ts';
 import { nodeSubject, nodesParam } from '../nodes/subject.ts';
@@ -35,7 +35,7 @@ export const operations: Feature = {
       title: 'Operations',
       icon: History,
       permission,
-      component: lazy(() => import('./operations-view.tsx')),
+      component: deferred(() => import('./operations-view.tsx')),
       tree,
     },
   ],

@@ -2,7 +2,6 @@ import Add from '@mui/icons-material/Add';
 import DeleteOutlined from '@mui/icons-material/DeleteOutlined';
 import EditOutlined from '@mui/icons-material/EditOutlined';
 import PieChartOutlined from '@mui/icons-material/PieChartOutlined';
-import { lazy } from 'react';
 import type { PoolRow } from '../../../core/contract/api/policy.ts';
 import { defaultName, mostPoolWeight } from '../../../core/model/job-template.ts';
 import { limits } from '../../../core/model/limits.ts';
@@ -14,6 +13,7 @@ import type { Feature } from '../../app/feature.ts';
 import { mentionOf } from '../../app/named-subject.ts';
 import { forEachRow } from '../../app/toasts.ts';
 import { confirm } from '../../ui/confirm.tsx';
+import { deferred } from '../../ui/deferred.tsx';
 import { askFor } from '../../ui/form/fields-dialog.tsx';
 import { poolSubject } from './subject.ts';
 
@@ -67,7 +67,7 @@ export const pools: Feature = {
       area: 'Configuration',
       title: 'Resource Pools',
       icon: PieChartOutlined,
-      component: lazy(() => import('./pools-view.tsx')),
+      component: deferred(() => import('./pools-view.tsx')),
     },
   ],
   actions: [

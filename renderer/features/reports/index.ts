@@ -2,9 +2,9 @@ import BarChart from '@mui/icons-material/BarChart';
 import PaymentsOutlined from '@mui/icons-material/PaymentsOutlined';
 import ShowChart from '@mui/icons-material/ShowChart';
 import StorageOutlined from '@mui/icons-material/StorageOutlined';
-import { lazy } from 'react';
 import { kindOf, reportNames } from '../../../core/model/reports.ts';
 import type { Feature } from '../../app/feature.ts';
+import { deferred } from '../../ui/deferred.tsx';
 import { editRates } from './open.ts';
 
 const area = 'Charts and Reports';
@@ -22,7 +22,7 @@ export const reports: Feature = {
       area,
       title: 'Monitoring Charts',
       icon: ShowChart,
-      component: lazy(() => import('./monitoring-view.tsx')),
+      component: deferred(() => import('./monitoring-view.tsx')),
     },
     {
       id: 'reports',
@@ -30,7 +30,7 @@ export const reports: Feature = {
       title: 'Reports',
       icon: BarChart,
       permission,
-      component: lazy(() => import('./reports-view.tsx')),
+      component: deferred(() => import('./reports-view.tsx')),
       tree: async () => [{ label: 'Reports', children: entries }],
     },
     {
@@ -39,7 +39,7 @@ export const reports: Feature = {
       title: 'SQL Queries',
       icon: StorageOutlined,
       permission,
-      component: lazy(() => import('./sql/sql-view.tsx')),
+      component: deferred(() => import('./sql/sql-view.tsx')),
     },
   ],
   actions: [

@@ -1,7 +1,7 @@
-import { lazy } from 'react';
 import { openDialog } from '../../app/dialogs.ts';
+import { deferred } from '../../ui/deferred.tsx';
 
-const RatesDialog = lazy(() => import('./rates-dialog.tsx'));
+const RatesDialog = deferred(() => import('./rates-dialog.tsx'));
 
 export function editRates(): void {
   openDialog(RatesDialog, {});

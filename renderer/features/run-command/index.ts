@@ -1,14 +1,14 @@
 import Terminal from '@mui/icons-material/Terminal';
-import { lazy } from 'react';
 import { actionsOn } from '../../app/actions.ts';
 import { openDialog } from '../../app/dialogs.ts';
 import type { Feature } from '../../app/feature.ts';
+import { deferred } from '../../ui/deferred.tsx';
 import { jobSubject } from '../jobs/subject.ts';
 import { nodeChoices } from '../nodes/node-choices.ts';
 import { namesOf, nodeSubject } from '../nodes/subject.ts';
 
-const CommandForm = lazy(() => import('./command-form.tsx'));
-const CommandOutput = lazy(() => import('./command-output.tsx'));
+const CommandForm = deferred(() => import('./command-form.tsx'));
+const CommandOutput = deferred(() => import('./command-output.tsx'));
 
 const permission = 'administer';
 

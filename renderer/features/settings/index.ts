@@ -1,10 +1,10 @@
 import Tune from '@mui/icons-material/Tune';
-import { lazy } from 'react';
 import { clusterParameters } from '../../../core/model/cluster-parameters.ts';
 import { api } from '../../api/call.ts';
 import type { Feature, SearchHit } from '../../app/feature.ts';
 import { goTo } from '../../app/navigation.ts';
 import { may } from '../../../core/model/roles.ts';
+import { deferred } from '../../ui/deferred.tsx';
 import { pages } from './pages.ts';
 
 export function goToSettings(page: string): void {
@@ -37,7 +37,7 @@ export const settings: Feature = {
       title: 'Cluster Settings',
       icon: Tune,
       permission: 'administer',
-      component: lazy(() => import('./settings-view.tsx')),
+      component: deferred(() => import('./settings-view.tsx')),
       tree: () => Promise.resolve([{ label: 'Cluster Settings', children: entries }]),
     },
   ],

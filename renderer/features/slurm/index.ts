@@ -5,7 +5,6 @@ import FactCheckOutlined from '@mui/icons-material/FactCheckOutlined';
 import HubOutlined from '@mui/icons-material/HubOutlined';
 import LayersOutlined from '@mui/icons-material/LayersOutlined';
 import Undo from '@mui/icons-material/Undo';
-import { lazy } from 'react';
 import { isWanted } from '../../../core/model/slurm.ts';
 import { counted } from '../../../core/model/wording.ts';
 import { api } from '../../api/call.ts';
@@ -14,9 +13,10 @@ import { openDialog } from '../../app/dialogs.ts';
 import type { Feature } from '../../app/feature.ts';
 import { goTo } from '../../app/navigation.ts';
 import { confirm } from '../../ui/confirm.tsx';
+import { deferred } from '../../ui/deferred.tsx';
 import { allocationSubject, partitionSubject } from './subjects.ts';
 
-const PartitionDialog = lazy(() => import('./partition-dialog.tsx'));
+const PartitionDialog = deferred(() => import('./partition-dialog.tsx'));
 const permission = 'administer';
 
 const partitionActions = actionsOn(partitionSubject, [
@@ -78,7 +78,7 @@ export const slurm: Feature = {
       title: 'Slurm Partitions',
       icon: HubOutlined,
       permission,
-      component: lazy(() => import('./partitions-view.tsx')),
+      component: deferred(() => import('./partitions-view.tsx')),
     },
     {
       id: 'slurm-allocations',
@@ -86,7 +86,7 @@ export const slurm: Feature = {
       title: 'Slurm Allocations',
       icon: LayersOutlined,
       permission,
-      component: lazy(() => import('./allocations-view.tsx')),
+      component: deferred(() => import('./allocations-view.tsx')),
       async tree() {
         const { rows } = await api('slurm.partitions', {});
         const children = rows.map(({ name, running, pending }) => ({

@@ -1,6 +1,6 @@
 import Checklist from '@mui/icons-material/Checklist';
-import { lazy } from 'react';
 import type { Feature } from '../../app/feature.ts';
+import { deferred } from '../../ui/deferred.tsx';
 
 export const toDo: Feature = {
   views: [
@@ -10,7 +10,7 @@ export const toDo: Feature = {
       title: 'To-do List',
       icon: Checklist,
       permission: 'administer',
-      component: lazy(() => import('./to-do-view.tsx')),
+      component: deferred(() => import('./to-do-view.tsx')),
     },
   ],
 };

@@ -4,12 +4,12 @@ import Logout from '@mui/icons-material/Logout';
 import PeopleOutlined from '@mui/icons-material/PeopleOutlined';
 import PersonAddOutlined from '@mui/icons-material/PersonAddOutlined';
 import PersonRemoveOutlined from '@mui/icons-material/PersonRemoveOutlined';
-import { lazy } from 'react';
 import type { UserRow } from '../../../core/contract/api/users.ts';
 import { signOut } from '../../api/call.ts';
 import { actionsOn, type Command } from '../../app/actions.ts';
 import { desktop, isRemote } from '../../app/desktop.ts';
 import type { Feature } from '../../app/feature.ts';
+import { deferred } from '../../ui/deferred.tsx';
 import { userSubject } from './subject.ts';
 import { addUser, changeOwnPassword, editUser, removeUsers, resetPassword } from './user-forms.ts';
 
@@ -32,7 +32,7 @@ export const users: Feature = {
       title: 'Users',
       icon: PeopleOutlined,
       permission,
-      component: lazy(() => import('./users-view.tsx')),
+      component: deferred(() => import('./users-view.tsx')),
     },
   ],
   actions: [

@@ -5,15 +5,15 @@ import FileDownloadOutlined from '@mui/icons-material/FileDownloadOutlined';
 import FileOpenOutlined from '@mui/icons-material/FileOpenOutlined';
 import FormatListNumbered from '@mui/icons-material/FormatListNumbered';
 import Terminal from '@mui/icons-material/Terminal';
-import { lazy } from 'react';
 import type { JobRow } from '../../../../core/contract/api/jobs.ts';
 import { api } from '../../../api/call.ts';
 import type { Command, RowAction } from '../../../app/actions.ts';
 import { openDialog } from '../../../app/dialogs.ts';
 import { pickFile } from '../../../app/files.ts';
+import { deferred } from '../../../ui/deferred.tsx';
 
-const JobEditor = lazy(() => import('./job-editor.tsx'));
-const QuickJob = lazy(() => import('./quick-job.tsx'));
+const JobEditor = deferred(() => import('./job-editor.tsx'));
+const QuickJob = deferred(() => import('./quick-job.tsx'));
 
 async function newFromFile(): Promise<void> {
   const file = await pickFile('.xml');
