@@ -6,8 +6,8 @@ import {
   type DesktopEvents,
   type DesktopRequests,
 } from '../core/contract/desktop-bridge.ts';
-import type { Reply } from '../core/contract/transport.ts';
-import { messageOf, Refusal } from '../core/model/refusal.ts';
+import { refusalReply, type Reply } from '../core/contract/transport.ts';
+import { asRefusal, messageOf } from '../core/model/refusal.ts';
 
 /** Serves the window's own top frame, and only while that shows the console. */
 export function serve(window: BrowserWindow, consoleOrigin: () => string, handlers: DesktopRequests): void {
@@ -30,8 +30,7 @@ export function serveConnectCalls({ webContents }: BrowserWindow, calls: Connect
     try {
       return { result: await calls[name](input as never) };
     } catch (error) {
-      const { code, message, field } = error instanceof Refusal ? error : new Refusal('internal', messageOf(error));
-      return { refusal: { code, message, field } };
+      return refusalReply(asRefusal(error));
     }
   });
 }

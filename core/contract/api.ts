@@ -2,21 +2,21 @@ import type { z } from 'zod';
 import { backupMethods } from './api/backup.ts';
 import { clusrunMethods } from './api/clusrun.ts';
 import { clusterMethods } from './api/cluster.ts';
-import { groupMethods } from './api/groups.ts';
 import { diagnosticMethods } from './api/diagnostics.ts';
+import { groupMethods } from './api/groups.ts';
 import { jobMethods } from './api/jobs.ts';
 import { joiningMethods } from './api/joining.ts';
 import { logonMethods } from './api/logons.ts';
 import { logMethods } from './api/logs.ts';
-import { mpiMethods } from './api/mpi.ts';
 import { mailMethods } from './api/mail.ts';
 import { metricMethods } from './api/metrics.ts';
+import { mpiMethods } from './api/mpi.ts';
 import { nodeMethods } from './api/nodes.ts';
 import { policyMethods } from './api/policy.ts';
+import { provisioningMethods } from './api/provisioning.ts';
 import { reportMethods } from './api/reports.ts';
 import { slurmMethods } from './api/slurm.ts';
 import { sqlMethods } from './api/sql.ts';
-import { provisioningMethods } from './api/provisioning.ts';
 import { taskMethods } from './api/tasks.ts';
 import { userMethods } from './api/users.ts';
 import type { ResultOfMethod } from './method.ts';
@@ -26,21 +26,21 @@ export const methods = {
   ...backupMethods,
   ...clusrunMethods,
   ...clusterMethods,
-  ...groupMethods,
   ...diagnosticMethods,
+  ...groupMethods,
   ...jobMethods,
   ...joiningMethods,
   ...logMethods,
   ...logonMethods,
-  ...mpiMethods,
   ...mailMethods,
   ...metricMethods,
+  ...mpiMethods,
   ...nodeMethods,
   ...policyMethods,
+  ...provisioningMethods,
   ...reportMethods,
   ...slurmMethods,
   ...sqlMethods,
-  ...provisioningMethods,
   ...taskMethods,
   ...userMethods,
 };

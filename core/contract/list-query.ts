@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { limits } from '../model/limits.ts';
+import { anyName } from './inputs.ts';
 
-/** Of a column, a node or a group that is looked for. */
-export const anyName = z.string().max(limits.nameLength);
 const value = z.union([z.string().max(1024), z.number()]);
 
 /** `column` is any field of the list's rows. Text is matched without case. */

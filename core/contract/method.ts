@@ -13,12 +13,12 @@ export interface Method<Input extends z.ZodType = z.ZodType, Result = unknown> e
   result?: () => Result;
 }
 
-/** Declares an API method: `method(access, schema).returns<Result>()`. */
+/** Declares an API method: `method(permission, schema).returns<Result>()`. */
 export function method<Input extends z.ZodType>(
-  access: Access,
+  access: Permission | Access,
   input: Input,
 ): { returns: <Result = void>() => Method<Input, Result> } {
-  return { returns: () => ({ ...access, input }) };
+  return { returns: () => ({ ...(typeof access === 'string' ? { permission: access } : access), input }) };
 }
 
 export type ResultOfMethod<Declared extends Method> = ReturnType<NonNullable<Declared['result']>>;

@@ -1,5 +1,6 @@
 import type { Api } from '../../contract/api.ts';
 import type { ResultRow, RunDetail, RunRow } from '../../contract/api/diagnostics.ts';
+import { longPollMs } from '../../contract/transport.ts';
 import {
   diagnosticTests,
   runStates,
@@ -111,7 +112,7 @@ const run = command({
     context.onInterrupt?.(() => context.api('diagnostics.cancel', { runId }));
     const api = patientApi(context, undefined, true);
     let detail: RunDetail;
-    do detail = await api('diagnostics.get', { runId, waitMs: 25_000 });
+    do detail = await api('diagnostics.get', { runId, waitMs: longPollMs });
     while (detail.state === 'Running');
     await showRun(detail, api, show);
     return detail.state === 'Finished' ? 0 : 1;

@@ -1,6 +1,7 @@
 import type { Api } from '../../contract/api.ts';
 import type { AllocationRow, PartitionRow } from '../../contract/api/slurm.ts';
 import type { Filter } from '../../contract/list-query.ts';
+import { longPollMs } from '../../contract/transport.ts';
 import { formatValue } from '../../formats/values.ts';
 import { limits } from '../../model/limits.ts';
 import type { LogEntry } from '../../model/log-entry.ts';
@@ -150,7 +151,7 @@ const check = command({
     for (const name of names) {
       let allocation = await api('slurm.check', { name, timeoutSeconds: options.timeout });
       for (let after = 0; !isOver(allocation.state);) {
-        allocation = await api('slurm.allocation', { id: allocation.id, waitMs: 25_000 });
+        allocation = await api('slurm.allocation', { id: allocation.id, waitMs: longPollMs });
         const entries = await logOf(api, allocation, after);
         after = entries.at(-1)?.id ?? after;
         if (!json) await printLines(context, entries.flatMap(logLines));

@@ -1,5 +1,5 @@
-import { z } from 'zod';
 import type { JobState } from '../../model/job-state.ts';
+import { nothing } from '../inputs.ts';
 import { method } from '../method.ts';
 
 export interface RestoreReview {
@@ -11,6 +11,6 @@ export interface RestoreReview {
 /** A backup holds every credential, so making and restoring one is for the data folder's owner, and is not in the API. */
 export const backupMethods = {
   /** Null unless a restore awaits review. */
-  'backup.review': method({ permission: 'administer' }, z.object({})).returns<RestoreReview | null>(),
-  'backup.release': method({ permission: 'administer' }, z.object({})).returns(),
+  'backup.review': method('administer', nothing).returns<RestoreReview | null>(),
+  'backup.release': method('administer', nothing).returns(),
 };

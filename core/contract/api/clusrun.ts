@@ -2,10 +2,9 @@ import { z } from 'zod';
 import { limits } from '../../model/limits.ts';
 import { clusrunProperties } from '../../model/task-properties.ts';
 import type { TaskState } from '../../model/task-state.ts';
+import { jobId, nodeNames, requestId, waitMs } from '../inputs.ts';
 import { method } from '../method.ts';
 import { settingsSchema } from '../settings-schema.ts';
-import { jobId, requestId } from './jobs.ts';
-import { nodeNames } from './nodes.ts';
 
 /** How a command stands on one node. */
 export interface NodeProgress {
@@ -30,7 +29,7 @@ export interface NodeProgress {
 export const clusrunMethods = {
   /** Runs the command at once, as an Admin job whose task N is on `nodes[N - 1]`. Stop it with `jobs.cancel`. */
   'clusrun.start': method(
-    { permission: 'administer' },
+    'administer',
     z.object({ requestId, nodes: nodeNames, command: settingsSchema(clusrunProperties) }),
   ).returns<{ jobId: number; nodes: string[] }>(),
   /**
@@ -38,14 +37,14 @@ export const clusrunMethods = {
    * number, those that have more output or are complete; it waits up to `waitMs` for one.
    */
   'clusrun.read': method(
-    { permission: 'administer' },
+    'administer',
     z.object({
       jobId,
       offsets: z
         .array(z.object({ task: z.int().positive(), offset: z.int().nonnegative() }))
         .max(limits.namesPerList)
         .optional(),
-      waitMs: z.int().min(0).max(60_000).default(0),
+      waitMs,
     }),
   ).returns<NodeProgress[]>(),
 };

@@ -4,6 +4,7 @@ import type { JobState } from '../../model/job-state.ts';
 import type { NodeHealth, NodeState } from '../../model/node.ts';
 import type { Variables } from '../../model/property.ts';
 import type { Caller } from '../../model/roles.ts';
+import { flag, nothing } from '../inputs.ts';
 import { method } from '../method.ts';
 import { settingsSchema, variablesSchema } from '../settings-schema.ts';
 
@@ -33,22 +34,17 @@ export interface Changes {
   topics: Topic[] | null;
 }
 
-const nothing = z.object({});
-
 export const clusterMethods = {
-  'cluster.summary': method({ permission: 'view' }, nothing).returns<ClusterSummary>(),
+  'cluster.summary': method('view', nothing).returns<ClusterSummary>(),
   /** Answers when something has changed since that version, or after 25 seconds. */
-  'cluster.changes': method(
-    { permission: 'view' },
-    z.object({ since: z.string().max(64).nullable() }),
-  ).returns<Changes>(),
-  'cluster.parameters': method({ permission: 'view' }, nothing).returns<ClusterParameters>(),
-  'cluster.setParameters': method({ permission: 'administer' }, settingsSchema(clusterParameters)).returns(),
-  'cluster.environment': method({ permission: 'view' }, nothing).returns<Variables>(),
+  'cluster.changes': method('view', z.object({ since: z.string().max(64).nullable() })).returns<Changes>(),
+  'cluster.parameters': method('view', nothing).returns<ClusterParameters>(),
+  'cluster.setParameters': method('administer', settingsSchema(clusterParameters)).returns(),
+  'cluster.environment': method('view', nothing).returns<Variables>(),
   /** An empty value unsets the variable. */
-  'cluster.setEnvironment': method({ permission: 'administer' }, variablesSchema).returns(),
+  'cluster.setEnvironment': method('administer', variablesSchema).returns(),
   /** Refuses while tasks run. With `force` they are ended, and requeued if rerunnable. The head then exits. */
-  'cluster.stop': method({ permission: 'administer' }, z.object({ force: z.boolean().default(false) })).returns(),
+  'cluster.stop': method('administer', z.object({ force: flag })).returns(),
   /** Writes example log files into the data folder and submits the job that counts their hits. */
-  'cluster.runLab': method({ permission: 'administer' }, nothing).returns<{ jobId: number; folder: string }>(),
+  'cluster.runLab': method('administer', nothing).returns<{ jobId: number; folder: string }>(),
 };

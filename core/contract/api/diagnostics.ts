@@ -7,11 +7,10 @@ import {
   type TestAlias,
   type TestResult,
 } from '../../model/diagnostics.ts';
+import { nodeNames, nothing, requestId, waitMs } from '../inputs.ts';
 import { listQuery, type Page } from '../list-query.ts';
 import { method } from '../method.ts';
 import { settingsSchema } from '../settings-schema.ts';
-import { requestId } from './jobs.ts';
-import { nodeNames } from './nodes.ts';
 
 export interface TestRow extends Omit<DiagnosticTest, 'parameters'> {
   test: TestAlias;
@@ -53,27 +52,23 @@ export interface ResultRow {
   time: number;
 }
 
-const administer = { permission: 'administer' } as const;
 const test = z.enum(testAliases);
 const run = z.object({ runId: z.int().positive() });
 
 /** The tests' parameters are declared in model/diagnostics.ts. */
 export const diagnosticMethods = {
-  'diagnostics.tests': method(administer, z.object({})).returns<TestRow[]>(),
+  'diagnostics.tests': method('administer', nothing).returns<TestRow[]>(),
   'diagnostics.start': method(
-    administer,
+    'administer',
     z.object({ requestId, test, nodes: nodeNames, parameters: settingsSchema(testParameters).default({}) }),
   ).returns<{ runId: number }>(),
   /** Newest first, unless sorted. */
-  'diagnostics.runs': method(administer, listQuery).returns<Page<RunRow>>(),
+  'diagnostics.runs': method('administer', listQuery).returns<Page<RunRow>>(),
   /** Waits up to `waitMs` for it to end. */
-  'diagnostics.get': method(
-    administer,
-    run.extend({ waitMs: z.int().min(0).max(60_000).default(0) }),
-  ).returns<RunDetail>(),
+  'diagnostics.get': method('administer', run.extend({ waitMs })).returns<RunDetail>(),
   /** One row for each node of each run, newest first. Filter by `runId` or by `node`. */
-  'diagnostics.results': method(administer, listQuery).returns<Page<ResultRow>>(),
-  'diagnostics.cancel': method(administer, run).returns(),
+  'diagnostics.results': method('administer', listQuery).returns<Page<ResultRow>>(),
+  'diagnostics.cancel': method('administer', run).returns(),
   /** Takes the alerts of one test, or of all, off the nodes' health. */
-  'diagnostics.clearAlerts': method(administer, z.object({ nodes: nodeNames, test: test.optional() })).returns(),
+  'diagnostics.clearAlerts': method('administer', z.object({ nodes: nodeNames, test: test.optional() })).returns(),
 };

@@ -5,7 +5,8 @@ import { limits } from '../../model/limits.ts';
 import type { UnitType } from '../../model/property.ts';
 import { taskProperties, type TaskSettings } from '../../model/task-properties.ts';
 import type { TaskCounts } from '../../model/task-state.ts';
-import { anyName, listQuery, type Page, type Tally } from '../list-query.ts';
+import { anyName, flag, jobId, nodeName, nothing, requestId } from '../inputs.ts';
+import { listQuery, type Page, type Tally } from '../list-query.ts';
 import { method } from '../method.ts';
 import { settingsSchema } from '../settings-schema.ts';
 
@@ -94,13 +95,10 @@ export interface NodeStay extends Pick<TimelineSpan, 'task' | 'subtask' | 'start
   cores: number;
 }
 
-export const jobId = z.int().positive();
 export const stopMessage = z.string().max(limits.stopMessageLength).default('');
 const job = z.object({ jobId });
 const settings = settingsSchema(jobProperties);
 const tasks = z.array(settingsSchema(taskProperties)).max(limits.tasksPerJob);
-/** A repeat of a request with the same id gets the first one's result, and changes nothing. */
-export const requestId = z.string().max(64).optional();
 
 const operate = { permission: 'submit', forOthers: 'operateJobs' } as const;
 const change = { permission: 'submit', forOthers: 'administerJobs' } as const;
@@ -108,12 +106,12 @@ const change = { permission: 'submit', forOthers: 'administerJobs' } as const;
 export const jobMethods = {
   /** With `submit`, the job is either made and queued, or not made at all. */
   'jobs.create': method(
-    { permission: 'submit' },
+    'submit',
     z.object({
       requestId,
       settings: settings.default({}),
       tasks: tasks.default([]),
-      submit: z.boolean().default(false),
+      submit: flag,
     }),
   ).returns<{ jobId: number }>(),
   /** The new tasks are numbered from `firstTask`. */
@@ -124,37 +122,34 @@ export const jobMethods = {
   /** Takes a queued, failed or canceled job back to Configuring. */
   'jobs.configure': method(change, job).returns(),
   /** `force` skips the grace period and the node release task; `graceful` lets running tasks complete. */
-  'jobs.cancel': method(
-    operate,
-    job.extend({ message: stopMessage, force: z.boolean().default(false), graceful: z.boolean().default(false) }),
-  ).returns(),
-  'jobs.finish': method(operate, job.extend({ message: stopMessage, graceful: z.boolean().default(false) })).returns(),
+  'jobs.cancel': method(operate, job.extend({ message: stopMessage, force: flag, graceful: flag })).returns(),
+  'jobs.finish': method(operate, job.extend({ message: stopMessage, graceful: flag })).returns(),
   /** Runs again whatever did not finish. */
   'jobs.requeue': method(operate, job).returns(),
   'jobs.clone': method(change, job.extend({ requestId })).returns<{ jobId: number }>(),
 
-  'jobs.get': method({ permission: 'view' }, job).returns<JobDetail>(),
+  'jobs.get': method('view', job).returns<JobDetail>(),
   'jobs.definition': method({ permission: 'view', forOthers: 'administerJobs' }, job).returns<JobDefinition>(),
-  'jobs.timeline': method({ permission: 'view' }, job).returns<JobTimeline>(),
+  'jobs.timeline': method('view', job).returns<JobTimeline>(),
   /** The jobs or tasks that had cores on a node, newest first. With `at`, those that had them at that time. */
   'jobs.onNode': method(
-    { permission: 'view' },
+    'view',
     z.object({
-      node: z.string().max(64),
-      byTask: z.boolean().default(false),
+      node: nodeName,
+      byTask: flag,
       at: z.int().nullable().default(null),
       limit: z.int().min(1).max(limits.rowsPerPage).default(100),
     }),
   ).returns<NodeStay[]>(),
   /** Batch jobs by template, and how many clusrun commands there are. */
-  'jobs.counts': method({ permission: 'view' }, z.object({})).returns<{ byTemplate: Tally; commands: number }>(),
+  'jobs.counts': method('view', nothing).returns<{ byTemplate: Tally; commands: number }>(),
   /** Answers as soon as the job has ended, or else after `timeoutMs`. */
-  'jobs.wait': method({ permission: 'view' }, job.extend({ timeoutMs: z.int().min(0).max(60_000) })).returns<JobRow>(),
+  'jobs.wait': method('view', job.extend({ timeoutMs: z.int().min(0).max(60_000) })).returns<JobRow>(),
   /** By id, unless sorted. `nodes` keeps the jobs that hold cores on one of them now, `group` those that ask for it. */
   'jobs.list': method(
-    { permission: 'view' },
+    'view',
     listQuery.extend({ nodes: z.array(anyName).max(limits.namesPerList).optional(), group: anyName.optional() }),
   ).returns<Page<JobRow>>(),
   /** The same with few fields, which is several times as quick for thousands of jobs. */
-  'jobs.outlines': method({ permission: 'view' }, listQuery).returns<Page<JobOutline>>(),
+  'jobs.outlines': method('view', listQuery).returns<Page<JobOutline>>(),
 };

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { limits } from '../../model/limits.ts';
 import { nodeNamePattern, type NodeState } from '../../model/node.ts';
+import { anyName, flag, nodeNames, nothing } from '../inputs.ts';
 import { method } from '../method.ts';
-import { nodeNames } from './nodes.ts';
 
 export interface Listening {
   /** HOST:PORT, with the port that it got. */
@@ -34,10 +34,10 @@ const file = z.string().max(4096);
 
 export const joiningMethods = {
   /** Null while the head listens on no network address. */
-  'network.status': method({ permission: 'view' }, z.object({})).returns<Listening | null>(),
+  'network.status': method('view', nothing).returns<Listening | null>(),
   /** What is left out stays as it was. A null address closes the port; null `site` goes back to the head's own certificate. */
   'network.listen': method(
-    { permission: 'administer' },
+    'administer',
     z.object({
       address: address.nullish(),
       site: z.object({ certificateFile: file, keyFile: file }).nullish(),
@@ -46,7 +46,7 @@ export const joiningMethods = {
 
   /** With no `addresses`, it carries those that the head listens on. */
   'invitations.create': method(
-    { permission: 'administer' },
+    'administer',
     z.object({
       uses: z.int().min(1).max(limits.invitationUses).default(1),
       lifeSeconds: z
@@ -54,28 +54,22 @@ export const joiningMethods = {
         .min(1)
         .max(limits.invitationMinutes * 60)
         .default(86_400),
-      template: z.string().max(256).optional(),
+      template: anyName.optional(),
       addresses: z.array(address).max(16).default([]),
     }),
   ).returns<InvitationRow & { invitation: string; addresses: string[] }>(),
   /** Those that can still be used. */
-  'invitations.list': method({ permission: 'administer' }, z.object({})).returns<InvitationRow[]>(),
-  'invitations.revoke': method({ permission: 'administer' }, z.object({ id: z.int() })).returns(),
+  'invitations.list': method('administer', nothing).returns<InvitationRow[]>(),
+  'invitations.revoke': method('administer', z.object({ id: z.int() })).returns(),
 
   /** Trades an invitation's secret for the node's credential. */
   'joining.join': method(
-    { permission: 'none' },
+    'none',
     z.object({ secret, name: z.string().regex(nodeNamePattern), protocol: z.int(), version: z.string().max(64) }),
   ).returns<string>(),
   /** With `wait`, answers when the node is provisioned, or after 25 seconds. */
-  'joining.standing': method(
-    { permission: 'none' },
-    z.object({ credential: secret, wait: z.boolean().default(false) }),
-  ).returns<Standing>(),
+  'joining.standing': method('none', z.object({ credential: secret, wait: flag })).returns<Standing>(),
 
   /** Refuses while jobs use or need the nodes. With `force` their tasks are requeued, and jobs that need them canceled. */
-  'nodes.delete': method(
-    { permission: 'administer' },
-    z.object({ names: nodeNames, force: z.boolean().default(false) }),
-  ).returns(),
+  'nodes.delete': method('administer', z.object({ names: nodeNames, force: flag })).returns(),
 };

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { anyName, flag, nothing } from '../inputs.ts';
 import { method } from '../method.ts';
 
 /** A user's stored Windows password, without the password. */
@@ -10,15 +11,15 @@ export interface LogonRow {
 
 const logon = z.object({
   /** By default the account that the caller's tasks run as. */
-  account: z.string().max(256).optional(),
+  account: anyName.optional(),
   password: z.string().min(1).max(256),
   /** Has a password that was rejected tried once more, even though it is the same. */
-  retry: z.boolean().default(false),
+  retry: flag,
 });
 
 /** Each is about the caller's own. */
 export const logonMethods = {
-  'logons.get': method({ permission: 'view' }, z.object({})).returns<LogonRow | null>(),
-  'logons.set': method({ permission: 'submit' }, logon).returns<LogonRow>(),
-  'logons.remove': method({ permission: 'view' }, z.object({})).returns(),
+  'logons.get': method('view', nothing).returns<LogonRow | null>(),
+  'logons.set': method('submit', logon).returns<LogonRow>(),
+  'logons.remove': method('view', nothing).returns(),
 };

@@ -8,10 +8,9 @@ import {
   type LogSettings,
   type OperationState,
 } from '../../model/log-entry.ts';
+import { jobId, nodeName, nodeNames } from '../inputs.ts';
 import { listQuery, type Page } from '../list-query.ts';
 import { method } from '../method.ts';
-import { jobId } from './jobs.ts';
-import { nodeName, nodeNames } from './nodes.ts';
 
 export interface OperationRow {
   id: number;
@@ -59,19 +58,19 @@ export interface LogArchive {
 }
 
 export const logMethods = {
-  'logs.read': method({ permission: 'administer' }, logWindow.extend({ log: logName })).returns<LogEntry[]>(),
-  'logs.activity': method({ permission: 'view' }, logWindow.extend({ jobId })).returns<LogEntry[]>(),
+  'logs.read': method('administer', logWindow.extend({ log: logName })).returns<LogEntry[]>(),
+  'logs.activity': method('view', logWindow.extend({ jobId })).returns<LogEntry[]>(),
   /** Newest first, unless sorted. */
-  'logs.operations': method({ permission: 'administer' }, listQuery).returns<Page<OperationRow>>(),
-  'logs.settings': method({ permission: 'administer' }, z.object({ node: nodeName })).returns<LogSettings>(),
+  'logs.operations': method('administer', listQuery).returns<Page<OperationRow>>(),
+  'logs.settings': method('administer', z.object({ node: nodeName })).returns<LogSettings>(),
   /** An empty folder stands for the usual one. If one node refuses, the others are still changed. */
   'logs.configure': method(
-    { permission: 'administer' },
+    'administer',
     z.object({
       nodes: nodeNames,
       traceLevel: z.int().min(0).max(4).optional(),
       folder: z.string().max(limits.pathLength).optional(),
     }),
   ).returns(),
-  'logs.collect': method({ permission: 'administer' }, z.object({ nodes: nodeNames.optional() })).returns<LogArchive>(),
+  'logs.collect': method('administer', z.object({ nodes: nodeNames.optional() })).returns<LogArchive>(),
 };

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { nothing } from '../inputs.ts';
 import { method } from '../method.ts';
 
 export interface WaitingMail {
@@ -21,13 +22,11 @@ export interface MailStatus {
   waiting: WaitingMail[];
 }
 
-const administer = { permission: 'administer' } as const;
-
 /** The server, the sender and the administrators are cluster parameters. */
 export const mailMethods = {
-  'mail.status': method(administer, z.object({})).returns<MailStatus>(),
+  'mail.status': method('administer', nothing).returns<MailStatus>(),
   /** Empty removes it. It can never be read back. */
-  'mail.setPassword': method(administer, z.object({ password: z.string().max(1024) })).returns(),
+  'mail.setPassword': method('administer', z.object({ password: z.string().max(1024) })).returns(),
   /** Sends a message now, by default to the administrators, and refuses with the server's reason if that fails. */
-  'mail.test': method(administer, z.object({ to: z.string().max(1024).optional() })).returns<{ to: string[] }>(),
+  'mail.test': method('administer', z.object({ to: z.string().max(1024).optional() })).returns<{ to: string[] }>(),
 };

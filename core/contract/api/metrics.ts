@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { limits } from '../../model/limits.ts';
 import { metricNames, type MetricName } from '../../model/metrics.ts';
+import { nodeName } from '../inputs.ts';
 import { method } from '../method.ts';
-import { nodeName } from './nodes.ts';
 
 export interface Series {
   metric: MetricName;
@@ -20,7 +20,7 @@ export interface MetricHistory {
 export const metricMethods = {
   /** The cluster's series, or with `nodes` each node's, at the finest step that reaches back far enough. */
   'metrics.history': method(
-    { permission: 'view' },
+    'view',
     z.object({
       metrics: z.array(z.enum(metricNames)).min(1).max(metricNames.length),
       nodes: z.array(nodeName).min(1).max(limits.nodesPerHistory).optional(),

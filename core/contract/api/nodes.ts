@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { limits } from '../../model/limits.ts';
 import type { Hardware, Metrics, NodeHealth, NodeState } from '../../model/node.ts';
-import { anyName, listQuery, type Page, type Tally } from '../list-query.ts';
+import { anyName, flag, nodeName, nodeNames, nothing } from '../inputs.ts';
+import { listQuery, type Page, type Tally } from '../list-query.ts';
 import { method } from '../method.ts';
 
 type Unknown<Facts> = { [Name in keyof Facts]: Facts[Name] | null };
@@ -50,24 +50,16 @@ export interface Begun {
   operationIds: number[];
 }
 
-export const nodeName = z.string().max(64);
-export const nodeNames = z.array(nodeName).min(1).max(limits.namesPerList);
-
 export const nodeMethods = {
   /** By name, unless sorted. */
-  'nodes.list': method({ permission: 'view' }, listQuery.extend({ group: anyName.optional() })).returns<
-    Page<NodeRow>
-  >(),
-  'nodes.counts': method({ permission: 'view' }, z.object({})).returns<{ byGroup: Tally; byTemplate: Tally }>(),
-  'nodes.get': method({ permission: 'view' }, z.object({ name: nodeName })).returns<NodeDetail>(),
-  'nodes.cores': method({ permission: 'view' }, z.object({ names: nodeNames.optional() })).returns<CoreRow[]>(),
+  'nodes.list': method('view', listQuery.extend({ group: anyName.optional() })).returns<Page<NodeRow>>(),
+  'nodes.counts': method('view', nothing).returns<{ byGroup: Tally; byTemplate: Tally }>(),
+  'nodes.get': method('view', z.object({ name: nodeName })).returns<NodeDetail>(),
+  'nodes.cores': method('view', z.object({ names: nodeNames.optional() })).returns<CoreRow[]>(),
   /** Changes none of them if one is already Online or in transition. */
-  'nodes.bringOnline': method({ permission: 'administer' }, z.object({ names: nodeNames })).returns(),
+  'nodes.bringOnline': method('administer', z.object({ names: nodeNames })).returns(),
   /** The tasks of these nodes, which must not be connected, are taken to be over. The nodes go Offline. */
-  'nodes.declareDead': method({ permission: 'administer' }, z.object({ names: nodeNames })).returns(),
+  'nodes.declareDead': method('administer', z.object({ names: nodeNames })).returns(),
   /** The nodes drain first. With `force` their tasks are ended, and requeued if rerunnable, and other work is called off. */
-  'nodes.takeOffline': method(
-    { permission: 'administer' },
-    z.object({ names: nodeNames, force: z.boolean().default(false) }),
-  ).returns(),
+  'nodes.takeOffline': method('administer', z.object({ names: nodeNames, force: flag })).returns(),
 };

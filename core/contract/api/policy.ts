@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { mostPoolWeight, templateRights, type JobTemplate, type TemplateRight } from '../../model/job-template.ts';
 import { limits } from '../../model/limits.ts';
+import { flag, nothing } from '../inputs.ts';
 import { method } from '../method.ts';
 
 export interface TemplateDetail extends JobTemplate {
@@ -41,16 +42,16 @@ const pool = named.extend({ weight: z.int().min(0).max(mostPoolWeight) });
 /** Methods that ask only for `submit` are decided by the template's own permissions. */
 export const policyMethods = {
   /** By name. `templateItems` declares the items that one may have. */
-  'templates.list': method({ permission: 'view' }, z.object({})).returns<TemplateDetail[]>(),
-  'templates.get': method({ permission: 'view' }, named).returns<TemplateDetail>(),
+  'templates.list': method('view', nothing).returns<TemplateDetail[]>(),
+  'templates.get': method('view', named).returns<TemplateDetail>(),
   /** Everyone may submit with a new template. */
-  'templates.create': method({ permission: 'administer' }, definition).returns(),
+  'templates.create': method('administer', definition).returns(),
   /** Replaces the description and every item. Jobs that are queued or running keep what they have. */
-  'templates.update': method({ permission: 'submit' }, definition).returns(),
-  'templates.delete': method({ permission: 'submit' }, named).returns(),
+  'templates.update': method('submit', definition).returns(),
+  'templates.delete': method('submit', named).returns(),
   /** `who` is a user, a role or Everyone. With `granted` null, their entries are removed. */
   'templates.permit': method(
-    { permission: 'submit' },
+    'submit',
     named.extend({
       who: z.string().min(1).max(256),
       rights: z.array(z.enum(templateRights)).min(1).max(limits.namesPerList),
@@ -58,9 +59,9 @@ export const policyMethods = {
     }),
   ).returns(),
 
-  'pools.list': method({ permission: 'view' }, z.object({})).returns<PoolRow[]>(),
-  'pools.create': method({ permission: 'administer' }, pool).returns(),
-  'pools.update': method({ permission: 'administer' }, pool).returns(),
+  'pools.list': method('view', nothing).returns<PoolRow[]>(),
+  'pools.create': method('administer', pool).returns(),
+  'pools.update': method('administer', pool).returns(),
   /** With `force`, its templates and jobs move to the Default pool. */
-  'pools.delete': method({ permission: 'administer' }, named.extend({ force: z.boolean().default(false) })).returns(),
+  'pools.delete': method('administer', named.extend({ force: flag })).returns(),
 };

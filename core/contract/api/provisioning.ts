@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import { limits } from '../../model/limits.ts';
 import { nodeNamePattern } from '../../model/node.ts';
+import { anyName, flag, nodeNames, nothing } from '../inputs.ts';
 import { method } from '../method.ts';
 import { textUpTo, variablesSchema } from '../settings-schema.ts';
-import { nodeNames, type Begun } from './nodes.ts';
+import type { Begun } from './nodes.ts';
 
 const name = z.string().regex(nodeNamePattern, 'use up to 64 letters, digits, dots, dashes and underscores');
 const path = textUpTo(limits.pathLength).min(1);
@@ -16,7 +17,7 @@ const step = z.discriminatedUnion('type', [
     description,
     commandLine: textUpTo(limits.commandLineLength).min(1),
     timeoutSeconds: z.int().min(1).max(604_800).default(3600),
-    continueOnFailure: z.boolean().default(false),
+    continueOnFailure: flag,
   }),
   /** From the head node to the node. */
   z.strictObject({
@@ -49,26 +50,25 @@ export interface NodeTemplateRow extends NodeTemplate {
   nodeCount: number;
 }
 
-const administer = { permission: 'administer' } as const;
-const named = z.object({ name: z.string().max(256) });
+const named = z.object({ name: anyName });
 /** Nodes that are Online drain first. With `force` their tasks are ended, and requeued if rerunnable. */
-const chosen = z.object({ names: nodeNames, force: z.boolean().default(false) });
+const chosen = z.object({ names: nodeNames, force: flag });
 
 export const provisioningMethods = {
   /** By name. */
-  'nodeTemplates.list': method(administer, z.object({})).returns<NodeTemplateRow[]>(),
-  'nodeTemplates.get': method(administer, named).returns<NodeTemplate>(),
-  'nodeTemplates.create': method(administer, nodeTemplate).returns(),
+  'nodeTemplates.list': method('administer', nothing).returns<NodeTemplateRow[]>(),
+  'nodeTemplates.get': method('administer', named).returns<NodeTemplate>(),
+  'nodeTemplates.create': method('administer', nodeTemplate).returns(),
   /** May also rename it. No node is provisioned again until it is told to be. */
-  'nodeTemplates.replace': method(administer, named.extend({ template: nodeTemplate })).returns(),
+  'nodeTemplates.replace': method('administer', named.extend({ template: nodeTemplate })).returns(),
   /** Refuses while a node has it. */
-  'nodeTemplates.delete': method(administer, named).returns(),
+  'nodeTemplates.delete': method('administer', named).returns(),
 
-  'nodes.assignTemplate': method(administer, chosen.extend({ template: z.string().max(256) })).returns<Begun>(),
+  'nodes.assignTemplate': method('administer', chosen.extend({ template: anyName })).returns<Begun>(),
   /** Runs the maintenance steps, and returns each node to its former state. */
-  'nodes.maintain': method(administer, chosen).returns<Begun>(),
+  'nodes.maintain': method('administer', chosen).returns<Begun>(),
   /** Takes failed provisioning or maintenance up again, from the first step that failed or has since been edited. */
-  'nodes.retry': method(administer, z.object({ names: nodeNames })).returns<Begun>(),
+  'nodes.retry': method('administer', z.object({ names: nodeNames })).returns<Begun>(),
   /** Reboots the nodes, and returns each to its former state. */
-  'nodes.restart': method(administer, chosen).returns<Begun>(),
+  'nodes.restart': method('administer', chosen).returns<Begun>(),
 };

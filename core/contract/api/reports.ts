@@ -3,6 +3,7 @@ import { rangeKinds, type DayRange } from '../../model/days.ts';
 import type { JobState } from '../../model/job-state.ts';
 import { limits } from '../../model/limits.ts';
 import { groupings, reportNames, type ReportName } from '../../model/reports.ts';
+import { anyName, nothing } from '../inputs.ts';
 import { listQuery, type Page } from '../list-query.ts';
 import { method } from '../method.ts';
 
@@ -57,7 +58,7 @@ export interface ReportedJob {
 const day = z.iso
   .date('write it as 2030-12-31')
   .refine((text) => text >= '1970' && text < '3000', 'it is out of range');
-const name = z.string().max(256);
+const name = anyName;
 
 /** Days are the head node's. Unless the range is Custom, it is the one that holds `from`. Unset, a day is today. */
 const selection = z.object({
@@ -71,18 +72,16 @@ const selection = z.object({
 });
 export type ReportSelection = z.output<typeof selection>;
 
-const administer = { permission: 'administer' } as const;
-
 export const reportMethods = {
-  'reports.read': method(administer, selection).returns<Report>(),
+  'reports.read': method('administer', selection).returns<Report>(),
   /** The jobs behind a report's figures, the latest to end first. */
-  'reports.jobs': method(administer, listQuery.extend({ ...selection.shape, node: name.optional() })).returns<
+  'reports.jobs': method('administer', listQuery.extend({ ...selection.shape, node: name.optional() })).returns<
     Page<ReportedJob>
   >(),
   /** The days of the range on which a node was available or a job ended. */
-  'reports.days': method(administer, z.object({ from: day, to: day })).returns<{ today: string; days: string[] }>(),
+  'reports.days': method('administer', z.object({ from: day, to: day })).returns<{ today: string; days: string[] }>(),
   /** The price of a core-hour, by node group. */
-  'reports.rates': method(administer, z.object({})).returns<Record<string, number>>(),
+  'reports.rates': method('administer', nothing).returns<Record<string, number>>(),
   /** They hold from the beginning of today. Null takes a group's rate away. */
-  'reports.setRates': method(administer, z.record(name, z.number().min(0).max(limits.rate).nullable())).returns(),
+  'reports.setRates': method('administer', z.record(name, z.number().min(0).max(limits.rate).nullable())).returns(),
 };

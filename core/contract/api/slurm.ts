@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { partitionProperties, type AllocationState, type PartitionSettings } from '../../model/slurm.ts';
+import { anyName, flag, waitMs } from '../inputs.ts';
 import { listQuery, type Page } from '../list-query.ts';
 import { method } from '../method.ts';
 import { settingsSchema } from '../settings-schema.ts';
@@ -39,32 +40,27 @@ export interface AllocationRow {
   operationId: number;
 }
 
-const administer = { permission: 'administer' } as const;
-const name = z.string().max(256);
+const name = anyName;
 const settings = settingsSchema(partitionProperties);
-const force = z.boolean().default(false);
 
 export const slurmMethods = {
-  'slurm.partitions': method(administer, listQuery).returns<Page<PartitionRow>>(),
+  'slurm.partitions': method('administer', listQuery).returns<Page<PartitionRow>>(),
   /** Asks Slurm about the partition first, and refuses with its message. */
-  'slurm.add': method(administer, settings).returns<PartitionRow>(),
+  'slurm.add': method('administer', settings).returns<PartitionRow>(),
   /** Running allocations stay as they are. Pending ones are submitted again if what they ask for has changed. */
-  'slurm.modify': method(administer, z.object({ name, settings })).returns<PartitionRow>(),
+  'slurm.modify': method('administer', z.object({ name, settings })).returns<PartitionRow>(),
   /** Refuses while its nodes have work. With `force` their tasks are requeued. */
-  'slurm.remove': method(administer, z.object({ name, force })).returns(),
+  'slurm.remove': method('administer', z.object({ name, force: flag })).returns(),
   /** Submits an allocation that runs one command and no job. It is Ended if all went well, and otherwise Failed. */
   'slurm.check': method(
-    administer,
+    'administer',
     z.object({ name, timeoutSeconds: z.int().min(1).default(300) }),
   ).returns<AllocationRow>(),
 
   /** Newest first, unless sorted. */
-  'slurm.allocations': method(administer, listQuery).returns<Page<AllocationRow>>(),
+  'slurm.allocations': method('administer', listQuery).returns<Page<AllocationRow>>(),
   /** With `waitMs`, answers when its state or its reason has changed, or the time is up. */
-  'slurm.allocation': method(
-    administer,
-    z.object({ id: z.int(), waitMs: z.int().min(0).max(25_000).default(0) }),
-  ).returns<AllocationRow>(),
+  'slurm.allocation': method('administer', z.object({ id: z.int(), waitMs })).returns<AllocationRow>(),
   /** Gives them back at once, and requeues their tasks. */
-  'slurm.release': method(administer, z.object({ ids: z.array(z.int()).min(1).max(10_000) })).returns(),
+  'slurm.release': method('administer', z.object({ ids: z.array(z.int()).min(1).max(10_000) })).returns(),
 };

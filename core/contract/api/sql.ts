@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { limits } from '../../model/limits.ts';
+import { nothing } from '../inputs.ts';
 import { method } from '../method.ts';
 
 /** An integer too large for a number comes as text, and a blob in hexadecimal. */
@@ -19,21 +20,20 @@ export interface SavedQuery {
 
 const sql = z.string().trim().min(1).max(limits.sqlLength);
 const name = z.string().trim().min(1).max(128);
-const administer = { permission: 'administer' } as const;
 
 export const sqlMethods = {
   /** One statement that reads the reporting database. It is stopped after `timeout` seconds, or when the caller goes. */
   'sql.run': method(
-    administer,
+    'administer',
     z.object({
       sql,
       limit: z.int().min(1).max(limits.sqlRows).default(limits.sqlRows),
       timeout: z.int().min(1).max(limits.sqlSeconds).default(30),
     }),
   ).returns<SqlResult>(),
-  'sql.views': method(administer, z.object({})).returns<{ name: string; columns: string[] }[]>(),
-  'sql.saved': method(administer, z.object({})).returns<SavedQuery[]>(),
+  'sql.views': method('administer', nothing).returns<{ name: string; columns: string[] }[]>(),
+  'sql.saved': method('administer', nothing).returns<SavedQuery[]>(),
   /** Replaces a query of the same name. */
-  'sql.save': method(administer, z.object({ name, sql })).returns(),
-  'sql.delete': method(administer, z.object({ name })).returns(),
+  'sql.save': method('administer', z.object({ name, sql })).returns(),
+  'sql.delete': method('administer', z.object({ name })).returns(),
 };

@@ -2,10 +2,11 @@ import { z } from 'zod';
 import { limits } from '../../model/limits.ts';
 import { taskProperties, type TaskSettings, type TaskType } from '../../model/task-properties.ts';
 import type { TaskCounts, TaskState } from '../../model/task-state.ts';
+import { flag, jobId, waitMs } from '../inputs.ts';
 import { listQuery, type Page } from '../list-query.ts';
 import { method } from '../method.ts';
 import { settingsSchema } from '../settings-schema.ts';
-import { jobId, stopMessage } from './jobs.ts';
+import { stopMessage } from './jobs.ts';
 
 /** What a run used and how it ended. Null until known. */
 interface RunFacts {
@@ -75,11 +76,9 @@ const inspect = { permission: 'view', forOthers: 'administerJobs' } as const;
 
 export const taskMethods = {
   /** In the order added, unless sorted. `expand` lists sub-tasks in place of their tasks. */
-  'tasks.list': method({ permission: 'view' }, listQuery.extend({ jobId, expand: z.boolean().default(false) })).returns<
-    Page<TaskRow>
-  >(),
+  'tasks.list': method('view', listQuery.extend({ jobId, expand: flag })).returns<Page<TaskRow>>(),
   /** Variables are left out for those who may not read the task's output. */
-  'tasks.get': method({ permission: 'view' }, address).returns<TaskDetail>(),
+  'tasks.get': method('view', address).returns<TaskDetail>(),
   /**
    * Reads the latest attempt's captured output, or `attemptId`'s. A negative offset counts from the
    * end. With nothing to give yet, it waits up to `waitMs` for more.
@@ -90,7 +89,7 @@ export const taskMethods = {
       attemptId: z.int().optional(),
       offset: z.int().default(0),
       length: z.int().min(0).max(limits.outputReadBytes).default(limits.outputReadBytes),
-      waitMs: z.int().min(0).max(60_000).default(0),
+      waitMs,
     }),
   ).returns<OutputRange>(),
   /** Only while the job is Configuring, Failed or Canceled. */
@@ -103,10 +102,7 @@ export const taskMethods = {
     { permission: 'submit', forOthers: 'administerJobs' },
     z.object({ jobId, tasks: z.array(z.int().positive()).min(1).max(limits.tasksPerJob) }),
   ).returns(),
-  'tasks.cancel': method(
-    operate,
-    address.extend({ message: stopMessage, force: z.boolean().default(false) }),
-  ).returns(),
+  'tasks.cancel': method(operate, address.extend({ message: stopMessage, force: flag })).returns(),
   'tasks.finish': method(operate, address.extend({ message: stopMessage })).returns(),
   'tasks.requeue': method(operate, address).returns(),
 };

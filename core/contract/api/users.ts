@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { roles, type Caller, type Role } from '../../model/roles.ts';
+import { anyName, nothing } from '../inputs.ts';
 import { method } from '../method.ts';
 
 export interface UserRow {
@@ -18,32 +19,31 @@ export interface Login {
   names: string[];
 }
 
-const name = z.string().max(256);
+const name = anyName;
 const password = z.string().max(1024);
 const user = z.object({ name, role: z.enum(roles), runAs: name, password });
-const nothing = z.object({});
 
 export const userMethods = {
   /** The data folder's owner, then the others by name. */
-  'users.list': method({ permission: 'administer' }, nothing).returns<UserRow[]>(),
-  'users.add': method({ permission: 'administer' }, user).returns<UserRow>(),
+  'users.list': method('administer', nothing).returns<UserRow[]>(),
+  'users.add': method('administer', user).returns<UserRow>(),
   /** Another password or role ends the user's sessions. */
-  'users.modify': method({ permission: 'administer' }, user.partial().extend({ name })).returns<UserRow>(),
+  'users.modify': method('administer', user.partial().extend({ name })).returns<UserRow>(),
   /** Ends the user's sessions, and cancels their queued and running jobs. */
-  'users.remove': method({ permission: 'administer' }, z.object({ name })).returns<{ canceledJobIds: number[] }>(),
+  'users.remove': method('administer', z.object({ name })).returns<{ canceledJobIds: number[] }>(),
   /** The caller's own. It ends all their sessions. */
-  'users.changePassword': method({ permission: 'view' }, z.object({ current: password, password })).returns(),
+  'users.changePassword': method('view', z.object({ current: password, password })).returns(),
 
-  'session.login': method({ permission: 'none' }, z.object({ name, password })).returns<Login>(),
-  'session.logout': method({ permission: 'view' }, nothing).returns(),
+  'session.login': method('none', z.object({ name, password })).returns<Login>(),
+  'session.logout': method('view', nothing).returns(),
   /** The console's loopback address, ending in `#code=CODE`. */
-  'session.consoleAddress': method({ permission: 'view' }, nothing).returns<string>(),
+  'session.consoleAddress': method('view', nothing).returns<string>(),
   /** Works once. The TLS port serves the console too, at `https://HOST:PORT/#code=CODE`. */
-  'session.code': method({ permission: 'view' }, nothing).returns<string>(),
+  'session.code': method('view', nothing).returns<string>(),
   /** A console's token is `ID.PROOF`, where the proof is the HMAC-SHA-256 of the challenge under the key, in hex. */
-  'session.redeem': method({ permission: 'none' }, z.object({ code: name })).returns<{ token: string }>(),
+  'session.redeem': method('none', z.object({ code: name })).returns<{ token: string }>(),
   /** Null unless the session is a console's. */
-  'session.key': method({ permission: 'view' }, nothing).returns<string | null>(),
+  'session.key': method('view', nothing).returns<string | null>(),
   /** New at each start of the head. */
-  'session.challenge': method({ permission: 'none' }, nothing).returns<string>(),
+  'session.challenge': method('none', nothing).returns<string>(),
 };

@@ -1,5 +1,5 @@
 /** The program that makes or restores one backup. It prints a Reply. */
-import type { Reply } from '../../contract/transport.ts';
+import { refusalReply, type Reply } from '../../contract/transport.ts';
 import type { ArchiveOrder } from '../../host/archiver.ts';
 import { DataFolder } from '../../host/data-folder.ts';
 import { messageOf, Refusal } from '../../model/refusal.ts';
@@ -16,11 +16,11 @@ for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exi
 const done = order.action === 'backup' ? writeBackup(folder, order.file) : restoreBackup(folder, order);
 const reply: Reply = await done.then(
   (result) => ({ result }),
-  (error: unknown) => ({
-    refusal:
+  (error: unknown) =>
+    refusalReply(
       error instanceof Refusal
-        ? { code: error.code, message: error.message }
-        : { code: 'unavailable', message: `The ${order.action} failed (${messageOf(error)}).` },
-  }),
+        ? error
+        : new Refusal('unavailable', `The ${order.action} failed (${messageOf(error)}).`),
+    ),
 );
 console.log(JSON.stringify(reply));

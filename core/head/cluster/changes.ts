@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Changes as ChangeList, Topic } from '../../contract/api/cluster.ts';
+import { longPollMs } from '../../contract/transport.ts';
 import type { Journal } from '../services.ts';
-
-const pollMs = 25_000;
 
 /** Wakes the calls that wait for something to change. */
 export class Changes {
@@ -49,7 +48,7 @@ export class Changes {
   async since(version: string | null, signal: AbortSignal): Promise<ChangeList> {
     const [life, count] = version?.split(':') ?? [];
     const seen = life === this.#life ? Number(count) : null;
-    if (seen !== null) await this.until(() => this.#version > seen, pollMs, signal);
+    if (seen !== null) await this.until(() => this.#version > seen, longPollMs, signal);
     const topics = seen === null ? null : [...this.#changedAt].filter(([, at]) => at > seen).map(([topic]) => topic);
     return { version: `${this.#life}:${this.#version}`, topics };
   }

@@ -1,12 +1,11 @@
 import type { joiningMethods } from '../../contract/api/joining.ts';
+import { longPollMs } from '../../contract/transport.ts';
 import type { Operations } from '../logs/operations.ts';
 import type { Nodes } from '../nodes/nodes.ts';
 import type { Handlers, Services } from '../services.ts';
 import type { Network } from '../web/network.ts';
 import type { Joining } from './joining.ts';
 import type { Removal } from './removal.ts';
-
-const pollMs = 25_000;
 
 export interface JoiningParts {
   network: Network;
@@ -46,7 +45,7 @@ export function joiningHandlers(
       const { name } = joining.standing(credential);
       // A node that is gone has been deleted, which is an answer too.
       const isSettled = (): boolean => !['Unknown', 'Provisioning'].includes(nodes.find(name)?.state ?? '');
-      await changes.until(isSettled, wait ? pollMs : 0, signal);
+      await changes.until(isSettled, wait ? longPollMs : 0, signal);
       return joining.standing(credential);
     },
     'nodes.delete': ({ names, force }, { caller }) => removal.delete(names, force, caller.name),

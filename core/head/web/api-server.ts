@@ -4,7 +4,7 @@ import Fastify, {
   type FastifyRequest,
   type FastifyServerOptions,
 } from 'fastify';
-import { apiPath, type Reply } from '../../contract/transport.ts';
+import { apiPath, refusalReply, type Reply } from '../../contract/transport.ts';
 import { DiskFull, isDiskFull } from '../../host/full-disk.ts';
 import { tooLarge } from '../../host/http-call.ts';
 import type { ServiceLog } from '../../host/service-log.ts';
@@ -54,8 +54,8 @@ export function apiServer(
     identify(bearerOf(request.headers.authorization)) ?? { name: '', role: null };
 
   server.setErrorHandler((error: FastifyError, _, reply) => {
-    const { code, message, field } = asRefusal(error, log);
-    return reply.status(statusOf[code]).send({ refusal: { code, message, field } } satisfies Reply);
+    const refusal = asRefusal(error, log);
+    return reply.status(statusOf[refusal.code]).send(refusalReply(refusal));
   });
   const onRequest = async (request: ApiRequest): Promise<void> => {
     const caller = callerOf(request);

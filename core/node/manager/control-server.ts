@@ -2,12 +2,12 @@ import { createHash, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { apiPath, type Reply } from '../../contract/transport.ts';
+import { apiPath, refusalReply, type Reply } from '../../contract/transport.ts';
 import type { ManagerControl } from '../../host/local-api.ts';
 import { claimLocalSocket } from '../../host/local-socket.ts';
 import type { ServiceContext } from '../../host/run-service.ts';
 import { writeCard } from '../../host/service-card.ts';
-import { messageOf, Refusal } from '../../model/refusal.ts';
+import { asRefusal, Refusal } from '../../model/refusal.ts';
 
 export type Control = {
   [Name in keyof ManagerControl]: (
@@ -35,7 +35,7 @@ export async function serveControl({ folder, log }: ServiceContext, control: Con
       return { result: await method(input as { force: boolean }) };
     } catch (error) {
       if (!(error instanceof Refusal)) log.error(`Could not answer ${request.url}`, error);
-      return { refusal: { code: error instanceof Refusal ? error.code : 'internal', message: messageOf(error) } };
+      return refusalReply(asRefusal(error));
     }
   }
 

@@ -1,7 +1,7 @@
 import Alert from '@mui/material/Alert';
 import { styled } from '@mui/material/styles';
 import { createContext, useEffect, useRef, useState, type ReactNode } from 'react';
-import { messageOf, Refusal } from '../../../core/model/refusal.ts';
+import { asRefusal, type Refusal } from '../../../core/model/refusal.ts';
 import { Row } from '../layout.tsx';
 
 export interface Submission {
@@ -22,7 +22,7 @@ export function useSubmission(): Submission {
     try {
       await work();
     } catch (error) {
-      setRefusal(error instanceof Refusal ? error : new Refusal('internal', messageOf(error)));
+      setRefusal(asRefusal(error));
     }
     setBusy(false);
   }

@@ -1,3 +1,4 @@
+import { longPollMs } from '../../../contract/transport.ts';
 import { clusrunProperties } from '../../../model/task-properties.ts';
 import { command } from '../../command.ts';
 import type { Context } from '../../context.ts';
@@ -20,7 +21,7 @@ async function* follow(jobId: number, readable: boolean, context: Context): Asyn
     for (const { task, offset, base64, codePage, ...facts } of await api('clusrun.read', {
       jobId,
       offsets,
-      waitMs: 25_000,
+      waitMs: longPollMs,
     })) {
       const { unprinted, transcode } = open.get(task) ?? { unprinted: [] as Buffer[], transcode: transcoder() };
       unprinted.push(await transcode(Buffer.from(base64, 'base64'), readable ? codePage : null));

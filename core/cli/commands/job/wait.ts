@@ -1,4 +1,5 @@
 import type { JobRow } from '../../../contract/api/jobs.ts';
+import { longPollMs } from '../../../contract/transport.ts';
 import { hasEnded } from '../../../model/job-state.ts';
 import { Refusal } from '../../../model/refusal.ts';
 import { totalOf } from '../../../model/task-state.ts';
@@ -40,7 +41,7 @@ export const wait = command({
     try {
       do {
         const timeoutMs = Math.max(
-          Math.min(onTerminal ? redrawMs : 25_000, Math.ceil(deadline - performance.now())),
+          Math.min(onTerminal ? redrawMs : longPollMs, Math.ceil(deadline - performance.now())),
           0,
         );
         job = await api('jobs.wait', { jobId, timeoutMs });

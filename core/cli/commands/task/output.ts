@@ -1,4 +1,5 @@
 import type { Api } from '../../../contract/api.ts';
+import { longPollMs } from '../../../contract/transport.ts';
 import { hasEnded } from '../../../model/job-state.ts';
 import { limits } from '../../../model/limits.ts';
 import { taskIdText, totalOf, type TaskAddress } from '../../../model/task-state.ts';
@@ -40,7 +41,7 @@ async function copyAttempt(
       attemptId,
       offset,
       length,
-      waitMs: reading.follow ? 25_000 : 0,
+      waitMs: reading.follow ? longPollMs : 0,
     });
     const bytes = Buffer.from(range.base64, 'base64');
     await reading.take(bytes, () => transcode(bytes, range.codePage));
