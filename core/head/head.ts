@@ -10,7 +10,7 @@ import type { HeadProcess } from './cluster/handlers.ts';
 import type { Call } from './services.ts';
 import { explainDamage } from './store/database.ts';
 import { Store } from './store/store.ts';
-import { checkOwnership, checkRole } from './users/access.ts';
+import { checkOwnership, checkRole, seesAdminJobs } from './users/access.ts';
 import { Sessions } from './users/sessions.ts';
 
 /** Lets a fault that repeats cost little. */
@@ -71,10 +71,9 @@ export class Head {
     const parsed = method.input.safeParse(input);
     if (!parsed.success) throw refusalOf(parsed.error);
     const { jobs, users, handlers } = this.cluster;
-    if (method.forOthers) {
-      const { jobId } = parsed.data as { jobId: number };
+    const { jobId } = parsed.data as { jobId?: unknown };
+    if (typeof jobId === 'number' && (method.forOthers || !seesAdminJobs(call.caller)))
       checkOwnership(call.caller, method, jobs.book.live.get(jobId) ?? jobs.queries.row(jobId), users);
-    }
     const handler = handlers[name as MethodName] as (input: unknown, call: Call) => unknown;
     return handler(parsed.data, call);
   }

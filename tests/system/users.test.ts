@@ -62,6 +62,29 @@ test('each role may do what it should to the jobs of others, and only administra
   });
 });
 
+test('only an administrator sees what clusrun ran', async () => {
+  const cluster = await aCluster();
+  const { jobId } = await cluster.api('clusrun.start', { nodes: ['HEAD'], command: { commandLine: 'echo hunter2' } });
+  await cluster.ended(jobId);
+  const inputs = [{}, { jobId }, { jobId, task: 1, timeoutMs: 0 }, { node: 'HEAD' }, { name: 'HEAD' }];
+  const readers = Object.keys(methods).filter(
+    (name) => methods[name].permission === 'view' && !/^(session|logons)\./.test(name),
+  );
+  async function telling(api) {
+    const names = new Set();
+    for (const name of readers)
+      for (const input of inputs)
+        if (JSON.stringify((await api(name, input).catch(String)) ?? '').includes('hunter2')) names.add(name);
+    return [...names];
+  }
+  expect(await telling(cluster.api)).toEqual(expect.arrayContaining(['jobs.list', 'jobs.get', 'tasks.list']));
+  const api = await aUser(cluster, { role: 'JobAdministrator' });
+  expect(await telling(api)).toEqual([]);
+  const guess = { column: 'name', operator: 'contains', value: 'hunter' };
+  expect(await api('jobs.list', { filters: [guess] })).toEqual({ rows: [], total: 0 });
+  expect(await codeOf(api('jobs.clone', { jobId }))).toBe('forbidden');
+});
+
 test("a node's credential, and the owner's session, open no call on the network", async () => {
   const cluster = await aCluster();
   const { credential } = readMembership((await aNode(cluster)).folder);

@@ -87,7 +87,7 @@ const listenvs = command({
 });
 
 const setenvs = command({
-  summary: 'Set variables for every task. An empty value unsets one.',
+  summary: 'Set variables that every task gets, and so every user can read. An empty value unsets one.',
   operands: ['NAME=VALUE...'],
   examples: ['cluscfg setenvs SCRATCH=/scratch OLD='],
   run: ({ operands }, { api }) => api('cluster.setEnvironment', Object.fromEntries(operands.map(pairFrom))),

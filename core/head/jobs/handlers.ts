@@ -4,7 +4,7 @@ import type { Variables } from '../../model/property.ts';
 import type { Caller } from '../../model/roles.ts';
 import { Requests } from '../cluster/requests.ts';
 import type { Handlers, Services } from '../services.ts';
-import { mayInspect, type OwnedJob } from '../users/access.ts';
+import { amongVisibleJobs, mayInspect, seesAdminJobs, type OwnedJob } from '../users/access.ts';
 import { readJobs } from './job-list.ts';
 import type { Jobs } from './jobs.ts';
 import { readStays } from './node-history.ts';
@@ -66,14 +66,15 @@ export function jobHandlers(services: Services, jobs: Jobs): Handlers<typeof job
     },
     'jobs.definition': ({ jobId }) => definitionOf(book.get(jobId)),
     'jobs.timeline': ({ jobId }) => readTimeline(services.store.reader, queries.row(jobId).id),
-    'jobs.onNode': (query) => readStays(services.store.reader, query),
-    'jobs.counts': () => queries.counts(),
+    'jobs.onNode': (query, { caller }) => readStays(services.store.reader, query, seesAdminJobs(caller)),
+    'jobs.counts': (_, { caller }) => queries.counts(seesAdminJobs(caller)),
     'jobs.wait': async ({ jobId, timeoutMs }, { signal }) => {
       await changes.until(() => !book.live.has(jobId), timeoutMs, signal);
       return queries.row(jobId);
     },
-    'jobs.list': (query) => queries.list(query),
-    'jobs.outlines': (query) => readJobs(services.store.reader, query, outlineFields),
+    'jobs.list': (query, { caller }) => queries.list(amongVisibleJobs(caller, query)),
+    'jobs.outlines': (query, { caller }) =>
+      readJobs(services.store.reader, amongVisibleJobs(caller, query), outlineFields),
 
     'tasks.list': ({ jobId, expand, ...query }) => taskQueries.list(jobId, expand, query),
     'tasks.get': (address, { caller }) => shownTo(caller, queries.row(address.jobId), taskQueries.detail(address)),

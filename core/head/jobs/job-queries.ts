@@ -70,13 +70,13 @@ export class JobQueries {
     return readPage(reader, { ...jobSource, where, parameters: { nodes: JSON.stringify(nodes), group } }, query);
   }
 
-  async counts(): Promise<{ byTemplate: Tally; commands: number }> {
+  async counts(withCommands: boolean): Promise<{ byTemplate: Tally; commands: number }> {
     const byTemplate = (type: JobType): Promise<Tally> =>
       this.#services.store.reader.all(
         'SELECT template AS name, sum(count) AS count FROM job_tallies WHERE type = @type AND count > 0 GROUP BY 1 ORDER BY 1',
         { type },
       );
-    const [batch, admin] = await Promise.all([byTemplate('Batch'), byTemplate('Admin')]);
+    const [batch, admin] = await Promise.all([byTemplate('Batch'), withCommands ? byTemplate('Admin') : []]);
     return { byTemplate: batch, commands: admin.reduce((sum, { count }) => sum + count, 0) };
   }
 

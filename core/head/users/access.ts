@@ -1,4 +1,5 @@
 import type { JobRow } from '../../contract/api/jobs.ts';
+import type { ListQuery } from '../../contract/list-query.ts';
 import type { Access } from '../../contract/method.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { may, mayActOn, type Caller } from '../../model/roles.ts';
@@ -20,9 +21,19 @@ export function checkRole(caller: Caller, { permission }: Access): void {
   );
 }
 
-/** Whether the caller may read the job's output and variables. Those of clusrun are as private as the cluster's logs. */
-export function mayInspect(caller: Caller, { owner, type }: OwnedJob): boolean {
-  return mayActOn(caller, owner, type === 'Admin' ? 'administer' : 'administerJobs');
+/** Whether the caller may read the job's output and variables. */
+export function mayInspect(caller: Caller, { owner }: OwnedJob): boolean {
+  return mayActOn(caller, owner, 'administerJobs');
+}
+
+/** What clusrun runs is as private as the cluster's logs. Even the name of its job is the command line. */
+export function seesAdminJobs(caller: Caller): boolean {
+  return may(caller, 'administer');
+}
+
+export function amongVisibleJobs<Query extends ListQuery>(caller: Caller, query: Query): Query {
+  if (seesAdminJobs(caller)) return query;
+  return { ...query, filters: [...query.filters, { column: 'type', operator: '=', value: 'Batch' }] };
 }
 
 export function checkOwnership(caller: Caller, { permission, forOthers }: Access, job: OwnedJob, users: Users): void {
@@ -32,12 +43,12 @@ export function checkOwnership(caller: Caller, { permission, forOthers }: Access
       `Job ${job.id} belongs to ${job.owner}, and the role ${caller.role} may not do this to ${what}.`,
     );
   };
+  if (job.type === 'Admin' && !seesAdminJobs(caller)) refuse('an Admin job');
   if (forOthers && !mayActOn(caller, job.owner, forOthers)) refuse('the jobs of others');
   // Requeued, it would run as an account whose user has lost access.
   if (permission === 'submit' && !users.find(job.owner) && !may(caller, 'administer'))
     refuse('the jobs of removed users');
   if (forOthers !== 'administerJobs') return;
-  if (!mayInspect(caller, job)) refuse('an Admin job');
   // Whoever changes a job decides what runs as its owner, which must not be a way to more rights.
   if (permission === 'submit' && users.outranks(job.owner, caller)) refuse('the jobs of those who have more rights');
 }
