@@ -5,7 +5,7 @@ import { localApi } from '../core/host/local-api.ts';
 import { LoginFile, type SavedLogin } from '../core/host/logins.ts';
 import { readMembership } from '../core/host/membership.ts';
 import { fingerprintAt, remoteApi } from '../core/host/pinned-tls.ts';
-import { startServices } from '../core/host/services.ts';
+import { startOrTakeBack } from '../core/host/services.ts';
 import { Refusal } from '../core/model/refusal.ts';
 
 export type Destination = 'local' | SavedLogin;
@@ -43,6 +43,6 @@ async function remoteAddress({ address, fingerprint, token }: SavedLogin): Promi
 /** An address that works once. The local services are started if they do not run. */
 export async function consoleAddress(folder: DataFolder, destination: Destination): Promise<string> {
   if (destination !== 'local') return remoteAddress(destination);
-  await startServices(folder);
+  await startOrTakeBack(folder);
   return localApi(folder)('session.consoleAddress', {});
 }

@@ -102,11 +102,35 @@ export async function allRunning(folder: DataFolder): Promise<boolean> {
 }
 
 /** Ends the head and the node manager, and leaves the runners, with their tasks, for the next start to take up. */
-export async function suspendServices(folder: DataFolder): Promise<void> {
-  for (const service of servicesOf(folder)) {
+export async function suspendServices(folder: DataFolder, services: ServiceName[] = servicesOf(folder)): Promise<void> {
+  for (const service of services) {
     const pid = await servicePid(folder, service);
     if (pid !== null) process.kill(pid);
     while (pid !== null && (await servicePid(folder, service)) === pid) await sleep(20);
     if (readCard(folder, service)?.pid === pid) removeCard(folder, service);
+  }
+}
+
+/** For a person, who is told of a failure and tries again: a head's folder is left with no more running than before. */
+export async function startOrTakeBack(folder: DataFolder, options: StartOptions = {}): Promise<void> {
+  const [head, manager] = await Promise.all([servicePid(folder, 'head'), servicePid(folder, 'manager')]);
+  try {
+    await startServices(folder, options);
+  } catch (error) {
+    if (readMembership(folder)) {
+      if (!(error instanceof Refusal && (await allRunning(folder)))) throw error;
+      throw new Refusal(error.code, `${error.message} The node manager keeps trying, until "drover stop".`);
+    }
+    if (head === null) await suspendServices(folder, ['head']);
+    if (manager === null) {
+      await callManager(folder, 'stop', { force: false }).then(
+        async () => {
+          while ((await servicePid(folder, 'manager')) !== null) await sleep(20);
+        },
+        // Tasks that have outlived the last manager run on.
+        () => suspendServices(folder, ['manager']),
+      );
+    }
+    throw error;
   }
 }

@@ -1,8 +1,9 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, renameSync, rmdirSync, writeFileSync } from 'node:fs';
 import Database from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { servicePid, stopServices } from '../../core/host/services.ts';
-import { aCluster } from '../support/fixtures.ts';
+import { aCluster, aStoppedCluster } from '../support/fixtures.ts';
+import { runnersOf } from '../support/runners.ts';
 import { faultyAllocations } from '../support/history.ts';
 import { gate, linesOf, openGate, untilJob, upTo } from '../support/tasks.ts';
 
@@ -111,5 +112,33 @@ test('a change that cannot be stored is refused, and the head goes on from what 
   await expect.poll(() => cluster.api('jobs.list', {})).toMatchObject({ total: 1 });
   openGate(cluster, 'go');
   expect((await cluster.ended(running)).state).toBe('Finished');
+  expect(linesOf(cluster, 'runs')).toHaveLength(1);
+});
+
+test('a start that fails leaves no more running than there was, and ends no task', async () => {
+  const cluster = aStoppedCluster();
+  const pids = () => Promise.all([servicePid(cluster.folder, 'head'), servicePid(cluster.folder, 'manager')]);
+  const fail = async () => expect((await cluster.shell('drover start --certificate none --key none')).code).toBe(1);
+  await fail();
+  expect([await pids(), runnersOf(cluster)]).toEqual([[null, null], []]);
+
+  await cluster.start();
+  const jobId = await cluster.submit([{ commandLine: `echo >>runs; ${gate('go')}` }]);
+  await expect.poll(() => linesOf(cluster, 'runs')).toHaveLength(1);
+  const before = await pids();
+  await fail();
+  expect(await pids()).toEqual(before);
+
+  await Promise.all([cluster.kill('head'), cluster.kill('manager')]);
+  const file = cluster.folder.file('metrics.db');
+  renameSync(file, `${file}.kept`);
+  mkdirSync(file);
+  expect((await cluster.shell('drover start')).code).toBe(1);
+  expect(await pids()).toEqual([null, null]);
+  rmdirSync(file);
+  renameSync(`${file}.kept`, file);
+  await cluster.start();
+  openGate(cluster, 'go');
+  expect((await cluster.ended(jobId)).state).toBe('Finished');
   expect(linesOf(cluster, 'runs')).toHaveLength(1);
 });

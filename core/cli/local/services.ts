@@ -7,7 +7,7 @@ import { callManager, localApi } from '../../host/local-api.ts';
 import { readMembership } from '../../host/membership.ts';
 import { readLogSettings } from '../../host/log-settings.ts';
 import { openConsole } from '../../host/open-console.ts';
-import { servicePid, startServices, stopServices } from '../../host/services.ts';
+import { servicePid, startOrTakeBack, stopServices } from '../../host/services.ts';
 import type { Services, ServiceStatus } from '../context.ts';
 
 async function joinedStatus(folder: DataFolder): Promise<ServiceStatus['joined']> {
@@ -22,7 +22,7 @@ export function localServices(folder: DataFolder): Services {
   return {
     hostName: os.hostname(),
     api: localApi(folder),
-    start: (settings) => startServices(folder, settings),
+    start: (settings) => startOrTakeBack(folder, settings),
     join: (invitation, settings) => joinCluster(folder, invitation, settings),
     stop: (force) => stopServices(folder, force),
     status: async () => ({
