@@ -20,7 +20,6 @@ export type FileEntry = Omit<LogEntry, 'jobId' | 'node'>;
 type Line = Pick<LogEntry, 'time' | 'level' | 'message'>;
 
 const longestMessage = 4000;
-const setupLogsRead = 50;
 const linePattern = /^(\d{4}-\d\d-\d\dT[\d:.]+Z) (Error|Warning|Information|Trace) (.*)$/s;
 const [newline, tab] = [10, 9];
 
@@ -38,7 +37,7 @@ async function filesOf(folder: DataFolder, log: FileLogName): Promise<string[]> 
   const setupLogs = setupLogFolder(folder);
   const found = (await readdir(setupLogs, { withFileTypes: true }).catch(unlessMissing)) ?? [];
   const files = found.filter((entry) => entry.isFile()).map(({ name }) => path.join(setupLogs, name));
-  return files.sort().reverse().slice(0, setupLogsRead);
+  return files.sort().reverse();
 }
 
 /** The end of a file, unless it was last written before `since`. */

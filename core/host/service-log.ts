@@ -33,8 +33,10 @@ export class ServiceLog {
     if (!this.writes(level)) return;
     const file = path.join(this.folder, `${this.#name}.log`);
     try {
-      mkdirSync(this.folder, { recursive: true });
-      appendFileSync(file, `${new Date().toISOString()} ${level} ${message.replaceAll('\n', '\n\t')}\n`);
+      mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+      appendFileSync(file, `${new Date().toISOString()} ${level} ${message.replaceAll('\n', '\n\t')}\n`, {
+        mode: 0o600,
+      });
       rotateIfLarge(file);
     } catch {
       // A full disk must not stop the service, and there is nowhere else to tell of it.

@@ -1,9 +1,12 @@
-import { appendFileSync, mkdirSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import type { LogLevel } from '../model/log-entry.ts';
 import { messageOf } from '../model/refusal.ts';
 import type { DataFolder } from './data-folder.ts';
 import { version } from './installation.ts';
+
+/** Of each kind. */
+const keptSetupLogs = 25;
 
 export function setupLogFolder(folder: DataFolder): string {
   return folder.file('HPCSetupLogs');
@@ -16,8 +19,11 @@ export async function withSetupLog<Result>(
   setUp: (note: (message: string) => void) => Promise<Result>,
 ): Promise<Result> {
   folder.create();
-  mkdirSync(setupLogFolder(folder), { recursive: true });
-  const file = path.join(setupLogFolder(folder), `${kind}-${new Date().toISOString().replaceAll(/[-:.]/g, '')}.txt`);
+  const logs = setupLogFolder(folder);
+  mkdirSync(logs, { recursive: true });
+  const earlier = readdirSync(logs).filter((name) => name.startsWith(`${kind}-`));
+  for (const name of earlier.sort().slice(0, 1 - keptSetupLogs)) rmSync(path.join(logs, name), { force: true });
+  const file = path.join(logs, `${kind}-${new Date().toISOString().replaceAll(/[-:.]/g, '')}.txt`);
   const write = (level: LogLevel, message: string): void =>
     appendFileSync(file, `${new Date().toISOString()} ${level} ${message.replaceAll('\n', '\n\t')}\n`);
   write('Information', `Setting up Drover ${version} in ${folder.path}, on ${process.platform} ${process.arch}.`);

@@ -14,6 +14,7 @@ export const limits = {
   unitsPerJob: 1_000_000,
   invitationUses: 100_000,
   invitationMinutes: 365 * 24 * 60,
+  sessionsPerUser: 1000,
   coresPerNode: 4096,
   allocationsPerPartition: 1000,
   nodesPerAllocation: 1000,

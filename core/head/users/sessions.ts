@@ -1,5 +1,6 @@
 import { createHmac, hash, randomBytes } from 'node:crypto';
 import type { Database, Statement } from 'better-sqlite3';
+import { limits } from '../../model/limits.ts';
 import { Refusal } from '../../model/refusal.ts';
 
 const codeLifeMs = 3_600_000;
@@ -39,6 +40,7 @@ export class Sessions {
   readonly #select: Statement<[string, number], Session>;
   readonly #delete: Statement<[string]>;
   readonly #deleteExpired: Statement<[number]>;
+  readonly #deleteSurplus: Statement<[Session]>;
   readonly #deleteOfUser: Statement<[string]>;
   readonly #deleteConsoles: Statement<[]>;
 
@@ -47,6 +49,9 @@ export class Sessions {
     this.#select = secrets.prepare('SELECT user, key FROM sessions WHERE id_hash = ? AND expiry_time > ?');
     this.#delete = secrets.prepare('DELETE FROM sessions WHERE id_hash = ?');
     this.#deleteExpired = secrets.prepare('DELETE FROM sessions WHERE expiry_time <= ?');
+    // Each kind by itself, so that a script that logs in for every command ends no console.
+    this.#deleteSurplus = secrets.prepare(`DELETE FROM sessions WHERE id_hash IN (SELECT id_hash FROM sessions
+      WHERE user = @user AND (key IS NULL) = (@key IS NULL) ORDER BY expiry_time DESC LIMIT -1 OFFSET ${limits.sessionsPerUser - 1})`);
     this.#deleteOfUser = secrets.prepare('DELETE FROM sessions WHERE user = ?');
     this.#deleteConsoles = secrets.prepare('DELETE FROM sessions WHERE key IS NOT NULL');
   }
@@ -97,6 +102,7 @@ export class Sessions {
   #open(session: Session, lifeMs: number): string {
     const id = newSecret();
     this.#deleteExpired.run(Date.now());
+    this.#deleteSurplus.run(session);
     this.#insert.run(secretHash(id), session.user, session.key, Date.now() + lifeMs);
     return this.#tokenFor(id, session);
   }

@@ -34,11 +34,11 @@ export async function callRunner(record: RunnerRecord): Promise<Socket | null> {
 /** Starts a runner that will outlive this process, and connects to it. */
 export async function startRunner(record: RunnerRecord): Promise<Socket> {
   const { folder, id, account } = record;
-  mkdirSync(folder.logs, { recursive: true });
+  mkdirSync(folder.logs, { recursive: true, mode: 0o700 });
   const logFile = path.join(folder.logs, 'runner.log');
   // A runner writes only as it crashes, and then another is started.
   rotateIfLarge(logFile);
-  const log = openSync(logFile, 'a');
+  const log = openSync(logFile, 'a', 0o600);
   const { PATH, HOME, LANG } = process.env;
   const program = ['--max-semi-space-size=2', installed('dist/node/runner.js')];
   const child = spawn(pinnedNode(), [...program, folder.path, String(id), ...(account === null ? [] : [account])], {
