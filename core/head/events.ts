@@ -71,8 +71,8 @@ export interface Events {
   nodeLogged: { node: ClusterNode };
   /** Times are already on the head's clock. */
   nodeReported: { node: ClusterNode; reports: Report[] };
-  /** Its tasks are to be ended and requeued. */
-  nodeEvicted: { node: ClusterNode; message: string };
+  /** Its tasks are to be ended and requeued. That costs a retry for those that started before `overlongBefore`. */
+  nodeEvicted: { node: ClusterNode; message: string; overlongBefore?: number };
   /** Its tasks are known to be over, with no report. */
   nodeLost: { node: ClusterNode; message: string };
   groupRenamed: { from: string; to: string };

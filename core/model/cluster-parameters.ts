@@ -96,7 +96,7 @@ export const clusterParameters = {
   }),
   TaskRetryCount: integer([0, 1000], 3, {
     label: 'Task retries',
-    help: 'How often a rerunnable task runs again after a fault of its node.',
+    help: 'How often a rerunnable task runs again after a fault of its node, or outlasting a wall time.',
   }),
   TaskCancelGracePeriod: integer([0, day], 15, {
     label: 'Cancel grace period',

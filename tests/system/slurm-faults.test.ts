@@ -1,6 +1,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { skipFor } from '../support/programs.ts';
 import { aSlurmCluster } from '../support/slurm-cluster.ts';
@@ -115,4 +116,26 @@ test('a node manager that is killed takes its tasks with it, even while Slurm is
   expect(await cluster.ended(jobId)).toMatchObject({ state: 'Finished' });
   expect(linesOf(cluster, 'twice')).toEqual([]);
   expect(existsSync(folder)).toBe(false);
+});
+
+test('the wall time costs a retry of a task that had most of it, and none of one that came late', async (context) => {
+  const { slurm, cluster, add, allocations } = await aSlurmCluster(context);
+  await cluster.api('cluster.setParameters', { TaskRetryCount: 0, TaskCancelGracePeriod: 60 });
+  await add({ wallTime: 600, maxAllocations: 1 });
+  const endless = await cluster.submit([{ commandLine: 'echo >>endless; exec sleep 600' }]);
+  await expect.poll(() => linesOf(cluster, 'endless')).toHaveLength(1);
+  await sleep(8000);
+  const late = await cluster.submit([{ commandLine: 'echo >>late; [ $CCP_RETRY_COUNT = 1 ] || exec sleep 600' }]);
+  await expect.poll(() => linesOf(cluster, 'late')).toHaveLength(1);
+
+  await slurm.run('scontrol', 'update', 'JobId=1', 'TimeLimit=1');
+  // That is less than it takes to drain. A head that starts asks Slurm at once.
+  await cluster.kill('head');
+  await cluster.start();
+  await untilJob(cluster, endless, {
+    state: 'Failed',
+    errorMessage: expect.stringMatching(/about to reach its wall time.*longer wall time/),
+  });
+  expect(await cluster.ended(late)).toMatchObject({ state: 'Finished' });
+  expect(await allocations()).toHaveLength(2);
 });

@@ -39,6 +39,8 @@ export interface StopIntent {
   as: 'Failed' | 'Finished' | 'Requeued';
   message: string;
   graceMs: number;
+  /** It is requeued only while it has a retry left, as after a fault of its node. */
+  costsRetry?: boolean;
 }
 
 export interface Attempt {
@@ -54,6 +56,8 @@ export interface Attempt {
   readonly lease: (NonNullable<Launch['lease']> & Pick<Launch, 'graceMs'>) | null;
   /** It may hand its seat to an attempt that was sent ahead. */
   readonly inLane: boolean;
+  /** As it was sent. */
+  readonly outputLimitBytes: number;
   startTime: number | null;
   stop: StopIntent | null;
 }

@@ -67,6 +67,7 @@ export class Attempts {
       sentAt: this.#services.clock.steady,
       lease,
       inLane: launch.lane !== null,
+      outputLimitBytes: launch.outputLimitBytes,
       startTime: null,
       stop: null,
     };

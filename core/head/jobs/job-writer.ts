@@ -5,7 +5,10 @@ import type { Job } from './job.ts';
 import type { Task, TaskFacts } from './task.ts';
 
 /** What a restarted head needs to take up a live attempt. A unit goes by its node and first core. */
-export interface LiveAttempt extends Pick<Attempt, 'node' | 'sentAt' | 'lease' | 'inLane' | 'stop'> {
+export interface LiveAttempt extends Pick<
+  Attempt,
+  'node' | 'sentAt' | 'lease' | 'inLane' | 'outputLimitBytes' | 'stop'
+> {
   units: [node: string, firstCore: number | undefined][];
 }
 
@@ -42,12 +45,13 @@ function countValues({ counts }: Job | Task): number[] {
   return [counts.queued, counts.running, counts.finished, counts.failed, counts.canceled];
 }
 
-function liveText({ node, sentAt, lease, inLane, stop, units }: Attempt): string {
+function liveText({ node, sentAt, lease, inLane, outputLimitBytes, stop, units }: Attempt): string {
   return JSON.stringify({
     node,
     sentAt,
     lease,
     inLane,
+    outputLimitBytes,
     stop,
     units: units.map((unit) => [unit.node, unit.cores[0]]),
   } satisfies LiveAttempt);

@@ -24,6 +24,8 @@ export interface Offshoots {
   takesOver(attempt: Attempt, report: ReportOf<'ended'>): boolean;
 }
 
+const tooLong = 'The task had most of that time. It may need a longer wall time, or to state its run time.';
+
 /** Covers a renewal that was still on its way, and two clocks that run at slightly different rates. */
 function marginFor(leaseMs: number): number {
   return Math.max(2000, leaseMs / 20);
@@ -56,9 +58,16 @@ export class NodeWatch {
     journal.on('nodeReported', ({ node, reports }) => this.#take(node, reports));
     journal.on('nodeConnected', ({ node, holding, forgetful }) => this.#reconcile(node, holding, forgetful));
     journal.on('nodeChanged', ({ node }) => this.#stirHolders(node));
-    journal.on('nodeEvicted', ({ node, message }) =>
-      parts.attempts.stop(this.#touching(node), { as: 'Requeued', message, graceMs: settings.graceMs }),
-    );
+    journal.on('nodeEvicted', ({ node, message, overlongBefore = 0 }) => {
+      const intent = { as: 'Requeued', message, graceMs: settings.graceMs } as const;
+      const isOverlong = ({ startTime }: Attempt): boolean => startTime !== null && startTime < overlongBefore;
+      const { false: others = [], true: overlong = [] } = Object.groupBy(
+        this.#touching(node),
+        (attempt) => `${isOverlong(attempt)}`,
+      );
+      parts.attempts.stop(others, intent);
+      parts.attempts.stop(overlong, { ...intent, message: `${message} ${tooLong}`, costsRetry: true });
+    });
     journal.on('nodeLost', ({ node, message }) => {
       for (const attempt of [...parts.attempts.on(node.name).values()].reverse()) parts.attempts.lost(attempt, message);
       parts.attempts.stop(this.#touching(node), { as: 'Requeued', message, graceMs: settings.graceMs });
@@ -83,6 +92,7 @@ export class NodeWatch {
         if (attempt) outputs.append(attempt, report.offset, bytes);
         node.link?.send({ type: 'outputStored', id: report.id, offset: report.offset + bytes.length });
       } else if (report.type === 'ended') {
+        if (attempt && outputs.cut.has(attempt)) report.outputCut = true;
         if (attempt && report.traces) this.#journal.emit('tracesWritten', { attempt, traces: report.traces });
         if (attempt && this.offshoots?.takesOver(attempt, report)) continue;
         if (attempt) attempts.ended(attempt, report);

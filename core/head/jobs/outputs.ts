@@ -9,6 +9,8 @@ type Chunk = [jobId: number, attemptId: number, endOffset: number, bytes: Buffer
  * transaction, so an attempt whose end is recorded has all of it.
  */
 export class Outputs {
+  /** The attempts whose node sent more than it should have. */
+  readonly cut: WeakSet<Attempt> = new WeakSet();
   readonly #size: Statement<[number, number], number | null>;
   readonly #chunks: Statement<[number, number, number], { endOffset: number; bytes: Buffer }>;
   readonly #sizes = new WeakMap<Attempt, number>();
@@ -40,11 +42,13 @@ export class Outputs {
     });
   }
 
-  /** Bytes that are already stored, as after a reconnection, are passed over. */
+  /** Bytes that are already stored, as after a reconnection, are passed over. So are those past the limit. */
   append(attempt: Attempt, offset: number, bytes: Buffer): void {
     const jobId = attempt.subtask.task.job.id;
     const size = this.#sizes.get(attempt) ?? this.sizeOf(jobId, attempt.id);
-    const fresh = bytes.subarray(Math.max(size - offset, 0));
+    const unstored = bytes.subarray(Math.max(size - offset, 0));
+    const fresh = unstored.subarray(0, attempt.outputLimitBytes - size);
+    if (fresh.length < unstored.length) this.cut.add(attempt);
     if (fresh.length === 0) return;
     this.#unwritten.push([jobId, attempt.id, size + fresh.length, fresh]);
     this.#sizes.set(attempt, size + fresh.length);

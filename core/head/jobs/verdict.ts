@@ -32,8 +32,8 @@ export function judge(end: End, stop: StopIntent | null, record: TrackRecord | n
   };
   const failure = (message: string): Verdict => retried('failures', rules.rerunnable, rules.failureRetries, message);
   const fault = (message: string): Verdict => retried('faults', rules.rerunnable, rules.faultRetries, message);
-  const asOrdered = ({ as, message }: StopIntent): Verdict =>
-    settled(as === 'Requeued' && !rules.rerunnable ? 'Failed' : as, message);
+  const asOrdered = ({ as, message, costsRetry }: StopIntent): Verdict =>
+    costsRetry ? fault(message) : settled(as === 'Requeued' && !rules.rerunnable ? 'Failed' : as, message);
 
   switch (end.type) {
     case 'exited':

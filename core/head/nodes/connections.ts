@@ -1,9 +1,11 @@
 import { protocolVersion } from '../../contract/node-protocol.ts';
 import { reportFrame, type Report, type ReportOf } from '../../contract/node-reports.ts';
 import { version } from '../../host/installation.ts';
+import type { Hardware } from '../../model/node.ts';
 import { messageOf } from '../../model/refusal.ts';
 import type { Operations } from '../logs/operations.ts';
 import type { Services } from '../services.ts';
+import { Throttle } from '../users/throttle.ts';
 import type { LinkAddresses } from './addresses.ts';
 import type { ClusterNode } from './cluster-node.ts';
 import { discover } from './discovery.ts';
@@ -26,6 +28,8 @@ export interface Connection {
 
 /** A smaller difference between clocks may be no more than the time that the hello took to arrive. */
 const leastSkewMs = 2000;
+/** A node looks at its hardware once a minute. */
+const leastHardwarePauseMs = 1000;
 
 export function versionMismatch(nodeVersion: string | undefined, cluster: string): string {
   return `This node runs Drover ${nodeVersion}, which cannot work with ${version} on ${cluster}. Install the same version on both.`;
@@ -47,6 +51,8 @@ export class Connections {
   readonly #operations: Operations;
   readonly #links = new Map<NodeLink, string>();
   readonly #withOrders = new Set<NodeLink>();
+  /** Keeps a node that dials again and again from flooding the operations log. */
+  readonly #discoveries = new Throttle(20);
   #hasNewMetrics = false;
 
   constructor(services: Services, nodes: Nodes, life: NodeLife, operations: Operations) {
@@ -81,6 +87,8 @@ export class Connections {
       });
     /** From the head's steady time. A node whose own clock is stepped connects again. */
     let skewMs = 0;
+    let hasSaidHello = false;
+    let hardwareAt = -Infinity;
     this.#links.set(link, identity.name);
 
     const take = (reports: Report[]): void => {
@@ -89,6 +97,8 @@ export class Connections {
       const ofAttempts: Report[] = [];
       for (const report of reports) {
         if (report.type === 'hello') {
+          if (hasSaidHello) throw new Error('it has said hello before');
+          hasSaidHello = true;
           const difference = report.clock - Date.now();
           skewMs = clock.steppedMs + (identity.isHead || Math.abs(difference) < leastSkewMs ? 0 : difference);
           // Not behind a commit, so that a head that can store nothing ends no lease.
@@ -99,9 +109,12 @@ export class Connections {
           link.sendAtOnce({ type: 'renew' });
           if (node) node.metrics = report.metrics;
           this.#hasNewMetrics = true;
-        } else if (report.type === 'hardware')
-          ifCurrent((known) => discover(this.#nodes, this.#operations, known, report.hardware, journal.now));
-        else if (report.type === 'answer') link.questions.answered(report);
+        } else if (report.type === 'hardware') {
+          if (performance.now() - hardwareAt < leastHardwarePauseMs)
+            throw new Error('it reports its hardware too often');
+          hardwareAt = performance.now();
+          ifCurrent((known) => this.#discover(known, report.hardware));
+        } else if (report.type === 'answer') link.questions.answered(report);
         else if (report.type === 'logged') ifCurrent((known) => journal.emit('nodeLogged', { node: known }));
         else ofAttempts.push(report);
       }
@@ -157,6 +170,12 @@ export class Connections {
     this.#nodes.changed(node);
   }
 
+  #discover(node: ClusterNode, hardware: Hardware): void {
+    const isLogged = this.#discoveries.waitMs(node.name, performance.now()) === 0;
+    if (isLogged) this.#discoveries.charge(node.name, performance.now());
+    discover(this.#nodes, isLogged ? this.#operations : null, node, hardware, this.#services.journal.now);
+  }
+
   #welcome(link: NodeLink, identity: NodeIdentity, hello: ReportOf<'hello'>): void {
     const { journal } = this.#services;
     const { hardware, switchesAccounts, epoch } = hello;
@@ -169,7 +188,7 @@ export class Connections {
     link.send({ type: 'welcome', heartbeatMs: this.#heartbeatMs() });
     // First, while nothing has been sent on this link that the node's list could not show.
     journal.emit('nodeConnected', { node, holding: new Set(hello.holding), forgetful });
-    discover(this.#nodes, this.#operations, node, hardware, journal.now);
+    this.#discover(node, hardware);
     this.#nodes.setReachable(node, true);
     if (forgetful) this.#nodes.setProblem(node, 'start', null);
     this.#life.welcome(node, hello.startTime);

@@ -22,10 +22,13 @@ export function describeHardware({ cores, sockets, memoryMb, gpus, processor, sy
   return `Found ${listed(gpus.length > 0 ? [...parts, counted(gpus.length, 'GPU')] : parts)}, running ${system}.`;
 }
 
-/** Records what a node says it has. The scheduler hears of it in the same transaction, so the two can never differ. */
+/**
+ * Records what a node says it has. The scheduler hears of it in the same transaction, so the two can never differ.
+ * With no `operations`, the log is spared.
+ */
 export function discover(
   nodes: Nodes,
-  operations: Operations,
+  operations: Operations | null,
   node: ClusterNode,
   hardware: Hardware,
   now: number,
@@ -33,7 +36,7 @@ export function discover(
   const changes = Object.entries(facts)
     .filter(([, fact]) => fact(node.hardware) !== fact(hardware))
     .map(([label, fact]) => `${label} changed from ${fact(node.hardware)} to ${fact(hardware)}.`);
-  operations.record({ name: `Discovering the configuration of node ${node.name}.`, node: node.name }, [
+  operations?.record({ name: `Discovering the configuration of node ${node.name}.`, node: node.name }, [
     describeHardware(hardware),
     ...changes,
   ]);

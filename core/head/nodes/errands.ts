@@ -29,6 +29,7 @@ export interface ErrandResult {
 interface Errand extends Pick<ErrandOrder, 'heard'> {
   node: ClusterNode;
   output: Buffer;
+  outputLimitBytes: number;
   done: (result: ErrandResult) => void;
 }
 
@@ -94,11 +95,9 @@ export class Errands {
       return () => {};
     }
     const id = -this.#nextNumber();
-    this.#live.set(id, { node, output: Buffer.alloc(0), heard, done });
-    node.link.run(
-      { ...defaults, ...order },
-      { id, index: null, environment: {}, seat: [{ node: node.name, cores: [], gpus: [] }] },
-    );
+    const launch = { ...defaults, ...order };
+    this.#live.set(id, { node, output: Buffer.alloc(0), outputLimitBytes: launch.outputLimitBytes, heard, done });
+    node.link.run(launch, { id, index: null, environment: {}, seat: [{ node: node.name, cores: [], gpus: [] }] });
     return () => node.link?.send({ type: 'stop', id, graceMs: defaults.graceMs });
   }
 
@@ -110,7 +109,10 @@ export class Errands {
     } else if (errand?.node !== node) return;
     else if (report.type === 'ended') this.#finish(report.id, judged(report.outcome));
     else if (report.type === 'output') {
-      errand.output = Buffer.concat([errand.output.subarray(0, report.offset), Buffer.from(report.base64, 'base64')]);
+      const kept = errand.output.subarray(0, report.offset);
+      const more = Buffer.from(report.base64, 'base64').subarray(0, errand.outputLimitBytes - kept.length);
+      if (more.length === 0) return;
+      errand.output = Buffer.concat([kept, more]);
       errand.heard?.(errand.output);
     }
   }

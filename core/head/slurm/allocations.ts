@@ -31,6 +31,8 @@ export interface Cause {
   failed?: boolean;
   /** Its tasks may be what ended it, so they do not get another attempt for nothing. */
   crashed?: boolean;
+  /** It ends at its wall time, which a task may outlast in every allocation. */
+  timeIsUp?: boolean;
 }
 
 /** An allocation that ends sooner than this, and not by the head's wish, is a setback. */
@@ -142,10 +144,12 @@ export class Allocations {
   }
 
   /** Begins the end. Its tasks are requeued, its nodes deleted when they are empty, and Slurm's job is ended. */
-  end(allocation: Allocation, { reason, failed = false, crashed = false }: Cause): void {
+  end(allocation: Allocation, { reason, failed = false, crashed = false, timeIsUp = false }: Cause): void {
     if (!isWanted(allocation.state)) return;
     const { journal } = this.#services;
     const { joining, nodes, partitions } = this.#parts;
+    // One that started in the second half has not had its chance yet.
+    const overlongBefore = timeIsUp ? (allocation.changeTime + journal.now) / 2 : 0;
     Object.assign(allocation, { reason, failed, crashed });
     this.move(allocation, 'Ending', reason);
     if (failed && journal.now - (allocation.startTime ?? journal.now) < provenAfterMs)
@@ -153,7 +157,8 @@ export class Allocations {
     joining.invitations.withdraw(allocation.invitationId);
     for (const name of allocation.nodeNames) if (!nodes.find(name)) joining.members.revoke(name);
     for (const node of this.nodesOf(allocation)) {
-      if (node.link || !crashed) journal.emit('nodeEvicted', { node, message: this.lossOf(allocation) });
+      if (node.link || !crashed)
+        journal.emit('nodeEvicted', { node, message: this.lossOf(allocation), overlongBefore });
     }
   }
 

@@ -10,7 +10,7 @@ const died = (reason: string): Cause => ({ reason, failed: true, crashed: true }
 const endings: Record<string, Cause> = {
   CANCELLED: { reason: 'It was canceled in Slurm.', failed: true },
   PREEMPTED: { reason: 'Slurm preempted it.', failed: true },
-  TIMEOUT: { reason: 'It reached its wall time.' },
+  TIMEOUT: { reason: 'It reached its wall time.', timeIsUp: true },
   DEADLINE: { reason: 'Slurm could not run it by its deadline.', failed: true },
   REVOKED: { reason: 'Slurm revoked it.', failed: true },
   COMPLETED: died('Its node manager ended.'),

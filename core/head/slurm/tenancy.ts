@@ -175,7 +175,8 @@ export class Tenancy {
         return { reason: `${counted(nodeCount - nodes.length, 'node')} did not join in 5 minutes.`, failed: true };
     }
     if (state !== 'Running') return null;
-    if (now >= allocations.drainTimeOf(allocation)) return { reason: 'It was about to reach its wall time.' };
+    if (now >= allocations.drainTimeOf(allocation))
+      return { reason: 'It was about to reach its wall time.', timeIsUp: true };
     const { idleTime } = (partitions.find(allocation.partition) ?? allocation).settings;
     const isSpare = checkDeadline === null && this.idleMs(allocation, now) >= idleTime * 1000;
     return isSpare ? { reason: `It had no work for ${counted(idleTime, 'second')}.` } : null;
