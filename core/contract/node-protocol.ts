@@ -58,7 +58,7 @@ export interface AttemptOrder {
 export type Order =
   /** The answer to `hello`. The node then sends again every report that has not been stored. */
   | { type: 'welcome'; heartbeatMs: number }
-  /** The answer to `hello` while the head's disk is full. The node sends heartbeats and keeps its reports. */
+  /** The answer to `hello` while the head's disk is full. The node sends heartbeats, keeps its reports, and obeys `stop`. */
   | { type: 'standBy'; heartbeatMs: number }
   /** The head will not have this node, and closes the connection. */
   | { type: 'refused'; message: string }

@@ -62,6 +62,8 @@ export interface Events {
   nodeChanged: { node: ClusterNode };
   /** With `forgetful`, attempts that the node does not hold may have run. */
   nodeConnected: { node: ClusterNode; holding: Set<number>; forgetful: boolean };
+  /** It has connected while the disk is full. This alone is emitted outside any change, so write nothing. */
+  nodeStoodBy: { node: ClusterNode };
   /** Follows `nodeConnected`, once the node's hardware is discovered. */
   nodeWelcomed: { node: ClusterNode };
   /** The node has drained for its work, or has since connected or become unreachable. */

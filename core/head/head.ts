@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { methods, type Api, type MethodName } from '../contract/api.ts';
 import type { Method } from '../contract/method.ts';
-import { DiskFull, hasRoom, withReserve } from '../host/full-disk.ts';
+import { DiskFull, hasRoom, refillReserve, withReserve } from '../host/full-disk.ts';
 import type { ServiceContext } from '../host/run-service.ts';
 import { Refusal } from '../model/refusal.ts';
 import type { Caller } from '../model/roles.ts';
@@ -118,6 +118,7 @@ export class Head {
 
   #resumeIfRoom(): void {
     if (!hasRoom(this.#host.folder)) return;
+    refillReserve(this.#host.folder, 'head');
     this.#host.log.write('Warning', 'The disk was full, and no change could be stored. It has room again.');
     this.#cluster.services.journal.close(new Refusal('unavailable', 'The head node is resuming work. Try again.'));
     clearTimeout(this.#reload);

@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { joinCluster } from '../../core/host/join.ts';
@@ -51,6 +51,27 @@ test('a full head refuses new work, answers reads, ends no lease, and recovers',
   expect(linesOf(cluster, 'runs')).toHaveLength(2);
   expect(await cluster.output({ jobId: ending, task: 1 })).toBe('kept\n');
   expect((await cluster.ended(await cluster.submit([{ commandLine: 'true' }]))).state).toBe('Finished');
+});
+
+test('on a full disk, the job that keeps it full can be canceled, also after others', async (context) => {
+  const { cluster, disk, fill } = await aSmallHead(context);
+  const hoard = cluster.folder.file('hoard');
+  const greedy = `trap 'echo >>stopped; exit' INT; while :; do printf %8000s 2>&- >>${hoard}; done`;
+  const jobId = await cluster.submit([{ commandLine: `echo >>runs; ${gate('go')}; ${greedy}` }]);
+  const others = [await cluster.submit([{ commandLine: 'true' }]), await cluster.submit([{ commandLine: 'true' }])];
+  await expect.poll(() => linesOf(cluster, 'runs')).toHaveLength(1);
+  await fill();
+  openGate(cluster, 'go');
+  await expect.poll(() => existsSync(hoard)).toBe(true);
+
+  for (const id of [...others, jobId]) expect(await cluster.shell(`job cancel ${id}`)).toMatchObject({ code: 0 });
+  await expect.poll(() => linesOf(cluster, 'stopped')).toHaveLength(1);
+  await expect(cluster.submit([{ commandLine: 'true' }])).rejects.toThrow('disk is full');
+  await cluster.kill('head');
+  disk.free();
+  await cluster.start();
+  for (const id of [...others, jobId]) expect((await cluster.ended(id)).state).toBe('Canceled');
+  expect(linesOf(cluster, 'runs')).toHaveLength(1);
 });
 
 test('the services start on a full disk after a crash and after a stop, or say why not', async (context) => {

@@ -160,7 +160,8 @@ export class Attempts {
   }
 
   orderStop({ id, node, stop }: Attempt): void {
-    if (stop) this.#nodes.get(node).link?.send({ type: 'stop', id, graceMs: stop.graceMs });
+    const { link, standbyLink } = this.#nodes.get(node);
+    if (stop) (link ?? standbyLink)?.send({ type: 'stop', id, graceMs: stop.graceMs });
   }
 
   /** An attempt's end will be on the clock as it stands now, so its start must be too. */

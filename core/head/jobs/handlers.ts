@@ -48,9 +48,9 @@ export function jobHandlers(services: Services, jobs: Jobs): Handlers<typeof job
     'jobs.configure': ({ jobId }, { caller }) =>
       journal.change(() => commands.reconfigure(book.get(jobId), caller.name)),
     'jobs.cancel': ({ jobId, ...how }, { caller }) =>
-      journal.change(() => commands.cancel(book.get(jobId), how, caller.name)),
+      journal.changeUrgently(() => commands.cancel(book.get(jobId), how, caller.name)),
     'jobs.finish': ({ jobId, ...how }, { caller }) =>
-      journal.change(() => commands.finish(book.get(jobId), how, caller.name)),
+      journal.changeUrgently(() => commands.finish(book.get(jobId), how, caller.name)),
     'jobs.requeue': async ({ jobId }, { caller }) => {
       const requeueEnded = await submissions.requeue(jobId, caller.name);
       await journal.change(() => {
@@ -83,9 +83,11 @@ export function jobHandlers(services: Services, jobs: Jobs): Handlers<typeof job
     'tasks.remove': ({ jobId, tasks }, { caller }) =>
       submissions.inTurn(jobId, () => journal.change(() => taskCommands.remove(jobId, tasks, caller.name))),
     'tasks.cancel': ({ message, force, ...address }, { caller }) =>
-      journal.change(() => taskCommands.stop(address, { as: 'Canceled', message, force, by: caller.name })),
+      journal.changeUrgently(() => taskCommands.stop(address, { as: 'Canceled', message, force, by: caller.name })),
     'tasks.finish': ({ message, ...address }, { caller }) =>
-      journal.change(() => taskCommands.stop(address, { as: 'Finished', message, force: false, by: caller.name })),
+      journal.changeUrgently(() =>
+        taskCommands.stop(address, { as: 'Finished', message, force: false, by: caller.name }),
+      ),
     'tasks.requeue': (address, { caller }) => journal.change(() => taskCommands.requeue(address, caller.name)),
   };
 }

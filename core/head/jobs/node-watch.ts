@@ -57,6 +57,9 @@ export class NodeWatch {
     const { journal, settings } = services;
     journal.on('nodeReported', ({ node, reports }) => this.#take(node, reports));
     journal.on('nodeConnected', ({ node, holding, forgetful }) => this.#reconcile(node, holding, forgetful));
+    journal.on('nodeStoodBy', ({ node }) =>
+      parts.attempts.on(node.name).forEach((each) => parts.attempts.orderStop(each)),
+    );
     journal.on('nodeChanged', ({ node }) => this.#stirHolders(node));
     journal.on('nodeEvicted', ({ node, message, overlongBefore = 0 }) => {
       const intent = { as: 'Requeued', message, graceMs: settings.graceMs } as const;

@@ -64,7 +64,7 @@ export function pendingReasonOf(
   const plainly = (text: string): { text: string; expectedStart: null } => ({ text, expectedStart: null });
   if (journal.isDiskFull && job.endTime === null && job.state !== 'Configuring')
     return plainly(
-      "It waits for room on the head node's disk, which is full. Running tasks run on, and their nodes keep their results.",
+      `It waits for room on the head node's disk, which is full. ${job.ending ? 'Its end is recorded then.' : 'Running tasks run on, and their nodes keep their results.'}`,
     );
   const obstacle = queue.gateOf(job) ?? job.detention?.reason ?? cutOffReason(job, nodes);
   if (obstacle !== null) return plainly(obstacle);

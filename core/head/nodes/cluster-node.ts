@@ -63,6 +63,8 @@ export class ClusterNode implements NodeRecord {
 
   /** Set once the node's hello is taken in, so that no order can reach it before its discovery. */
   link: NodeLink | null = null;
+  /** In place of `link` while the head's disk is full. It is told only what to stop. */
+  standbyLink: NodeLink | null = null;
   metrics: Metrics | null = null;
   managerStartTime: number = 0;
   coresInUse: number = 0;

@@ -103,7 +103,7 @@ export class Connections {
           skewMs = clock.steppedMs + (identity.isHead || Math.abs(difference) < leastSkewMs ? 0 : difference);
           // Not behind a commit, so that a head that can store nothing ends no lease.
           link.sendAtOnce({ type: 'renew' });
-          if (journal.isDiskFull) link.sendAtOnce({ type: 'standBy', heartbeatMs: this.#heartbeatMs() });
+          if (journal.isDiskFull) this.#standBy(link, node);
           journal.post(() => this.#links.has(link) && this.#welcome(link, identity, report));
         } else if (report.type === 'heartbeat') {
           link.sendAtOnce({ type: 'renew' });
@@ -168,6 +168,16 @@ export class Connections {
     node.link = null;
     node.metrics = null;
     this.#nodes.changed(node);
+  }
+
+  #standBy(link: NodeLink, node: ClusterNode | undefined): void {
+    link.send({ type: 'standBy', heartbeatMs: this.#heartbeatMs() });
+    if (node) {
+      node.standbyLink = link;
+      this.#services.journal.emit('nodeStoodBy', { node });
+    }
+    this.#withOrders.delete(link);
+    link.flush();
   }
 
   #discover(node: ClusterNode, hardware: Hardware): void {

@@ -1,6 +1,6 @@
 import type { Database } from 'better-sqlite3';
-import { DiskFull, isDiskFull } from '../../host/full-disk.ts';
-import type { ServiceLog } from '../../host/service-log.ts';
+import { DiskFull, drawOnReserve, isDiskFull, isNearlyFull, refillReserve } from '../../host/full-disk.ts';
+import type { ServiceContext } from '../../host/run-service.ts';
 import { messageOf, Refusal } from '../../model/refusal.ts';
 
 interface Change {
@@ -25,11 +25,11 @@ export class JournalOf<Events> {
   now: number = Date.now();
   /** Counts transactions. */
   sequence: number = 0;
-  /** The cluster is only there to be read: changes are refused, and those that nobody waits for are dropped. */
+  /** The cluster is only there to be read: changes are refused unless urgent, and those that nobody waits for are dropped. */
   readonly isDiskFull: boolean;
 
   readonly #database: Database;
-  readonly #log: ServiceLog;
+  readonly #host: ServiceContext;
   readonly #closed = new AbortController();
   readonly #subscribers = new Map<keyof Events, ((event: never) => void)[]>();
   readonly #openers: (() => void)[] = [];
@@ -40,11 +40,12 @@ export class JournalOf<Events> {
   #queue: Change[] = [];
   #emitted = 0;
   #makingWay = false;
+  #isUrgent = false;
 
-  constructor(database: Database, log: ServiceLog, isDiskFull: boolean) {
+  constructor(database: Database, host: ServiceContext, isDiskFull: boolean) {
     this.isDiskFull = isDiskFull;
     this.#database = database;
-    this.#log = log;
+    this.#host = host;
   }
 
   /** Aborted when a commit fails, since memory then no longer matches the store, or on closing. */
@@ -54,11 +55,13 @@ export class JournalOf<Events> {
 
   /** `decide` must throw its Refusal before it changes anything. */
   change<Result>(decide: () => Result): Promise<Result> {
-    return new Promise((resolve, reject) => {
-      if (this.signal.aborted) reject(this.signal.reason);
-      else if (this.isDiskFull) reject(new DiskFull(unchanged));
-      else if (this.#queue.push({ decide, resolve, reject }) === 1) this.#commitSoon(performance.now());
-    });
+    return this.isDiskFull && !this.signal.aborted ? Promise.reject(new DiskFull(unchanged)) : this.#enqueue(decide);
+  }
+
+  /** A change that stops work, and so may be what saves a full disk. It is stored in the room kept for that. */
+  changeUrgently<Result>(decide: () => Result): Promise<Result> {
+    this.#isUrgent = true;
+    return this.#enqueue(decide);
   }
 
   /**
@@ -73,7 +76,7 @@ export class JournalOf<Events> {
   post(decide: () => void): void {
     if (this.isDiskFull) return;
     this.change(decide).catch((error: unknown) => {
-      if (!this.signal.aborted) this.#log.error('A background change failed', error);
+      if (!this.signal.aborted) this.#host.log.error('A background change failed', error);
     });
   }
 
@@ -149,6 +152,13 @@ export class JournalOf<Events> {
     this.#closed.abort(reason);
   }
 
+  #enqueue<Result>(decide: () => Result): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      if (this.signal.aborted) reject(this.signal.reason);
+      else if (this.#queue.push({ decide, resolve, reject }) === 1) this.#commitSoon(performance.now());
+    });
+  }
+
   #commitSoon(askedAt: number): void {
     setImmediate(() => {
       const waits = this.#makingWay && performance.now() - askedAt < mostWayMs;
@@ -164,6 +174,9 @@ export class JournalOf<Events> {
     this.#queue = [];
     this.now = Date.now();
     this.sequence++;
+    const { folder, log } = this.#host;
+    const needsReserve = this.#isUrgent && (this.isDiskFull || isNearlyFull(folder));
+    this.#isUrgent = false;
     let replies: (() => void)[];
     try {
       this.#database.exec('BEGIN IMMEDIATE');
@@ -171,10 +184,12 @@ export class JournalOf<Events> {
       replies = group.map((change) => this.#decide(change));
       for (const settle of this.#settlers) settle();
       for (const write of this.#writers) write();
+      // As late as can be, since a task may be waiting to write too.
+      if (needsReserve) drawOnReserve(folder, 'head');
       this.#database.exec('COMMIT');
     } catch (error) {
       if (this.#database.inTransaction) this.#database.exec('ROLLBACK');
-      this.#log.error('A commit failed', error);
+      log.error('A commit failed', error);
       const refusal = isDiskFull(error)
         ? new DiskFull(unchanged)
         : new Refusal(
@@ -184,6 +199,8 @@ export class JournalOf<Events> {
       for (const change of group) change.reject(refusal);
       this.close(refusal);
       return;
+    } finally {
+      if (needsReserve) refillReserve(folder, 'head');
     }
     for (const observe of this.#observers) observe();
     for (const reply of replies) reply();
