@@ -30,6 +30,11 @@ export function viewLines(fields: Field[]): string[] {
   });
 }
 
+/** Several views, with an empty line between each two. */
+export function recordLines(records: Field[][]): string[] {
+  return records.flatMap((fields) => ['', ...viewLines(fields)]).slice(1);
+}
+
 /** The cluster's own sentences, without the `: ` that would make a script take them for two fields. */
 export function prose(sentences: string): string {
   return sentences.replaceAll(': ', ' - ');
@@ -64,7 +69,7 @@ export function fieldsOf<Row>(columns: Column<Row>[], row: Row): Field[] {
 
 export function rowLines<Row>(format: Format, columns: Column<Row>[], rows: Row[]): string[] {
   if (format === 'table') return tableLines(columns, rows);
-  return rows.flatMap((row) => ['', ...viewLines(fieldsOf(columns, row))]).slice(1);
+  return recordLines(rows.map((row) => fieldsOf(columns, row)));
 }
 
 export function timeText(time: number | null): string {

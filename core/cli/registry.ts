@@ -3,10 +3,10 @@ import type { Family } from './command.ts';
 export const drover: Family = {
   summary: 'Run a cluster and its jobs.',
   commands: {
-    start: async () => (await import('./commands/services.ts')).start,
-    stop: async () => (await import('./commands/services.ts')).stop,
-    status: async () => (await import('./commands/services.ts')).status,
-    console: async () => (await import('./commands/services.ts')).openConsole,
+    start: async () => (await import('./commands/start-stop.ts')).start,
+    stop: async () => (await import('./commands/start-stop.ts')).stop,
+    status: async () => (await import('./commands/status.ts')).status,
+    console: async () => (await import('./commands/start-stop.ts')).openConsole,
     join: async () => (await import('./commands/join.ts')).join,
     login: async () => (await import('./commands/login.ts')).login,
     logout: async () => (await import('./commands/login.ts')).logout,
@@ -26,7 +26,7 @@ export const drover: Family = {
     cluscfg: async () => (await import('./commands/cluscfg.ts')).cluscfg,
     jobtemplate: async () => (await import('./commands/jobtemplate/index.ts')).jobtemplate,
     pool: async () => (await import('./commands/pool.ts')).pool,
-    logs: async () => (await import('./commands/logs.ts')).logs,
+    logs: async () => (await import('./commands/logs/index.ts')).logs,
     report: async () => (await import('./commands/report.ts')).report,
     sql: async () => (await import('./commands/sql.ts')).sql,
     mail: async () => (await import('./commands/mail.ts')).mail,

@@ -10,7 +10,18 @@ import {
   type TestAlias,
 } from '../../model/diagnostics.ts';
 import { command, type Call, type Family } from '../command.ts';
-import { fieldsOf, formatOption, prose, rowLines, tableLines, timeText, viewLines, type Column } from '../layout.ts';
+import {
+  fieldsOf,
+  formatOption,
+  prose,
+  recordLines,
+  rowLines,
+  tableLines,
+  timeText,
+  viewLines,
+  type Column,
+} from '../layout.ts';
+import { listCommand } from '../list-command.ts';
 import { allRows, stateFilter, stateOption, statesFrom } from '../lists.ts';
 import { mistake, UnknownName } from '../mistakes.ts';
 import { chosenNodes, nodeChoiceOptions } from '../node-choice.ts';
@@ -71,11 +82,11 @@ async function showRun(detail: RunDetail, api: Api, show: Call['show']): Promise
   ]);
 }
 
-const listtests = command({
+const listtests = listCommand({
   summary: 'List the tests.',
-  options: { format: formatOption('table') },
-  examples: ['drover test listtests'],
-  run: ({ options, show }) => show(tests, () => rowLines(options.format ?? 'table', testColumns, tests)),
+  example: 'drover test listtests',
+  columns: testColumns,
+  read: () => tests,
 });
 
 const viewtest = command({
@@ -144,9 +155,7 @@ const viewresult = command({
   examples: ['drover test viewresult 3'],
   async run({ operands: [id], show }, { api }) {
     const results = await resultsOf((await api('diagnostics.get', { runId: runIdFrom(id) })).id, api);
-    await show(results, () =>
-      results.flatMap((row) => ['', ...viewLines([...fieldsOf(resultColumns, row), ...row.facts])]).slice(1),
-    );
+    await show(results, () => recordLines(results.map((row) => [...fieldsOf(resultColumns, row), ...row.facts])));
   },
 });
 

@@ -1,6 +1,7 @@
 import type { GroupRow } from '../../contract/api/groups.ts';
 import { command, type Family } from '../command.ts';
-import { formatOption, rowLines, type Column } from '../layout.ts';
+import type { Column } from '../layout.ts';
+import { listCommand } from '../list-command.ts';
 import { namesIn } from '../lists.ts';
 import { text } from '../options.ts';
 
@@ -12,14 +13,11 @@ const columns: Column<GroupRow>[] = [
 ];
 const description = text('TEXT', 'What the group is for.');
 
-const list = command({
+const list = listCommand({
   summary: 'List the node groups.',
-  options: { format: formatOption('table') },
-  examples: ['drover group list'],
-  async run({ options, show }, { api }) {
-    const groups = await api('groups.list', {});
-    await show(groups, () => rowLines(options.format ?? 'table', columns, groups));
-  },
+  example: 'drover group list',
+  columns,
+  read: (api) => api('groups.list', {}),
 });
 
 const create = command({

@@ -1,5 +1,5 @@
 import { command } from '../command.ts';
-import { nodeOptions, nodeSettings } from './services.ts';
+import { nodeOptions, nodeSettings } from './start-stop.ts';
 
 export const join = command({
   summary: 'Make this machine a node of the cluster that invited it.',

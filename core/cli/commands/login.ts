@@ -68,9 +68,8 @@ export const logout = command({
     if (open.length === 0) throw mistake(`You are not logged in to ${scheduler}.`);
     for (const saved of open) {
       remote.logins.save({ ...saved, token: null });
-      await (
-        await remote.connect(saved)
-      )('session.logout', {}).catch((error: unknown) =>
+      const head = await remote.connect(saved);
+      await head('session.logout', {}).catch((error: unknown) =>
         context.writeError(`The token is removed here, but ${saved.address} did not end it. ${messageOf(error)}\n`),
       );
     }

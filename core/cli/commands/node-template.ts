@@ -2,7 +2,8 @@ import type { NodeTemplateRow } from '../../contract/api/provisioning.ts';
 import { largestTemplateBytes, readNodeTemplate } from '../../formats/node-template-json.ts';
 import { nameKey } from '../../model/node.ts';
 import { command, type Family } from '../command.ts';
-import { formatOption, rowLines, type Column } from '../layout.ts';
+import type { Column } from '../layout.ts';
+import { listCommand } from '../list-command.ts';
 import { flag } from '../options.ts';
 
 const columns: Column<NodeTemplateRow>[] = [
@@ -13,14 +14,11 @@ const columns: Column<NodeTemplateRow>[] = [
   { title: 'Description', width: 11, grows: true, value: (template) => template.description },
 ];
 
-const list = command({
+const list = listCommand({
   summary: 'List the node templates.',
-  options: { format: formatOption('table') },
-  examples: ['drover nodetemplate list'],
-  async run({ options, show }, { api }) {
-    const templates = await api('nodeTemplates.list', {});
-    await show(templates, () => rowLines(options.format ?? 'table', columns, templates));
-  },
+  example: 'drover nodetemplate list',
+  columns,
+  read: (api) => api('nodeTemplates.list', {}),
 });
 
 const exportTemplate = command({

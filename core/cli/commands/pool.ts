@@ -1,7 +1,8 @@
 import type { PoolRow } from '../../contract/api/policy.ts';
 import { mostPoolWeight } from '../../model/job-template.ts';
 import { command, type Command, type Family } from '../command.ts';
-import { formatOption, rowLines, type Column } from '../layout.ts';
+import type { Column } from '../layout.ts';
+import { listCommand } from '../list-command.ts';
 import { mistake } from '../mistakes.ts';
 import { count, flag } from '../options.ts';
 
@@ -13,14 +14,11 @@ const columns: Column<PoolRow>[] = [
   { title: 'Templates', width: 20, grows: true, value: (pool) => pool.templates.join(',') },
 ];
 
-const list = command({
+const list = listCommand({
   summary: 'List the pools, with the cores that each is guaranteed and has in use.',
-  options: { format: formatOption('table') },
-  examples: ['drover pool list'],
-  async run({ options, show }, { api }) {
-    const pools = await api('pools.list', {});
-    await show(pools, () => rowLines(options.format ?? 'table', columns, pools));
-  },
+  example: 'drover pool list',
+  columns,
+  read: (api) => api('pools.list', {}),
 });
 
 function weighing(summary: string, method: 'pools.create' | 'pools.update', example: string): Command {

@@ -1,7 +1,13 @@
+import type { BootService } from '../../host/boot/boot-service.ts';
 import { command, type Family } from '../command.ts';
+import type { Context } from '../context.ts';
 import { viewLines } from '../layout.ts';
 import { mistake } from '../mistakes.ts';
 import { text } from '../options.ts';
+
+async function serviceOf(context: Context): Promise<BootService> {
+  return (await context.services()).boot();
+}
 
 const install = command({
   summary: "Make this machine's head or node start at boot, and come back after a crash.",
@@ -15,7 +21,7 @@ const install = command({
   },
   examples: ['drover service install', 'drover service install --invitation "$INVITATION"'],
   async run({ options: { invitation, root }, show }, context) {
-    const boot = await (await context.services()).boot();
+    const boot = await serviceOf(context);
     if (root !== undefined) {
       if (invitation !== undefined) throw mistake('An image cannot join. Run "drover join" on each of its machines.');
       const unitFile = await boot.stage((await context.files()).resolve(root));
@@ -29,7 +35,7 @@ const install = command({
 const restart = command({
   summary: 'Restart the service. No task is stopped.',
   examples: ['drover service restart'],
-  run: async (_call, context) => (await (await context.services()).boot()).restart(),
+  run: async (_call, context) => (await serviceOf(context)).restart(),
 });
 
 const status = command({
@@ -37,7 +43,7 @@ const status = command({
   notes: ['The exit code is 1 if it is not installed.'],
   examples: ['drover service status'],
   async run({ show }, context) {
-    const found = await (await (await context.services()).boot()).status();
+    const found = await (await serviceOf(context)).status();
     await show(found, () =>
       viewLines([
         ['Service', found.installed ? (found.running ? 'Running' : 'Stopped') : 'Not installed'],
@@ -52,7 +58,7 @@ const uninstall = command({
   summary: 'Stop the service and remove it. The data is kept, and running tasks run on.',
   examples: ['drover service uninstall'],
   async run({ show }, context) {
-    const dataFolder = await (await (await context.services()).boot()).uninstall();
+    const dataFolder = await (await serviceOf(context)).uninstall();
     await show({ dataFolder }, () => [`The service is removed. Its data is still in ${dataFolder}.`]);
   },
 });

@@ -1,14 +1,13 @@
 import type { Api } from '../../contract/api.ts';
 import type { AllocationRow, PartitionRow } from '../../contract/api/slurm.ts';
-import type { Filter } from '../../contract/list-query.ts';
 import { longPollMs } from '../../contract/transport.ts';
 import { formatValue } from '../../formats/values.ts';
-import { limits } from '../../model/limits.ts';
 import type { LogEntry } from '../../model/log-entry.ts';
 import { allocationStates, isOver, partitionProperties } from '../../model/slurm.ts';
 import { counted } from '../../model/wording.ts';
 import { command, type Family } from '../command.ts';
-import { formatOption, prose, rowLines, timeText, viewLines, type Column } from '../layout.ts';
+import { formatOption, prose, recordLines, rowLines, timeText, type Column, type Field } from '../layout.ts';
+import { allRows, stateFilter } from '../lists.ts';
 import { logLines } from '../log-lines.ts';
 import { mistake } from '../mistakes.ts';
 import { count, flag } from '../options.ts';
@@ -41,8 +40,13 @@ const allocationColumns: Column<AllocationRow>[] = [
 
 const { name: _name, ...changeable } = partitionProperties;
 
-async function allPartitions(api: Api): Promise<PartitionRow[]> {
-  return (await api('slurm.partitions', { limit: limits.rowsPerPage })).rows;
+function allFields({ settings, cores, wallTime, maxNodes, running, pending, problem }: PartitionRow): Field[] {
+  const fields = furtherFields(partitionProperties, { ...settings, cores, wallTime, maxNodes }, []);
+  return [...fields, ['Running', running], ['Pending', pending], ['Problem', prose(problem)]];
+}
+
+function allPartitions(api: Api): Promise<PartitionRow[]> {
+  return allRows((page) => api('slurm.partitions', page));
 }
 
 function logOf(api: Api, { operationId }: AllocationRow, after?: number): Promise<LogEntry[]> {
@@ -98,13 +102,8 @@ const list = command({
   examples: ['drover slurm list', 'drover slurm list --format list'],
   async run({ options, show }, { api }) {
     const rows = await allPartitions(api);
-    const inFull = (row: PartitionRow): string[] => {
-      const { settings, cores, wallTime, maxNodes, running, pending, problem } = row;
-      const fields = furtherFields(partitionProperties, { ...settings, cores, wallTime, maxNodes }, []);
-      return ['', ...viewLines([...fields, ['Running', running], ['Pending', pending], ['Problem', prose(problem)]])];
-    };
     await show(rows, () =>
-      options.format === 'list' ? rows.flatMap(inFull).slice(1) : rowLines('table', partitionColumns, rows),
+      options.format === 'list' ? recordLines(rows.map(allFields)) : rowLines('table', partitionColumns, rows),
     );
   },
 });
@@ -114,9 +113,8 @@ const allocations = command({
   options: { all: flag('Also those that ended in the last 30 days.'), format: formatOption('table') },
   examples: ['drover slurm allocations --all'],
   async run({ options, show }, { api }) {
-    const values = allocationStates.filter((state) => options.all || !isOver(state));
-    const filters: Filter[] = [{ column: 'state', operator: 'in', values }];
-    const { rows } = await api('slurm.allocations', { filters, limit: limits.rowsPerPage });
+    const filters = stateFilter(allocationStates.filter((state) => options.all || !isOver(state)));
+    const rows = await allRows((page) => api('slurm.allocations', { ...page, filters }));
     await show(rows, () => rowLines(options.format ?? 'table', allocationColumns, rows));
   },
 });

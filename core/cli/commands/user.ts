@@ -1,6 +1,6 @@
 import type { UserRow } from '../../contract/api/users.ts';
 import { roles } from '../../model/roles.ts';
-import { listed } from '../../model/wording.ts';
+import { jobsText } from '../../model/wording.ts';
 import { command, type Call, type Family } from '../command.ts';
 import { tableLines, type Column } from '../layout.ts';
 import { mistake } from '../mistakes.ts';
@@ -55,7 +55,7 @@ const remove = command({
   async run({ operands: [name = ''], show }, { api }) {
     const removed = await api('users.remove', { name });
     const ids = removed.canceledJobIds;
-    await show(removed, () => (ids.length > 0 ? [`Canceled ${ids.length > 1 ? 'jobs' : 'job'} ${listed(ids)}.`] : []));
+    await show(removed, () => (ids.length > 0 ? [`Canceled ${jobsText(ids)}.`] : []));
   },
 });
 

@@ -9,7 +9,7 @@ export interface NodeRun extends Pick<NodeProgress, 'node' | 'state' | 'exitCode
 
 const newline = '\n'.charCodeAt(0);
 
-export function banner(text: string): string {
+function banner(text: string): string {
   return `---------- ${text} ----------`;
 }
 

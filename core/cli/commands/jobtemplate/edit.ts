@@ -18,12 +18,11 @@ const itemOptions = {
   required: text('VALUE[,...]', "The values that a job's list must contain."),
 };
 
+const shortNames = new Map(Object.entries({ priority: 'ExpandedPriority', runtime: 'RuntimeSeconds' }));
+
 function itemNamed(typed: string): [string, Kind] {
   const known = Object.keys(templateItems);
-  const name = matchingName(
-    known,
-    { priority: 'ExpandedPriority', runtime: 'RuntimeSeconds' }[typed.toLowerCase()] ?? typed,
-  );
+  const name = matchingName(known, shortNames.get(typed.toLowerCase()) ?? typed);
   const declared = name && templateItems[name];
   if (!declared) throw new UnknownName(`A template has no property ${typed}.`, typed, known);
   return [name, declared.kind];

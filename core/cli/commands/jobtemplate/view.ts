@@ -4,7 +4,8 @@ import { formatValue, syntaxOf } from '../../../formats/values.ts';
 import type { TemplateItem } from '../../../model/job-template.ts';
 import type { Kind } from '../../../model/property.ts';
 import { command } from '../../command.ts';
-import { fieldsOf, formatOption, rowLines, timeText, viewLines, type Column, type Field } from '../../layout.ts';
+import { fieldsOf, timeText, viewLines, type Column, type Field } from '../../layout.ts';
+import { listCommand } from '../../list-command.ts';
 import { flag } from '../../options.ts';
 
 const columns: Column<TemplateDetail>[] = [
@@ -38,14 +39,11 @@ function permissionFields({ permissions }: TemplateDetail): Field[] {
   return permissions.map(({ who, right, granted }) => [`${granted ? 'Granted' : 'Denied'} ${right}`, who]);
 }
 
-export const list = command({
+export const list = listCommand({
   summary: 'List the job templates.',
-  options: { format: formatOption('table') },
-  examples: ['jobtemplate list'],
-  async run({ options, show }, { api }) {
-    const templates = await api('templates.list', {});
-    await show(templates, () => rowLines(options.format ?? 'table', columns, templates));
-  },
+  example: 'jobtemplate list',
+  columns,
+  read: (api) => api('templates.list', {}),
 });
 
 export const view = command({

@@ -2,6 +2,7 @@ import type { InvitationRow } from '../../../contract/api/joining.ts';
 import { limits } from '../../../model/limits.ts';
 import { command } from '../../command.ts';
 import { tableLines, timeText, type Column } from '../../layout.ts';
+import { namesIn } from '../../lists.ts';
 import { count, flag, names, text } from '../../options.ts';
 
 export const invite = command({
@@ -53,6 +54,5 @@ export const deleteNodes = command({
     ),
   },
   examples: ['drover node delete NODE01'],
-  run: ({ operands, options }, { api }) =>
-    api('nodes.delete', { names: operands.flatMap((word) => word.split(',')), ...options }),
+  run: ({ operands, options }, { api }) => api('nodes.delete', { names: namesIn(operands), ...options }),
 });

@@ -6,7 +6,7 @@ import { mistake } from '../../mistakes.ts';
 import { flag } from '../../options.ts';
 
 /** The nodes that are named, or with `/all` every one that is in a state to take the step. */
-async function chosenNodes(api: Api, typed: string[], all: boolean | undefined, state: NodeState): Promise<string[]> {
+async function namedOrAll(api: Api, typed: string[], all: boolean | undefined, state: NodeState): Promise<string[]> {
   const names = namesIn(typed);
   if (names.length > 0 === Boolean(all)) throw mistake('Either name the nodes or give /all.');
   if (!all) return names;
@@ -21,7 +21,7 @@ export const online = command({
   options: { all: flag('Every node that is Offline.') },
   examples: ['drover node online NODE01 NODE02'],
   run: async ({ operands, options }, { api }) =>
-    api('nodes.bringOnline', { names: await chosenNodes(api, operands, options.all, 'Offline') }),
+    api('nodes.bringOnline', { names: await namedOrAll(api, operands, options.all, 'Offline') }),
 });
 
 export const offline = command({
@@ -33,7 +33,7 @@ export const offline = command({
   },
   examples: ['drover node offline NODE01'],
   run: async ({ operands, options: { all, force } }, { api }) =>
-    api('nodes.takeOffline', { names: await chosenNodes(api, operands, all, 'Online'), force }),
+    api('nodes.takeOffline', { names: await namedOrAll(api, operands, all, 'Online'), force }),
 });
 
 export const approve = command({
@@ -42,6 +42,6 @@ export const approve = command({
   options: { all: flag('Every node.') },
   examples: ['drover node approve NODE01'],
   async run({ operands }, { api }) {
-    for (const name of operands) await api('nodes.get', { name });
+    for (const name of namesIn(operands)) await api('nodes.get', { name });
   },
 });

@@ -1,5 +1,5 @@
 import type { Begun } from '../../../contract/api/nodes.ts';
-import { command, type Call } from '../../command.ts';
+import { command, type Call, type Command } from '../../command.ts';
 import type { Context } from '../../context.ts';
 import { namesIn } from '../../lists.ts';
 import { logLines } from '../../log-lines.ts';
@@ -50,7 +50,7 @@ export const retry = command({
     report(await context.api('nodes.retry', { names: namesIn(call.operands) }), call, context),
 });
 
-function drainAnd(verb: 'maintain' | 'restart', summary: string): ReturnType<typeof command> {
+function drainAnd(verb: 'maintain' | 'restart', summary: string): Command {
   return command({
     summary,
     operands: ['NODE...'],

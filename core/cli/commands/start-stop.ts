@@ -1,4 +1,3 @@
-import type { Listening } from '../../contract/api/joining.ts';
 import { parseAddress } from '../../host/address.ts';
 import type { FolderSettings } from '../../host/folder-settings.ts';
 import { outcomeLines } from '../../host/open-console.ts';
@@ -6,42 +5,10 @@ import type { StartOptions } from '../../host/services.ts';
 import { limits } from '../../model/limits.ts';
 import { counted } from '../../model/wording.ts';
 import { command } from '../command.ts';
-import type { Context, ServiceStatus } from '../context.ts';
-import { viewLines, type Field } from '../layout.ts';
+import type { Context } from '../context.ts';
 import { mistake } from '../mistakes.ts';
 import { count, flag, text, type Given } from '../options.ts';
-
-type Status = ServiceStatus & { consoleUrl: string | null; listening: Listening | null };
-
-async function statusOf(context: Context): Promise<Status> {
-  const services = await context.services();
-  const found = await services.status();
-  if (found.headPid === null) return { ...found, consoleUrl: null, listening: null };
-  return {
-    ...found,
-    consoleUrl: await services.api('session.consoleAddress', {}),
-    listening: await services.api('network.status', {}),
-  };
-}
-
-function processText(pid: number | null): string {
-  return pid === null ? 'Stopped' : `Running, process ${pid}`;
-}
-
-function headFields({ joined, headPid, listening }: Status): Field[] {
-  if (!joined) {
-    return [
-      ['Head', processText(headPid)],
-      ['Listening On', listening?.address ?? null],
-      ['Certificate', listening?.fingerprint ?? null],
-    ];
-  }
-  return [
-    ['Cluster', joined.cluster],
-    ['Node', joined.node],
-    ['Head', joined.deleted ? 'Has deleted this node' : joined.connected ? 'Connected' : 'Not connected'],
-  ];
-}
+import { statusOf } from './status.ts';
 
 export const nodeOptions = {
   name: text('NAME', "The node's name. Unset, the machine's."),
@@ -100,26 +67,6 @@ export const stop = command({
   options: { force: flag('End the running tasks. Those that are rerunnable run again after the next start.') },
   examples: ['drover stop'],
   run: async ({ options }, context) => (await context.services()).stop(options.force ?? false),
-});
-
-export const status = command({
-  summary: 'Show whether the services run, and where their files are.',
-  notes: ['The exit code is 1 if the head is not running, or on a joined node if that is not connected.'],
-  examples: ['drover status --json'],
-  async run({ show }, context) {
-    const found = await statusOf(context);
-    await show(found, () =>
-      viewLines([
-        ...headFields(found),
-        ['Node Manager', processText(found.nodeManagerPid)],
-        ['Console', found.consoleUrl],
-        ['Data Folder', found.dataFolder],
-        ['Reporting Database', found.reportingDatabase],
-        ['Log Folder', found.logFolder],
-      ]),
-    );
-    return found.headPid !== null || found.joined?.connected ? 0 : 1;
-  },
 });
 
 export const openConsole = command({

@@ -1,16 +1,16 @@
-import type { Api } from '../../contract/api.ts';
-import type { LogName } from '../../contract/api/logs.ts';
-import { parseValue } from '../../formats/values.ts';
-import { eventChannels, logLevels, type EventChannel, type LogEntry } from '../../model/log-entry.ts';
-import { command, type Call, type Command, type Family } from '../command.ts';
-import type { Context } from '../context.ts';
-import { jobIdFrom } from '../ids.ts';
-import { logLines, newestEntries } from '../log-lines.ts';
-import { from, mistake } from '../mistakes.ts';
-import { count, flag, names, oneOf, text } from '../options.ts';
-import { printLines } from '../print.ts';
-import { patientApi } from '../retries.ts';
-import { collect, configure, trace } from './log-files.ts';
+import type { Api } from '../../../contract/api.ts';
+import type { LogName } from '../../../contract/api/logs.ts';
+import { parseValue } from '../../../formats/values.ts';
+import { eventChannels, logLevels, type EventChannel, type LogEntry } from '../../../model/log-entry.ts';
+import { command, type Call, type Command, type Family } from '../../command.ts';
+import type { Context } from '../../context.ts';
+import { jobIdFrom } from '../../ids.ts';
+import { logLines, newestEntries } from '../../log-lines.ts';
+import { from, mistake } from '../../mistakes.ts';
+import { count, flag, names, oneOf, text } from '../../options.ts';
+import { printLines } from '../../print.ts';
+import { patientApi } from '../../retries.ts';
+import { collect, configure, trace } from './files.ts';
 
 const logOptions = {
   follow: {

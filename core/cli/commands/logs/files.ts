@@ -1,10 +1,30 @@
-import { taskIdText } from '../../model/task-state.ts';
-import { command } from '../command.ts';
-import { jobIdFrom, taskAddressFrom } from '../ids.ts';
-import { tableLines } from '../layout.ts';
-import { allRows, namesIn } from '../lists.ts';
-import { mistake } from '../mistakes.ts';
-import { count, flag, names, text } from '../options.ts';
+import type { TraceLog } from '../../../contract/api/mpi.ts';
+import type { LogSettings } from '../../../model/log-entry.ts';
+import { taskIdText } from '../../../model/task-state.ts';
+import { command } from '../../command.ts';
+import { jobIdFrom, taskAddressFrom } from '../../ids.ts';
+import { tableLines, type Column } from '../../layout.ts';
+import { allRows, namesIn } from '../../lists.ts';
+import { mistake } from '../../mistakes.ts';
+import { count, flag, names, text } from '../../options.ts';
+
+type NodeSettings = LogSettings & { node: string };
+
+const settingColumns: Column<NodeSettings>[] = [
+  { title: 'Node Name', width: 16, grows: true, value: (row) => row.node },
+  { title: 'TraceLevel', width: 10, value: (row) => row.traceLevel },
+  { title: 'Folder', width: 6, grows: true, value: (row) => row.folder },
+];
+
+function traceColumns(jobId: number): Column<TraceLog>[] {
+  const idOf = ({ task, subtask }: TraceLog): string => taskIdText({ jobId, task, subtask: subtask ?? undefined });
+  return [
+    { title: 'Task', width: 8, grows: true, value: idOf },
+    { title: 'Node Name', width: 16, grows: true, value: (row) => row.node },
+    { title: 'Bytes', width: 8, grows: true, value: (row) => row.bytes },
+    { title: 'Path', width: 4, grows: true, value: (row) => row.path },
+  ];
+}
 
 export const configure = command({
   summary: "Show or set the level and the folder of nodes' service logs. A change takes effect at once.",
@@ -20,44 +40,25 @@ export const configure = command({
     const everyNode = all ? await allRows((page) => api('nodes.list', page)) : [];
     const nodes = [...namesIn(operands), ...everyNode.flatMap(({ name, reachable }) => (reachable ? name : []))];
     if (traceLevel !== undefined || folder !== undefined) await api('logs.configure', { nodes, traceLevel, folder });
-    const rows = [];
+    const rows: NodeSettings[] = [];
     for (const node of nodes) rows.push({ node, ...(await api('logs.settings', { node })) });
-    const lines = tableLines(
-      [
-        { title: 'Node Name', width: 16, grows: true, value: (row) => row.node },
-        { title: 'TraceLevel', width: 10, value: (row) => row.traceLevel },
-        { title: 'Folder', width: 6, grows: true, value: (row) => row.folder },
-      ],
-      rows,
-    );
-    await show(rows, () => lines);
+    await show(rows, () => tableLines(settingColumns, rows));
   },
 });
 
 export const trace = command({
   summary: 'List the MPI trace logs of a job or a task, with where each is.',
   operands: ['JOB[.TASK[.SUBTASK]]'],
-  options: {},
+
   examples: ['drover logs trace 12.1'],
   async run({ operands: [id = ''], show }, context) {
     const address = id.includes('.') ? await taskAddressFrom(id, context) : { jobId: await jobIdFrom(id, context) };
     const traces = await context.api('mpi.traces', address);
-    const lines = tableLines(
-      [
-        {
-          title: 'Task',
-          width: 8,
-          grows: true,
-          value: ({ task, subtask }) => taskIdText({ jobId: address.jobId, task, subtask: subtask ?? undefined }),
-        },
-        { title: 'Node Name', width: 16, grows: true, value: (row) => row.node },
-        { title: 'Bytes', width: 8, grows: true, value: (row) => row.bytes },
-        { title: 'Path', width: 4, grows: true, value: (row) => row.path },
-      ],
-      traces,
-    );
+
     await show(traces, () =>
-      traces.length > 0 ? lines : ['No trace logs. A task given /trace lists them when it ends.'],
+      traces.length > 0
+        ? tableLines(traceColumns(address.jobId), traces)
+        : ['No trace logs. A task given /trace lists them when it ends.'],
     );
   },
 });
