@@ -1,5 +1,6 @@
 import type { Filter, Page } from '../contract/list-query.ts';
 import { parseValue } from '../formats/values.ts';
+import { dayMs } from '../model/days.ts';
 import { limits } from '../model/limits.ts';
 import { from } from './mistakes.ts';
 import { names, type Option } from './options.ts';
@@ -37,7 +38,7 @@ export function textFilter(column: string, pattern: string | undefined): Filter[
 }
 
 export function lastDaysFilter(column: string, days: number | undefined): Filter[] {
-  return days === undefined ? [] : [{ column, operator: '>=', value: Date.now() - days * 86_400_000 }];
+  return days === undefined ? [] : [{ column, operator: '>=', value: Date.now() - days * dayMs }];
 }
 
 /** Names may be typed as separate words, or with commas between. */

@@ -42,3 +42,12 @@ export function writeMoment(time: number): string {
   const local = localTime(time) + (time % 1000 === 0 ? '' : `.${padded(time % 1000, 3)}`);
   return readMoment(local, 'local') === time ? local : new Date(time).toISOString();
 }
+
+export function localDay(time: number): string {
+  return localTime(time).slice(0, 10);
+}
+
+/** For a file's name: sorts by time, and has no colon. */
+export function fileStamp(time: number): string {
+  return new Date(time).toISOString().replaceAll(/[-:.]/g, '');
+}

@@ -1,6 +1,6 @@
 import os from 'node:os';
 import { limits } from '../model/limits.ts';
-import { nodeNamePattern } from '../model/node.ts';
+import { nodeNamePattern, nodeNameRule } from '../model/node.ts';
 import { Refusal } from '../model/refusal.ts';
 import type { DataFolder } from './data-folder.ts';
 import { readJsonFile, writeJsonFile } from './json-file.ts';
@@ -26,10 +26,7 @@ export function writeSettings(folder: DataFolder, settings: FolderSettings): voi
 
 function checked(settings: FolderSettings): FolderSettings {
   if (!nodeNamePattern.test(settings.name)) {
-    throw new Refusal(
-      'invalid',
-      `"${settings.name}" cannot name a node. Use up to 64 letters, digits, dots, dashes and underscores.`,
-    );
+    throw new Refusal('invalid', `"${settings.name}" cannot name a node. Use ${nodeNameRule}.`);
   }
   if (settings.cores !== undefined && !(settings.cores >= 1 && settings.cores <= limits.coresPerNode)) {
     throw new Refusal('invalid', `A node has from 1 to ${limits.coresPerNode} cores, not ${settings.cores}.`);

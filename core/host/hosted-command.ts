@@ -11,7 +11,7 @@ export interface HostedCall {
   environment: Environment;
 }
 
-export interface HostedResult {
+interface HostedResult {
   code: number;
   output: Buffer;
   errors: Buffer;

@@ -2,6 +2,7 @@ import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { JobDefinition } from '../contract/api/jobs.ts';
 import { quoteWord } from '../formats/shell-words.ts';
+import { dayMs } from '../model/days.ts';
 import { Refusal } from '../model/refusal.ts';
 import { installed } from './installation.ts';
 
@@ -13,10 +14,10 @@ const pages = ['/default.htm', '/products/list.asp', '/images/logo.gif', '/suppo
 async function writeExampleLogs(folder: string): Promise<void> {
   await mkdir(folder, { recursive: true });
   for (let day = 0; day < exampleCount; day++) {
-    const date = new Date(firstDay + day * 86_400_000).toISOString().slice(0, 10);
+    const date = new Date(firstDay + day * dayMs).toISOString().slice(0, 10);
     const hits = 50 + ((day * 7919) % 450);
     const lines = Array.from({ length: hits }, (_, hit) => {
-      const time = new Date((hit * 86_400_000) / hits).toISOString().slice(11, 19);
+      const time = new Date((hit * dayMs) / hits).toISOString().slice(11, 19);
       return `192.0.2.${1 + ((hit * 37 + day) % 254)}, -, ${date}, ${time}, W3SVC1, WEB01, 200, GET, ${pages[(hit + day) % pages.length]}\n`;
     });
     await writeFile(path.join(folder, `in${date.slice(2).replaceAll('-', '')}.log`), lines.join(''));

@@ -18,7 +18,7 @@ test('what a service writes is read back whole and in order, from any place, and
   await fc.assert(
     fc.asyncProperty(entries, fc.nat(), async (written, pick) => {
       rmSync(folder.logs, { recursive: true, force: true });
-      const log = Object.assign(new ServiceLog(folder.logs, 'head'), { traceLevel: 4 });
+      const log = new ServiceLog(folder.logs, 'head').configure({ folder: folder.logs, traceLevel: 4 });
       for (const entry of written) log.write(entry.level, entry.message);
       const all = await read();
       expect(all).toMatchObject(written);

@@ -30,6 +30,6 @@ export function changeLogSettings(folder: DataFolder, log: ServiceLog, changes: 
   const file = folder.file(fileName);
   if (Object.keys(changes).length > 0) writeJsonFile(file, { ...readJsonFile<object>(file), ...changes });
   const settings = readLogSettings(folder);
-  Object.assign(log, settings);
+  log.configure(settings);
   return settings;
 }

@@ -1,4 +1,4 @@
-import { messageOf, Refusal, type RefusalCode } from '../model/refusal.ts';
+import { asRefusal, Refusal, type RefusalCode } from '../model/refusal.ts';
 import { DataFolder } from './data-folder.ts';
 import { readSettings, type FolderSettings } from './folder-settings.ts';
 import { DiskFull, isDiskFull } from './full-disk.ts';
@@ -23,7 +23,7 @@ function report(outcome: StartReport, then: () => void = () => {}): void {
 
 /** On Windows, has the service's warnings and errors go to the event log too. */
 export async function joinSystemLog(log: ServiceLog, service: string): Promise<void> {
-  if (process.platform === 'win32') log.systemLog = (await import('./windows/event-log.ts')).openEventLog(service);
+  if (process.platform === 'win32') log.onTrouble((await import('./windows/event-log.ts')).openEventLog(service));
 }
 
 /** The main function of a service whose data folder is its first argument. `start` resolves when it takes calls. */
@@ -39,7 +39,7 @@ export async function runService(
   });
   try {
     await joinSystemLog(log, service);
-    Object.assign(log, readLogSettings(folder));
+    log.configure(readLogSettings(folder));
     const settings = readSettings(folder);
     if (!settings)
       throw new Refusal('invalid', `${folder.path} is not a data folder. Make it one with "drover start".`);
@@ -49,9 +49,9 @@ export async function runService(
     report({ ready: true });
   } catch (cause) {
     log.error('Could not start', cause);
-    const error = isDiskFull(cause) ? new DiskFull(`the ${service} cannot start`, folder) : cause;
-    report({ ready: false, code: error instanceof Refusal ? error.code : 'internal', message: messageOf(error) }, () =>
-      process.exit(1),
-    );
+    const { code, message } = isDiskFull(cause)
+      ? new DiskFull(`the ${service} cannot start`, folder)
+      : asRefusal(cause);
+    report({ ready: false, code, message }, () => process.exit(1));
   }
 }

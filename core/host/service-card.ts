@@ -1,8 +1,8 @@
-import { randomBytes } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import type { DataFolder } from './data-folder.ts';
 import { withReserve } from './full-disk.ts';
 import { readJsonFile, writeJsonFile } from './json-file.ts';
+import { newSecret } from './secrets.ts';
 
 export type ServiceName = 'head' | 'manager';
 
@@ -14,7 +14,7 @@ export interface ServiceCard {
 }
 
 export function writeCard(folder: DataFolder, service: ServiceName): ServiceCard {
-  const card = { pid: process.pid, token: randomBytes(32).toString('base64url') };
+  const card = { pid: process.pid, token: newSecret() };
   withReserve(folder, service, () => writeJsonFile(folder.file(`${service}.json`), card));
   // A card that is left behind tells of a crash, as against a stop.
   process.on('exit', (code) => code === 0 && removeCard(folder, service));

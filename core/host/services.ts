@@ -22,6 +22,10 @@ export async function servicePid(folder: DataFolder, service: ServiceName): Prom
   }
 }
 
+async function untilGone(folder: DataFolder, service: ServiceName): Promise<void> {
+  while ((await servicePid(folder, service)) !== null) await sleep(20);
+}
+
 async function ensureRunning(folder: DataFolder, service: ServiceName): Promise<void> {
   // A conflict means that another start is under way, or that the last process is still on its way out.
   for (let tries = 1; (await servicePid(folder, service)) === null; tries++) {
@@ -90,7 +94,7 @@ export async function stopServices(folder: DataFolder, force: boolean): Promise<
     // The manager of a deleted node stops by itself.
     if (readMembership(folder)?.credential !== null) throw error;
   });
-  while ((await servicePid(folder, 'head')) !== null || (await servicePid(folder, 'manager')) !== null) await sleep(20);
+  await Promise.all([untilGone(folder, 'head'), untilGone(folder, 'manager')]);
 }
 
 function servicesOf(folder: DataFolder): ServiceName[] {
@@ -124,9 +128,7 @@ export async function startOrTakeBack(folder: DataFolder, options: StartOptions 
     if (head === null) await suspendServices(folder, ['head']);
     if (manager === null) {
       await callManager(folder, 'stop', { force: false }).then(
-        async () => {
-          while ((await servicePid(folder, 'manager')) !== null) await sleep(20);
-        },
+        () => untilGone(folder, 'manager'),
         // Tasks that have outlived the last manager run on.
         () => suspendServices(folder, ['manager']),
       );

@@ -1,9 +1,11 @@
 import { appendFileSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
+import { fileStamp } from '../formats/moments.ts';
 import type { LogLevel } from '../model/log-entry.ts';
 import { messageOf } from '../model/refusal.ts';
 import type { DataFolder } from './data-folder.ts';
 import { version } from './installation.ts';
+import { entryText } from './service-log.ts';
 
 /** Of each kind. */
 const keptSetupLogs = 25;
@@ -23,9 +25,8 @@ export async function withSetupLog<Result>(
   mkdirSync(logs, { recursive: true });
   const earlier = readdirSync(logs).filter((name) => name.startsWith(`${kind}-`));
   for (const name of earlier.sort().slice(0, 1 - keptSetupLogs)) rmSync(path.join(logs, name), { force: true });
-  const file = path.join(logs, `${kind}-${new Date().toISOString().replaceAll(/[-:.]/g, '')}.txt`);
-  const write = (level: LogLevel, message: string): void =>
-    appendFileSync(file, `${new Date().toISOString()} ${level} ${message.replaceAll('\n', '\n\t')}\n`);
+  const file = path.join(logs, `${kind}-${fileStamp(Date.now())}.txt`);
+  const write = (level: LogLevel, message: string): void => appendFileSync(file, entryText(level, message));
   write('Information', `Setting up Drover ${version} in ${folder.path}, on ${process.platform} ${process.arch}.`);
   try {
     const result = await setUp((message) => write('Information', message));

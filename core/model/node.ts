@@ -39,6 +39,8 @@ export function nameKey(name: string): string {
 /** Names go into CCP_NODES, host files and lists with commas, so they hold no separator. */
 export const nodeNamePattern = /^[\p{L}\p{N}][\p{L}\p{N}_.-]{0,63}$/u;
 
+export const nodeNameRule = 'up to 64 letters, digits, dots, dashes and underscores';
+
 export type NodeStep = 'provision' | 'provisioned' | 'online' | 'drain' | 'drained' | 'restart' | 'restarted';
 
 /** The state after a step, or null where the step is not allowed. */

@@ -1,7 +1,7 @@
 /** BENCH_JOBS sets how many jobs the year has. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { InputOf } from '../../core/contract/api.ts';
-import { localDay } from '../../core/head/reports/calendar.ts';
+import { localDay } from '../../core/formats/moments.ts';
 import { addDays } from '../../core/model/days.ts';
 import { groupings, kindOf, reportNames } from '../../core/model/reports.ts';
 import { TestCluster } from '../support/cluster.ts';

@@ -16,7 +16,7 @@ import { claimLocalSocket } from '../../core/host/local-socket.ts';
 import { writeCard } from '../../core/host/service-card.ts';
 import { servicePid } from '../../core/host/services.ts';
 
-export const oneCore: Seat = [{ node: 'N1', cores: [0], gpus: [] }];
+const oneCore: Seat = [{ node: 'N1', cores: [0], gpus: [] }];
 
 /** Speaks the head's side of the protocol to a real node manager, so that a test decides what is said and when. */
 export class StandInHead {

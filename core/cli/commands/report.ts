@@ -1,6 +1,6 @@
 import type { InputOf } from '../../contract/api.ts';
 import type { Report } from '../../contract/api/reports.ts';
-import { localTime, readMoment } from '../../formats/moments.ts';
+import { localDay, readMoment } from '../../formats/moments.ts';
 import { readRate } from '../../formats/rate.ts';
 import {
   captionOf,
@@ -47,7 +47,7 @@ function dayFrom(option: string, typed: string | undefined): string | undefined 
   if (typed === undefined) return undefined;
   const time = readMoment(typed, 'local');
   if (time === undefined) throw mistake(`${option}: "${typed}" is not a date. Write it as 2030-12-31.`);
-  return localTime(time).slice(0, 10);
+  return localDay(time);
 }
 
 function rangeFrom({ range, date, from, to }: Given<typeof rangeOptions>): Omit<InputOf<'reports.read'>, 'report'> {

@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { limits } from '../../model/limits.ts';
-import { nodeNamePattern } from '../../model/node.ts';
+import { nodeNamePattern, nodeNameRule } from '../../model/node.ts';
 import { anyName, flag, nodeNames, nothing } from '../inputs.ts';
 import { method } from '../method.ts';
 import { textUpTo, variablesSchema } from '../settings-schema.ts';
 import type { Begun } from './nodes.ts';
 
-const name = z.string().regex(nodeNamePattern, 'use up to 64 letters, digits, dots, dashes and underscores');
+const name = z.string().regex(nodeNamePattern, `use ${nodeNameRule}`);
 const path = textUpTo(limits.pathLength).min(1);
 /** What the logs call the step. They never show a command line or a variable's value, which may hold a secret. */
 const description = textUpTo(256).default('');

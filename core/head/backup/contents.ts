@@ -1,6 +1,7 @@
 import { existsSync, mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
 import path from 'node:path';
 import type { DataFolder } from '../../host/data-folder.ts';
+import { dayMs } from '../../model/days.ts';
 import { databases } from '../store/migrations/index.ts';
 
 /** A backup is a gzipped tar of these. */
@@ -18,7 +19,7 @@ export function present(folder: DataFolder, names: string[]): string[] {
 }
 
 const draftPrefix = '.drover-draft-';
-const abandonedAfterMs = 86_400_000;
+const abandonedAfterMs = dayMs;
 
 /** A private folder that goes when this process does. Those that a power cut left behind go as well. */
 export function draftFolder(parent: string): string {
@@ -31,9 +32,4 @@ export function draftFolder(parent: string): string {
     if (isOurs && Date.now() - found.mtimeMs > abandonedAfterMs) remove(path.join(parent, name));
   }
   return draft;
-}
-
-/** For a file's name: sorts by time, and has no colon. */
-export function stamp(time: number): string {
-  return new Date(time).toISOString().replaceAll(/[-:.]/g, '');
 }

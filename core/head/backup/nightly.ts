@@ -1,10 +1,10 @@
 import { readdir, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
+import { fileStamp } from '../../formats/moments.ts';
 import { archive } from '../../host/archiver.ts';
 import { messageOf } from '../../model/refusal.ts';
 import type { Operations } from '../logs/operations.ts';
 import type { Services } from '../services.ts';
-import { stamp } from './contents.ts';
 import type { RestoreHold } from './restore-hold.ts';
 
 const lookEveryMs = 60_000;
@@ -53,9 +53,9 @@ export class NightlyBackups {
       .sort();
     if (strike !== null) {
       const isNewCluster = (await stat(host.folder.database)).birthtimeMs > strike;
-      if (isNewCluster || earlier.some((name) => name >= prefix + stamp(strike))) return;
+      if (isNewCluster || earlier.some((name) => name >= prefix + fileStamp(strike))) return;
     }
-    const file = path.join(folder, `${prefix}${stamp(Date.now())}.tar.gz`);
+    const file = path.join(folder, `${prefix}${fileStamp(Date.now())}.tar.gz`);
     await archive(host.folder, { action: 'backup', file }, journal.signal);
     for (const name of earlier.toReversed().slice(BackupsKept - 1)) await rm(path.join(folder, name));
     journal.post(() => this.#operations.record({ name: 'Backing up the cluster' }, [`Wrote ${file}.`]));

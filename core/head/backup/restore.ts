@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, renameSync } from 'node:fs';
 import Database from 'better-sqlite3';
 import { extract } from 'tar';
+import { fileStamp } from '../../formats/moments.ts';
 import type { Archived } from '../../host/archiver.ts';
 import { DataFolder } from '../../host/data-folder.ts';
 import { readJsonFile } from '../../host/json-file.ts';
@@ -10,15 +11,7 @@ import { suspendServices } from '../../host/services.ts';
 import { messageOf, Refusal } from '../../model/refusal.ts';
 import { openDatabase, versionOf } from '../store/database.ts';
 import { databases } from '../store/migrations/index.ts';
-import {
-  databaseNames,
-  draftFolder,
-  manifestName,
-  plainNames,
-  present,
-  stamp,
-  type BackupManifest,
-} from './contents.ts';
+import { databaseNames, draftFolder, manifestName, plainNames, present, type BackupManifest } from './contents.ts';
 import { countersOf, skipCounters, skipSequences } from './skip-ids.ts';
 
 const names = [...databaseNames, ...plainNames];
@@ -84,7 +77,7 @@ function setAside(folder: DataFolder): string | null {
   const withJournals = names.flatMap((name) => [name, `${name}-wal`, `${name}-shm`]);
   const found = present(folder, withJournals);
   if (found.length === 0) return null;
-  const kept = new DataFolder(folder.file(`replaced-${stamp(Date.now())}`));
+  const kept = new DataFolder(folder.file(`replaced-${fileStamp(Date.now())}`));
   mkdirSync(kept.path);
   for (const name of found) renameSync(folder.file(name), kept.file(name));
   return kept.path;

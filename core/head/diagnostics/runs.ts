@@ -1,6 +1,7 @@
 import type { Statement } from 'better-sqlite3';
 import type { ResultRow, RunDetail, RunRow, TestRow } from '../../contract/api/diagnostics.ts';
 import type { ListQuery, Page } from '../../contract/list-query.ts';
+import { dayMs } from '../../model/days.ts';
 import {
   diagnosticTests,
   testAliases,
@@ -23,7 +24,6 @@ export interface NewRun extends Pick<RunDetail, 'operator' | 'parameters'> {
 }
 
 const kept = { runs: 1000, facts: 64, textLength: 1000 };
-const dayMs = 86_400_000;
 
 /** In SQL, so that lists sort and filter by it. */
 const testName = `CASE test ${testAliases.map((test) => `WHEN '${test}' THEN '${diagnosticTests[test].name}'`).join(' ')} END`;

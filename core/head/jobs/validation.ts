@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { dayMs } from '../../model/days.ts';
 import type { JobSettings } from '../../model/job-properties.ts';
 import type { JobType } from '../../model/job-state.ts';
 import { limits } from '../../model/limits.ts';
@@ -9,7 +10,7 @@ import type { TaskSettings } from '../../model/task-properties.ts';
 import { counted, listed } from '../../model/wording.ts';
 import type { Job } from './job.ts';
 
-const yearMs = 366 * 86_400_000;
+const yearMs = 366 * dayMs;
 
 function refuse(message: string, field?: string): never {
   throw new Refusal('invalid', message, field);

@@ -1,10 +1,11 @@
 import type { Database, Statement } from 'better-sqlite3';
 import type { InvitationRow } from '../../contract/api/joining.ts';
+import { newSecret, secretHash } from '../../host/secrets.ts';
+import { dayMs } from '../../model/days.ts';
 import { Refusal } from '../../model/refusal.ts';
-import { newSecret, secretHash } from '../users/sessions.ts';
 
 /** Long enough that whoever comes late is told so. */
-const keptAfterExpiryMs = 30 * 86_400_000;
+const keptAfterExpiryMs = 30 * dayMs;
 const columns = 'id, template, uses_left AS usesLeft, creator, expiry_time AS expiryTime';
 const askAgain = 'Run "drover node invite" on the head node for a new one.';
 

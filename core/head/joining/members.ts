@@ -1,7 +1,7 @@
 import type { Database, Statement } from 'better-sqlite3';
+import { newSecret, secretHash } from '../../host/secrets.ts';
 import { nameKey } from '../../model/node.ts';
 import type { NodeIdentity } from '../nodes/connections.ts';
-import { newSecret, secretHash } from '../users/sessions.ts';
 
 /** The credential of each joined node. It is good for being that node, and for nothing else. */
 export class Members {

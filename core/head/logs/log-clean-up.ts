@@ -1,8 +1,9 @@
+import { dayMs } from '../../model/days.ts';
 import { eventChannels } from '../../model/log-entry.ts';
 import type { Services } from '../services.ts';
 
 const entriesPerEventLog = 100_000;
-const operationsKeptMs = 180 * 86_400_000;
+const operationsKeptMs = 180 * dayMs;
 const rowsPerStep = 5000;
 
 /** Keeps each stored log within its bound. An activity log goes with its job, and a provisioning log is only ever the latest. */

@@ -52,10 +52,10 @@ export function gatherServiceEvents({ host, store, journal }: Services, nodes: N
 
   for (const event of ['nodeWelcomed', 'nodeLogged'] as const) journal.on(event, ({ node }) => due.add(node));
   journal.on('nodeRemoved', ({ node }) => forget.run(node.id));
-  host.log.onTrouble = () => {
+  host.log.onTrouble(() => {
     const own = nodes.find(host.settings.name);
     if (own) due.add(own);
-  };
+  }, journal.signal);
   journal.every(pauseMs, () => {
     for (const node of due) if (!busy.has(node)) void look(node);
   });

@@ -5,7 +5,7 @@ import type { Attempt } from '../jobs/attempt.ts';
 import type { Attempts } from '../jobs/attempts.ts';
 import type { Services } from '../services.ts';
 
-export type Usage = Pick<ReportOf<'ended'>, 'userMs' | 'kernelMs' | 'peakMemoryKb'>;
+type Usage = Pick<ReportOf<'ended'>, 'userMs' | 'kernelMs' | 'peakMemoryKb'>;
 
 export interface GroupEnd extends Usage {
   exitCode: number;

@@ -1,6 +1,6 @@
 import type { Statement } from 'better-sqlite3';
 import type { NodeGroup } from '../../contract/api/groups.ts';
-import { nameKey, nodeNamePattern } from '../../model/node.ts';
+import { nameKey, nodeNamePattern, nodeNameRule } from '../../model/node.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { listed } from '../../model/wording.ts';
 import type { Services } from '../services.ts';
@@ -103,7 +103,7 @@ export class Groups {
 
   #checkName(name: string, field: string): void {
     if (!nodeNamePattern.test(name)) {
-      const message = `"${name}" cannot name a group. Use up to 64 letters, digits, dots, dashes and underscores.`;
+      const message = `"${name}" cannot name a group. Use ${nodeNameRule}.`;
       throw new Refusal('invalid', message, field);
     }
     const taken = this.find(name);

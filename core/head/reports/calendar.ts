@@ -1,9 +1,5 @@
-import { localTime } from '../../formats/moments.ts';
+import { localDay } from '../../formats/moments.ts';
 import { addDays, type DayRange } from '../../model/days.ts';
-
-export function localDay(time: number): string {
-  return localTime(time).slice(0, 10);
-}
 
 /** Where the clocks skip midnight, the day's first moment. */
 function midnightOf(day: string): number {

@@ -1,4 +1,5 @@
 import type { reportMethods, ReportSelection } from '../../contract/api/reports.ts';
+import { localDay } from '../../formats/moments.ts';
 import { rangeAround, type DayRange } from '../../model/days.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { kindOf } from '../../model/reports.ts';
@@ -7,7 +8,7 @@ import type { Nodes } from '../nodes/nodes.ts';
 import type { Handlers, Services } from '../services.ts';
 import { readPage } from '../store/list.ts';
 import { Reader } from '../store/reader.ts';
-import { localDay, timesOf } from './calendar.ts';
+import { timesOf } from './calendar.ts';
 import type { Ledger } from './ledger.ts';
 import type { NodeHistory } from './node-history.ts';
 import type { Rates } from './rates.ts';

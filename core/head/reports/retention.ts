@@ -1,6 +1,6 @@
+import { localDay } from '../../formats/moments.ts';
 import { dayMs } from '../../model/days.ts';
 import type { Services } from '../services.ts';
-import { localDay } from './calendar.ts';
 
 /** Bounds one transaction, so that clean-up never holds up dispatch for long. */
 const rowsPerStep = 2000;

@@ -1,6 +1,7 @@
 import type { Statement } from 'better-sqlite3';
 import type { AllocationRow } from '../../contract/api/slurm.ts';
 import type { ListQuery, Page } from '../../contract/list-query.ts';
+import { dayMs } from '../../model/days.ts';
 import { nameKey } from '../../model/node.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { isOver } from '../../model/slurm.ts';
@@ -9,7 +10,7 @@ import { counter } from '../store/counter.ts';
 import { readPage, type ListSource } from '../store/list.ts';
 import type { Allocation } from './allocation.ts';
 
-const keptMs = 30 * 86_400_000;
+const keptMs = 30 * dayMs;
 const rowFields = [
   'id',
   'partition',

@@ -24,7 +24,7 @@ export function isComing({ state, checkDeadline }: Allocation): boolean {
 }
 
 /** Pairs the sizes that are wanted with allocations that are on their way, those that are furthest first. */
-export function matchUp<Lot extends Pick<Allocation, 'nodeCount' | 'state'>>(
+function matchUp<Lot extends Pick<Allocation, 'nodeCount' | 'state'>>(
   wanted: number[],
   coming: Lot[],
 ): { missing: number[]; spare: Lot[] } {

@@ -1,21 +1,14 @@
-import { createHmac, hash, randomBytes } from 'node:crypto';
+import { createHmac } from 'node:crypto';
 import type { Database, Statement } from 'better-sqlite3';
+import { newSecret, secretHash } from '../../host/secrets.ts';
+import { dayMs } from '../../model/days.ts';
 import { limits } from '../../model/limits.ts';
 import { Refusal } from '../../model/refusal.ts';
 
 const codeLifeMs = 3_600_000;
 const mostCodes = 1000;
-const consoleLifeMs = 7 * 86_400_000;
-const loginLifeMs = 90 * 86_400_000;
-
-export function newSecret(): string {
-  return randomBytes(32).toString('base64url');
-}
-
-/** Secrets are kept and compared only as hashes, so neither a file nor a timing gives one away. */
-export function secretHash(secret: string): string {
-  return hash('sha256', secret, 'base64url');
-}
+const consoleLifeMs = 7 * dayMs;
+const loginLifeMs = 90 * dayMs;
 
 interface Session {
   user: string;

@@ -1,10 +1,10 @@
+import { newSecret, secretHash } from '../../host/secrets.ts';
 import { nameKey } from '../../model/node.ts';
 import { Refusal } from '../../model/refusal.ts';
 import type { Caller } from '../../model/roles.ts';
 import { counted } from '../../model/wording.ts';
 import type { Journal } from '../services.ts';
 import { isPassword } from './passwords.ts';
-import { newSecret, secretHash } from './sessions.ts';
 import { Throttle } from './throttle.ts';
 import type { Users } from './users.ts';
 

@@ -5,6 +5,7 @@ import { createSecureContext, type SecureContext } from 'node:tls';
 import type { DataFolder } from '../../host/data-folder.ts';
 import { readJsonFile, writeJsonFile } from '../../host/json-file.ts';
 import { plainFingerprint, serverNameFor } from '../../host/pinned-tls.ts';
+import { dayMs } from '../../model/days.ts';
 import { messageOf, Refusal } from '../../model/refusal.ts';
 
 export interface SiteCertificate {
@@ -17,8 +18,6 @@ export interface KeyPair {
   cert: string;
   key: string;
 }
-
-const dayMs = 86_400_000;
 
 export function fingerprintOf({ cert }: KeyPair): string {
   return plainFingerprint(new X509Certificate(cert).fingerprint256);

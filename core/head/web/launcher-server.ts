@@ -6,8 +6,8 @@ import { withReserve } from '../../host/full-disk.ts';
 import type { HostedCall, RunHosted } from '../../host/hosted-command.ts';
 import { installed } from '../../host/installation.ts';
 import type { ServiceContext } from '../../host/run-service.ts';
+import { newSecret, secretHash } from '../../host/secrets.ts';
 import type { Head } from '../head.ts';
-import { newSecret, secretHash } from '../users/sessions.ts';
 
 const patienceMs = 5000;
 const mostStrangerBytes = 100;

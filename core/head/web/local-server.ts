@@ -1,9 +1,9 @@
 import type { FastifyInstance } from 'fastify';
 import { claimLocalSocket } from '../../host/local-socket.ts';
 import type { ServiceContext } from '../../host/run-service.ts';
+import { secretHash } from '../../host/secrets.ts';
 import { writeCard } from '../../host/service-card.ts';
 import type { Head } from '../head.ts';
-import { secretHash } from '../users/sessions.ts';
 import { apiServer } from './api-server.ts';
 import { serveNodes } from './node-endpoint.ts';
 

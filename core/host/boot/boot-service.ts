@@ -16,7 +16,7 @@ import type { BootPlan } from './starter.ts';
 import { askSupervisor } from './supervisor-link.ts';
 import { systemd, writeUnit } from './systemd.ts';
 
-export interface BootStatus {
+interface BootStatus {
   installed: boolean;
   running: boolean;
   dataFolder: string | null;

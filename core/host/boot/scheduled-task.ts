@@ -2,18 +2,15 @@ import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { Refusal } from '../../model/refusal.ts';
 import { DataFolder } from '../data-folder.ts';
+import { accounts, admitOnly, systemTool } from '../windows/system-tools.ts';
 import { readBootRecord, serviceFolder } from './places.ts';
 import { fromTemplate, runTool, type BootPlan, type Starter } from './starter.ts';
 import { askSupervisor } from './supervisor-link.ts';
 
 const name = 'Drover';
-// By number, since their names follow the language of Windows.
-const system = '*S-1-5-18';
-const administrators = '*S-1-5-32-544';
 
-/** By its full path: Windows would look in the working folder first. */
 function tool(program: string, ...words: string[]): Promise<void> {
-  return runTool(path.join(process.env['SystemRoot'] ?? String.raw`C:\Windows`, 'System32', program), words);
+  return runTool(systemTool(program), words);
 }
 
 function escaped(text: string): string {
@@ -50,11 +47,11 @@ export const scheduledTask: Starter = {
     const isOurs = (isChosen || known !== undefined) && existsSync(folder.path);
     mkdirSync(folder.path, { recursive: true });
     const isEmpty = (): boolean => readdirSync(folder.path).length === 0;
-    const grants = [system, administrators].map((account) => `${account}:(OI)(CI)F`);
-    await tool('icacls.exe', folder.path, '/setowner', administrators);
+
+    await tool('icacls.exe', folder.path, '/setowner', accounts.administrators);
     // This drops what its maker granted. It also opens the folder for a moment, so never one that holds our data.
     if (!isOurs && isEmpty()) await tool('icacls.exe', folder.path, '/reset');
-    await tool('icacls.exe', folder.path, '/inheritance:r', '/grant:r', ...grants);
+    await tool('icacls.exe', folder.path, ...admitOnly());
     // Any user may make a folder in ProgramData, and what it holds would decide what SYSTEM runs.
     if (!isOurs && !isEmpty()) {
       throw new Refusal(

@@ -1,3 +1,4 @@
+import type { TroubleListener } from '../service-log.ts';
 import { advapi32 } from './library.ts';
 import { localMachine, setRegistryValue } from './registry.ts';
 
@@ -23,7 +24,7 @@ function describeSource(): void {
 }
 
 /** Returns a function that writes to Windows' Application log. */
-export function openEventLog(service: string): (level: keyof typeof types, message: string) => void {
+export function openEventLog(service: string): TroubleListener {
   describeSource();
   const log = registerSource(null, source);
   return (level, message) => {

@@ -1,6 +1,6 @@
 /** x64 code for a program that is nothing but a list of calls, in Windows' calling convention. */
 
-export type Argument =
+type Argument =
   | number
   /** What the call before returned. */
   | 'result'

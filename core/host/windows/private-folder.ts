@@ -1,10 +1,7 @@
 import os from 'node:os';
-import path from 'node:path';
-import { Refusal } from '../../model/refusal.ts';
 
-// By number, since their names depend on Windows' language.
-const systemAndAdministrators = ['*S-1-5-18', '*S-1-5-32-544'];
-const everyoneAndAllUsers = ['*S-1-1-0', '*S-1-5-11', '*S-1-5-32-545'];
+import { Refusal } from '../../model/refusal.ts';
+import { accounts, admitOnly, systemTool } from './system-tools.ts';
 
 /** Admits only this account, the system and administrators, to the folder and all that it will hold. */
 export function makePrivate(folder: string): void {
@@ -13,11 +10,10 @@ export function makePrivate(folder: string): void {
   const { username } = os.userInfo();
   const isSystem = /^system$|\$$/i.test(username);
   const domain = process.env['USERDOMAIN'];
-  const admitted = [...systemAndAdministrators, ...(isSystem ? [] : [domain ? `${domain}\\${username}` : username])];
-  const grants = admitted.map((account) => `${account}:(OI)(CI)F`);
+  const own = isSystem ? [] : [domain ? `${domain}\\${username}` : username];
   const { status, error, stderr } = spawnSync(
-    path.join(process.env['SystemRoot'] ?? String.raw`C:\Windows`, 'System32', 'icacls.exe'),
-    [folder, '/inheritance:r', '/grant:r', ...grants, '/remove:g', ...everyoneAndAllUsers],
+    systemTool('icacls.exe'),
+    [folder, ...admitOnly(own), '/remove:g', ...accounts.everyoneAndAllUsers],
     { windowsHide: true, encoding: 'utf8' },
   );
   if (status === 0) return;

@@ -1,4 +1,3 @@
-import { createHash, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage } from 'node:http';
 import { json } from 'node:stream/consumers';
@@ -6,6 +5,7 @@ import { apiPath, refusalReply, type Reply } from '../../contract/transport.ts';
 import type { ManagerControl } from '../../host/local-api.ts';
 import { claimLocalSocket } from '../../host/local-socket.ts';
 import type { ServiceContext } from '../../host/run-service.ts';
+import { secretHash } from '../../host/secrets.ts';
 import { writeCard } from '../../host/service-card.ts';
 import { asRefusal, Refusal } from '../../model/refusal.ts';
 
@@ -15,17 +15,13 @@ export type Control = {
   ) => Promise<ReturnType<ManagerControl[Name]>>;
 };
 
-function digest(text: string): Buffer {
-  return createHash('sha256').update(text).digest();
-}
-
 /** Serves the node manager's local socket, and exits once a `stop` has been answered. */
 export async function serveControl({ folder, log }: ServiceContext, control: Control): Promise<void> {
-  const expected = digest(`Bearer ${writeCard(folder, 'manager').token}`);
+  const expected = secretHash(`Bearer ${writeCard(folder, 'manager').token}`);
 
   async function answer(request: IncomingMessage): Promise<Reply> {
     try {
-      if (!timingSafeEqual(digest(request.headers.authorization ?? ''), expected)) {
+      if (secretHash(request.headers.authorization ?? '') !== expected) {
         throw new Refusal('unauthenticated', "The token is not this node manager's.");
       }
       const method = Object.entries(control).find(([name]) => request.url === apiPath + name)?.[1];

@@ -44,7 +44,7 @@ export class HeadLink {
 
   constructor(parts: HeadLinkParts) {
     this.#parts = parts;
-    parts.log.onTrouble = () => this.report({ type: 'logged' });
+    parts.log.onTrouble(() => this.report({ type: 'logged' }));
   }
 
   get connected(): boolean {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { methods, type Api, type InputOf, type MethodName } from '../../../core/contract/api.ts';
-import { localDay } from '../../../core/head/reports/calendar.ts';
+import { localDay } from '../../../core/formats/moments.ts';
 import { addDays } from '../../../core/model/days.ts';
 import { overTls, password } from '../../support/users.ts';
 import type { Case, Surface } from './surface.ts';

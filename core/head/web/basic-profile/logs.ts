@@ -40,6 +40,6 @@ export class ProfileLogs {
 
   /** An administrator may move the logs, or change the level, at any time. */
   #current(log: ServiceLog): ServiceLog {
-    return Object.assign(log, { folder: this.#headLog.folder, traceLevel: this.#traceLevel() });
+    return log.configure({ folder: this.#headLog.folder, traceLevel: this.#traceLevel() });
   }
 }
