@@ -22,6 +22,7 @@ const parts: Record<string, () => Promise<unknown>> = {
     program('head', 'esm', {
       head: 'core/head/main.ts',
       archiver: 'core/head/backup/archiver.ts',
+      jobFile: 'core/head/web/rest/job-file-thread.ts',
       reader: 'core/head/store/reader-thread.ts',
       sql: 'core/head/reports/sql-process.ts',
     }),

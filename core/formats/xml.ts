@@ -1,7 +1,7 @@
 /** XML as a small tree, for every format that users bring. */
 import { SaxesParser } from 'saxes';
 import { limits } from '../model/limits.ts';
-import { Refusal } from '../model/refusal.ts';
+import { messageOf, Refusal } from '../model/refusal.ts';
 
 export interface XmlElement {
   /** Without its prefix. */
@@ -43,6 +43,16 @@ function strayAmpersand(text: string): { line: number } | undefined {
   return undefined;
 }
 
+function malformed(text: string, place: { line: number }, error: unknown): Refusal {
+  // An & swallows all up to the next semicolon, so the parser finds fault far from the cause.
+  const stray = strayAmpersand(text);
+  if (stray && stray.line <= place.line) return faultAt(stray, 'This is not well-formed XML. Write & as &amp;.');
+  const cause = messageOf(error)
+    .replace(/^\d+:\d+: /, '')
+    .replace(/\.$/, '');
+  return faultAt(place, `This is not well-formed XML (${cause}).`);
+}
+
 export function parseXml(source: Uint8Array | string): XmlElement {
   if (source.length > limits.xmlBytes) {
     throw new Refusal('invalid', `The XML is over the limit of ${limits.xmlBytes / 2 ** 20} MB. Split it.`);
@@ -59,13 +69,7 @@ export function parseXml(source: Uint8Array | string): XmlElement {
   let tagStart = here();
   let elements = 0;
 
-  parser.on('error', ({ message }) => {
-    // An & swallows all up to the next semicolon, so the parser finds fault far from the cause.
-    const stray = strayAmpersand(text);
-    if (stray && stray.line <= here().line) throw faultAt(stray, 'This is not well-formed XML. Write & as &amp;.');
-    const cause = message.replace(/^\d+:\d+: /, '').replace(/\.$/, '');
-    throw faultAt(here(), `This is not well-formed XML (${cause}).`);
-  });
+  // A seventh handler would make V8 keep the parser's fields in a hash table, and halve its speed. So errors are caught.
   parser.on('doctype', () => {
     throw faultAt(here(), 'A DTD is not allowed. Remove the <!DOCTYPE>.');
   });
@@ -77,8 +81,11 @@ export function parseXml(source: Uint8Array | string): XmlElement {
       throw faultAt(tagStart, `There are over ${limits.xmlElements} elements. Split the file.`);
   });
   parser.on('opentag', (tag) => {
-    const own = Object.values(tag.attributes).filter(({ name, prefix }) => name !== 'xmlns' && prefix !== 'xmlns');
-    const attributes = new Map(own.map(({ local, value }) => [local, value]));
+    const attributes = new Map<string, string>();
+    for (const name in tag.attributes) {
+      const { prefix, local, value } = tag.attributes[name]!;
+      if (name !== 'xmlns' && prefix !== 'xmlns') attributes.set(local, value);
+    }
     const element = { name: tag.local, namespace: tag.uri, attributes, children: [], text: '', line: tagStart.line };
     current().children.push(element);
     open.push(element);
@@ -86,12 +93,18 @@ export function parseXml(source: Uint8Array | string): XmlElement {
   parser.on('closetag', () => open.pop());
   parser.on('text', (piece) => (current().text += piece));
   parser.on('cdata', (piece) => (current().text += piece));
-  parser.write(content).close();
+  try {
+    parser.write(content).close();
+  } catch (error) {
+    throw error instanceof Refusal ? error : malformed(text, here(), error);
+  }
   return document.children[0] ?? document;
 }
 
 export function childrenNamed({ children }: XmlElement, name: string): XmlElement[] {
-  return children.filter((child) => child.name.toLowerCase() === name.toLowerCase());
+  return children.filter(
+    (child) => child.name.length === name.length && child.name.toLowerCase() === name.toLowerCase(),
+  );
 }
 
 export interface XmlDraft {
@@ -110,6 +123,7 @@ export function writable(text: string): string {
 }
 
 function escaped(text: string): string {
+  if (!/[^ -\ud7ff]|[&<>"]/.test(text)) return text;
   if (text.search(unwritable) >= 0) {
     throw new Refusal('invalid', `XML cannot hold the control character in ${JSON.stringify(text.slice(0, 80))}.`);
   }
@@ -118,8 +132,8 @@ function escaped(text: string): string {
 }
 
 function elementText({ name, attributes = {}, content = [] }: XmlDraft, indent: string): string {
-  const pairs = Object.entries(attributes).map(([key, value]) => ` ${key}="${escaped(value)}"`);
-  const start = `${indent}<${name}${pairs.join('')}`;
+  let start = `${indent}<${name}`;
+  for (const key in attributes) start += ` ${key}="${escaped(attributes[key]!)}"`;
   if (content.length === 0) return `${start} />\n`;
   if (typeof content === 'string') return `${start}>${escaped(content)}</${name}>\n`;
   return `${start}>\n${content.map((child) => elementText(child, `${indent}  `)).join('')}${indent}</${name}>\n`;

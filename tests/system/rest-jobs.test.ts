@@ -76,6 +76,10 @@ describe('jobs', () => {
     const job = `/jobs/${await rest.call('POST /jobs/jobFile', xml)}`;
     expect(await rest.values(job)).toMatchObject({ Name: 'From XML', State: 'Configuring', JobTemplate: 'Default' });
     await expect(rest.call('POST /jobs/jobFile', '<Job>\n<Tasks>')).rejects.toThrow(/^400 .*Line 2/);
+    const long = `<Job><!--${' '.repeat(600_000)}--><Tasks>\n<Task CommandLine="true"/></Tasks></Job>`;
+    const longJob = `/jobs/${await rest.call('POST /jobs/jobFile', long)}`;
+    expect(await rest.column(`${longJob}/tasks`, 'CommandLine')).toEqual(['true']);
+    await expect(rest.call('POST /jobs/jobFile', long.replace('true', ''))).rejects.toThrow(/^400 .*Line 2/);
   });
 
   test('setting part of a setting keeps the rest, and an empty value gives the default', async () => {

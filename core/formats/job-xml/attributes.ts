@@ -3,6 +3,15 @@ import { messageOf } from '../../model/refusal.ts';
 import { parseValue } from '../values.ts';
 import { faultAt, type XmlElement } from '../xml.ts';
 
+const keys = new Map<string, string>();
+
+/** For the names that the code asks for, which are few, and asked for with every task. */
+function keyOf(name: string): string {
+  let key = keys.get(name);
+  if (key === undefined) keys.set(name, (key = name.toLowerCase()));
+  return key;
+}
+
 /** An element's attributes, whose names HPC Pack reads in any case. Each method takes a name and its older forms. */
 export class Attributes {
   readonly element: XmlElement;
@@ -11,19 +20,20 @@ export class Attributes {
   constructor(element: XmlElement) {
     this.element = element;
     for (const [name, value] of element.attributes) {
-      if (this.#values.has(name.toLowerCase())) throw faultAt(element, `${name} is given twice. Keep one.`);
-      this.#values.set(name.toLowerCase(), value);
+      const key = keys.get(name) ?? name.toLowerCase();
+      if (this.#values.has(key)) throw faultAt(element, `${name} is given twice. Keep one.`);
+      this.#values.set(key, value);
     }
   }
 
   has(...names: string[]): boolean {
-    return names.some((name) => this.#values.has(name.toLowerCase()));
+    return names.some((name) => this.#values.has(keyOf(name)));
   }
 
   /** Undefined if the attribute is absent. */
   read<Value>(names: string[], parse: (text: string) => Value): Value | undefined {
     for (const name of names) {
-      const text = this.#values.get(name.toLowerCase());
+      const text = this.#values.get(keyOf(name));
       try {
         if (text !== undefined) return parse(text);
       } catch (error) {
@@ -35,6 +45,7 @@ export class Attributes {
 
   /** An empty attribute is an empty text or list; for any other kind it is as good as absent. */
   value(kind: Kind, ...names: string[]): unknown {
+    if (!this.has(...names)) return undefined;
     const mayBeEmpty = ['text', 'names', 'ids', 'licenses', 'nodeOrder'].includes(kind.type);
     return this.read(names, (text) => (mayBeEmpty || text.trim() !== '' ? parseValue(kind, text) : undefined));
   }

@@ -1,6 +1,6 @@
 /** Where job XML keeps each property. One that is not named here is an attribute of its own name. */
 import { jobProperties, type JobSettings } from '../../model/job-properties.ts';
-import type { Properties, UnitType } from '../../model/property.ts';
+import type { Kind, Properties, UnitType } from '../../model/property.ts';
 import { taskProperties, type TaskSettings } from '../../model/task-properties.ts';
 
 export interface Subject {
@@ -41,6 +41,22 @@ export const taskSubject: Subject = {
 
 export function xmlNames({ names }: Subject, property: string): string[] {
   return names[property] ?? [property.charAt(0).toUpperCase() + property.slice(1)];
+}
+
+type Listed = { property: string; kind: Kind; names: string[] }[];
+const listings = new WeakMap<Subject, Listed>();
+
+/** Worked out once, since a file may have 200,000 tasks. */
+export function propertiesOf(subject: Subject): Listed {
+  const listed =
+    listings.get(subject) ??
+    Object.entries(subject.properties).map(([property, { kind }]) => ({
+      property,
+      kind,
+      names: xmlNames(subject, property),
+    }));
+  listings.set(subject, listed);
+  return listed;
 }
 
 /** The attributes of one end of a size, as `MinCores`; the 2003 name follows. */

@@ -11,10 +11,16 @@ import { Refusal } from '../../model/refusal.ts';
 import { readMoment } from '../moments.ts';
 import { childrenNamed, faultAt, type XmlElement } from '../xml.ts';
 import type { Attributes } from './attributes.ts';
-import { sizeNames, xmlNames, type Subject } from './names.ts';
+import { propertiesOf, sizeNames, type Subject } from './names.ts';
+
+const sizeAttributes = (['Min', 'Max'] as const).flatMap((end) => [
+  `AutoCalculate${end}`,
+  ...unitTypes.flatMap((unit) => sizeNames(end, unit)),
+]);
 
 /** Only the pair of numbers for the unit counts. Where nothing names the unit, the pair that is there does. */
 function readSize(attributes: Attributes, named: UnitType | undefined): Size | undefined {
+  if (!attributes.has(...sizeAttributes)) return undefined;
   const present = unitTypes.filter((unit) => attributes.has(...sizeNames('Min', unit), ...sizeNames('Max', unit)));
   const unit = named ?? present[0] ?? 'Core';
   const [min, max] = (['Min', 'Max'] as const).map((end) => {
@@ -55,6 +61,7 @@ function readSweep(attributes: Attributes): Sweep | undefined {
 }
 
 function readPairs(element: XmlElement, names: string[]): Variables | undefined {
+  if (element.children.length === 0) return undefined;
   const pairs = names.flatMap((name) => childrenNamed(element, name)).flatMap((list) => list.children);
   const entries = pairs.flatMap((pair): [string, string][] => {
     const [[name], [value]] = [childrenNamed(pair, 'Name'), childrenNamed(pair, 'Value')];
@@ -91,9 +98,9 @@ export function readSettings(
   unit: UnitType | undefined,
 ): Record<string, unknown> {
   const settings: Record<string, unknown> = {};
-  for (const [name, { kind }] of Object.entries(subject.properties)) {
-    const value = readProperty(attributes, kind, xmlNames(subject, name), unit);
-    if (value !== undefined) settings[name] = value;
+  for (const { property, kind, names } of propertiesOf(subject)) {
+    const value = readProperty(attributes, kind, names, unit);
+    if (value !== undefined) settings[property] = value;
   }
   return settings;
 }

@@ -2,7 +2,7 @@ import type { JobDefinition } from '../../contract/api/jobs.ts';
 import type { Bounds, Kind, Size, Sweep, Variables } from '../../model/property.ts';
 import { formatValue } from '../values.ts';
 import { writeXml, type XmlDraft } from '../xml.ts';
-import { jobSubject, sizeNames, taskSubject, xmlNames, type Subject } from './names.ts';
+import { jobSubject, propertiesOf, sizeNames, taskSubject, type Subject } from './names.ts';
 
 type Written = Record<string, string | number | boolean | null>;
 
@@ -55,10 +55,10 @@ function partsOf(
 ): { attributes: Record<string, string>; content: XmlDraft[] } {
   const attributes: Record<string, string> = {};
   const content: XmlDraft[] = [];
-  for (const [property, { kind }] of Object.entries(subject.properties)) {
+  for (const { property, kind, names } of propertiesOf(subject)) {
     const value = settings[property];
     if (value === undefined) continue;
-    const [name = ''] = xmlNames(subject, property);
+    const [name = ''] = names;
     if (kind.type === 'variables') content.push(pairsElement(name, value as Variables));
     else
       for (const [key, written] of Object.entries(attributesFor(kind, name, value))) {

@@ -2,7 +2,6 @@ import { z } from 'zod';
 import type { Api } from '../../../contract/api.ts';
 import type { JobRow } from '../../../contract/api/jobs.ts';
 import type { Filter } from '../../../contract/list-query.ts';
-import { readJobXml } from '../../../formats/job-xml/read.ts';
 import type { JobSettings } from '../../../model/job-properties.ts';
 import { jobStates } from '../../../model/job-state.ts';
 import { limits } from '../../../model/limits.ts';
@@ -10,6 +9,7 @@ import { Refusal } from '../../../model/refusal.ts';
 import { withoutDomain } from '../domains.ts';
 import { propertyNames } from './fields.ts';
 import { changedSince, filterOn, oneOf } from './filters.ts';
+import { readJobFile } from './job-file.ts';
 import { jobFields, jobSettingProps, readJobProps } from './job-props.ts';
 import { pageOf, paging, type Listing } from './paging.ts';
 import { route, type Route } from './route.ts';
@@ -70,7 +70,7 @@ export const jobRoutes: Route[] = [
       bodyLimit: limits.xmlBytes,
       reply: z.int(),
     },
-    async ({ body }, { api }) => (await api('jobs.create', readJobXml(body))).jobId,
+    async ({ body }, { api }) => (await api('jobs.create', await readJobFile(body))).jobId,
   ),
   route('GET /jobs/templates', { summary: 'Names the job templates.', reply: nameList }, async (_, { api }) =>
     (await api('templates.list', {})).map(({ name }) => name),
