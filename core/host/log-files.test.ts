@@ -31,3 +31,14 @@ test('what a service writes is read back whole and in order, from any place, and
     { seed: 1 },
   );
 });
+
+test('a long file reads the same, wherever its pieces are cut', async () => {
+  const folder = new DataFolder(mkdtempSync(path.join(os.tmpdir(), 'drover-logs-')));
+  onTestFinished(() => rmSync(folder.path, { recursive: true }));
+  const log = new ServiceLog(folder.logs, 'head');
+  const written = Array.from({ length: 3000 }, (_, place) => `${place}${'\né'.repeat(place % 300)}`);
+  for (const message of written) log.write('Warning', message);
+
+  const read = await readLogFiles(folder, ['head'], { level: 'Trace', search: '', limit: 10_000 });
+  expect(read.map(({ message }) => message).sort()).toEqual(written.sort());
+});

@@ -20,6 +20,8 @@ export type FileEntry = Omit<LogEntry, 'jobId' | 'node'>;
 type Line = Pick<LogEntry, 'time' | 'level' | 'message'>;
 
 const longestMessage = 4000;
+/** A longer piece would keep the service from its other work. */
+const pieceBytes = 128 * 1024;
 const linePattern = /^(\d{4}-\d\d-\d\dT[\d:.]+Z) (Error|Warning|Information|Trace) (.*)$/s;
 const [newline, tab] = [10, 9];
 
@@ -40,22 +42,6 @@ async function filesOf(folder: DataFolder, log: FileLogName): Promise<string[]> 
   return files.sort().reverse();
 }
 
-/** The end of a file, unless it was last written before `since`. */
-async function tailOf(file: string, since: number): Promise<{ bytes: Buffer; time: number } | null> {
-  const handle = await open(file).catch(unlessMissing);
-  if (!handle) return null;
-  try {
-    const { size, mtimeMs } = await handle.stat();
-    // File times are coarser than the clock.
-    if (mtimeMs < since - 2000) return null;
-    const length = Math.min(size, rotateAtBytes * 1.25);
-    const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafe(length), 0, length, size - length);
-    return { bytes: buffer.subarray(0, bytesRead), time: Math.floor(mtimeMs) };
-  } finally {
-    await handle.close();
-  }
-}
-
 /** Text in no known form, such as Node's own words about a crash, takes the time of what follows it. */
 function* newestFirst(bytes: Buffer, time: number): Generator<Line> {
   for (let end = bytes.lastIndexOf(newline), start = end; end > 0; end = start) {
@@ -68,19 +54,55 @@ function* newestFirst(bytes: Buffer, time: number): Generator<Line> {
   }
 }
 
-function* numbered(lines: Iterable<Line>, log: FileLogName): Generator<FileEntry> {
+/** Where the first entry begins that is surely whole, in bytes from the middle of a file. */
+function firstBoundary(bytes: Buffer): number {
+  let at = bytes.indexOf(newline);
+  while (at >= 0 && bytes[at + 1] === tab) at = bytes.indexOf(newline, at + 1);
+  return at < 0 ? bytes.length : at + 1;
+}
+
+/** A file's lines from its end, a piece at a time, unless it was last written before `since`. */
+async function* piecesOf(file: string, since: number): AsyncGenerator<Line[]> {
+  const handle = await open(file).catch(unlessMissing);
+  if (!handle) return;
+  try {
+    const { size, mtimeMs } = await handle.stat();
+    // File times are coarser than the clock.
+    if (mtimeMs < since - 2000) return;
+    const earliest = Math.max(size - rotateAtBytes * 1.25, 0);
+    let [time, carried] = [Math.floor(mtimeMs), Buffer.alloc(0)];
+    for (let end = size; end > earliest; end -= pieceBytes) {
+      const start = Math.max(end - pieceBytes, earliest);
+      const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafe(end - start), 0, end - start, start);
+      const bytes = Buffer.concat([buffer.subarray(0, bytesRead), carried]);
+      carried = bytes.subarray(0, start === earliest ? 0 : firstBoundary(bytes));
+      const lines = [...newestFirst(bytes.subarray(carried.length), time)];
+      time = lines.at(-1)?.time ?? time;
+      yield lines;
+    }
+  } finally {
+    await handle.close();
+  }
+}
+
+async function* numbered(pieces: AsyncIterable<Line[]>, log: FileLogName): AsyncGenerator<FileEntry[]> {
   const sameTime: Line[] = [];
   const flush = (): FileEntry[] =>
-    sameTime.splice(0).map((line, place, { length }) => ({
-      ...line,
-      id: line.time * idsPerMs + firstIdOf[log] + Math.min(length - 1 - place, idsPerFileLog - 1),
+    sameTime.splice(0).map(({ time, level, message }, place, { length }) => ({
+      time,
+      level,
+      message,
+      id: time * idsPerMs + firstIdOf[log] + Math.min(length - 1 - place, idsPerFileLog - 1),
       source: fileLogSources[log],
     }));
-  for (const line of lines) {
-    if (line.time !== sameTime[0]?.time) yield* flush();
-    sameTime.push(line);
+  for await (const lines of pieces) {
+    yield lines.flatMap((line) => {
+      const whole = line.time === sameTime[0]?.time ? [] : flush();
+      sameTime.push(line);
+      return whole;
+    });
   }
-  yield* flush();
+  yield flush();
 }
 
 /** The part of several logs' entries that a window asks for, in order. */
@@ -91,14 +113,14 @@ export function merged<Entry extends { id: number }>(logs: Entry[][], { after, l
 
 async function readFile(file: string, log: FileLogName, window: LogWindow): Promise<FileEntry[]> {
   const { after = 0, before = Infinity } = window;
-  const tail = await tailOf(file, after / idsPerMs);
-  if (!tail) return [];
   const [levels, search] = [levelsUpTo(window.level), window.search.toLowerCase()];
   const found: FileEntry[] = [];
-  for (const entry of numbered(newestFirst(tail.bytes, tail.time), log)) {
-    if (entry.id <= after || (window.after === undefined && found.length === window.limit)) break;
-    if (entry.id < before && levels.includes(entry.level) && entry.message.toLowerCase().includes(search))
-      found.push(entry);
+  for await (const entries of numbered(piecesOf(file, after / idsPerMs), log)) {
+    for (const entry of entries) {
+      if (entry.id <= after || (window.after === undefined && found.length === window.limit)) return found.reverse();
+      if (entry.id < before && levels.includes(entry.level) && entry.message.toLowerCase().includes(search))
+        found.push(entry);
+    }
   }
   return found.reverse();
 }

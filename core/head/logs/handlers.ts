@@ -10,7 +10,7 @@ import { collectLogs, type ReadLog } from './collect.ts';
 import { isMirrored } from './event-logs.ts';
 import { nodeLogSettings, readNodeFiles } from './node-logs.ts';
 import type { Operations } from './operations.ts';
-import { jobSelection, readEntries, readNodeEntries, type Selection } from './stored-logs.ts';
+import { jobSelection, operationsSelection, readEntries, readNodeEntries, type Selection } from './stored-logs.ts';
 
 const operationSource: ListSource<OperationRow> = {
   columns: {
@@ -54,9 +54,7 @@ export function logHandlers(services: Services, parts: LogParts): Handlers<typeo
       case 'operation':
         return stored('operation_id = @id', { id: log.id });
       case 'operations':
-        return stored(`log = 'operations' ${log.nodes ? 'AND node IN (SELECT value FROM json_each(@nodes))' : ''}`, {
-          nodes: JSON.stringify(log.nodes ?? []),
-        });
+        return stored(...operationsSelection(log.nodes));
       case 'events':
         return stored('log = @channel', { channel: log.channel });
       case 'service':

@@ -1,5 +1,12 @@
 import type { LogWindow } from '../../contract/api/logs.ts';
-import { fileLogSources, firstIdOf, idsPerMs, levelsUpTo, type LogEntry } from '../../model/log-entry.ts';
+import {
+  eventChannels,
+  fileLogSources,
+  firstIdOf,
+  idsPerMs,
+  levelsUpTo,
+  type LogEntry,
+} from '../../model/log-entry.ts';
 import { likeLiteral } from '../store/list.ts';
 import type { Reader } from '../store/reader.ts';
 
@@ -42,6 +49,14 @@ export function readEntries(
   );
 }
 
+export function operationsSelection(nodes: string[] | undefined): Selection {
+  if (!nodes) return ["log = 'operations'", {}];
+  // Written as one condition, it would walk the whole log.
+  const ofNodes =
+    "SELECT id FROM log_entries WHERE node IN (SELECT value FROM json_each(@nodes)) AND log = 'operations'";
+  return [`id IN (${ofNodes})`, { nodes: JSON.stringify(nodes) }];
+}
+
 /** All that is logged of a job, and the Cluster log's entries on its nodes while it had them. */
 export function jobSelection(id: number): Selection {
   const held = `SELECT node, min(id) AS first, CASE WHEN sum(message LIKE 'Started on %') > sum(message LIKE 'Ended on %')
@@ -62,14 +77,18 @@ export function readNodeEntries(
   withCopies: boolean,
   window: LogWindow,
 ): Promise<LogEntry[]> {
-  const ofNode = `FROM log_entries WHERE node = @node AND log != 'provisioning'`;
+  const logs = ['activity', 'operations', ...eventChannels].map((log) => `'${log}'`);
+  const ofNode = 'FROM log_entries INDEXED BY log_entries_by_node WHERE node = @node';
   const isShown = 'source NOT IN (SELECT value FROM json_each(@hidden))';
   // Only the milliseconds that can reach the window are numbered. Those at its edge may give none of its entries.
-  const times = `SELECT DISTINCT time ${ofNode} AND ${isShown} AND ${isWanted}
-    AND time BETWEEN @after / ${idsPerMs} - 1 AND @before / ${idsPerMs} ORDER BY time ${directionOf(window)} LIMIT @limit + 2`;
+  const nearest = `ORDER BY time ${directionOf(window)} LIMIT @limit + 2`;
+  // The index has each log in order of time, so none is read further than the window.
+  const timesIn = (log: string): string => `SELECT time FROM (SELECT DISTINCT time ${ofNode} AND log = ${log}
+    AND ${isShown} AND ${isWanted} AND time BETWEEN @after / ${idsPerMs} - 1 AND @before / ${idsPerMs} ${nearest})`;
+  const times = `${logs.map(timesIn).join(' UNION ')} ${nearest}`;
   const place = `min(${firstIdOf.stored - 1} + row_number() OVER (PARTITION BY time ORDER BY id), ${idsPerMs - 1})`;
   const numbered = `SELECT time * ${idsPerMs} + ${place} AS id, log, source, time, level, message, job_id, node
-    ${ofNode} AND time IN (${times})`;
+    ${ofNode} AND log IN (${logs.join()}) AND time IN (${times})`;
   const hidden = JSON.stringify(withCopies ? [] : Object.values(fileLogSources));
   return read(
     reader,

@@ -12,7 +12,7 @@ CREATE TABLE log_entries (
 ) STRICT;
 CREATE INDEX log_entries_by_log ON log_entries (log);
 CREATE INDEX log_entries_by_job ON log_entries (job_id, log) WHERE job_id IS NOT NULL;
-CREATE INDEX log_entries_by_node ON log_entries (node, log) WHERE node IS NOT NULL;
+CREATE INDEX log_entries_by_node ON log_entries (node, log, time) WHERE node IS NOT NULL;
 CREATE INDEX log_entries_by_operation ON log_entries (operation_id) WHERE operation_id IS NOT NULL;
 
 -- How far each node's service logs have been read for the Cluster log.
