@@ -35,8 +35,13 @@ export function cleanUpJobs({ store: { cluster }, journal, settings, changes }: 
       if (deleted < subtasksPerStep) for (const statement of deleteOrphan) statement.run(id);
       budget -= deleted + 10;
     }
-    const jobIds = budget > 0 ? expired.all(cutoff()) : [];
-    for (const id of jobIds) for (const statement of [orphan, deleteTasks, ...deleteJob]) statement.run(id);
+    const jobIds: number[] = [];
+    for (const id of budget > 0 ? expired.all(cutoff()) : []) {
+      budget -= orphan.run(id).changes;
+      for (const statement of [deleteTasks, ...deleteJob]) statement.run(id);
+      jobIds.push(id);
+      if (budget <= 0) break;
+    }
     if (jobIds.length > 0) {
       journal.emit('jobsDeleted', { jobIds });
       changes.announce('jobs', 'cluster');

@@ -30,10 +30,8 @@ interface JobRecord extends Pick<
   inherited: string;
 }
 
-interface TaskRecord extends Pick<Task, 'id' | 'number' | 'cursor' | 'rest'>, TaskCounts, Omit<TaskFacts, 'outputCut'> {
-  outputCut: number;
-  given: string;
-}
+/** As JSON, which is read several times as fast as 19 columns are. */
+type TaskRecord = [Pick<Task, 'id' | 'number' | 'cursor' | 'rest' | 'given'>, TaskCounts, TaskFacts];
 
 interface SubtaskRecord {
   number: number;
@@ -47,6 +45,12 @@ interface SubtaskRecord {
 const selectJobs = `SELECT id, owner, type, state, pool, queue_order AS "order", requeue_count AS requeueCount, error_message AS errorMessage,
   create_time AS createTime, submit_time AS submitTime, start_time AS startTime, running_since AS runningSince, end_time AS endTime,
   backfilled, ending, usage, given, inherited FROM jobs JOIN job_settings ON job_id = id`;
+const selectTasks = `SELECT json_array(
+    json_object('id', id, 'number', number, 'cursor', cursor, 'rest', rest, 'given', json(given)),
+    json_object('queued', queued, 'running', running, 'finished', finished, 'failed', failed, 'canceled', canceled),
+    json_object('nodes', nodes, 'exitCode', exit_code, 'message', message, 'startTime', start_time, 'endTime', end_time,
+      'userMs', user_ms, 'kernelMs', kernel_ms, 'peakMemoryKb', peak_memory_kb, 'outputCut', json(iif(output_cut, 'true', 'false'))))
+  FROM tasks WHERE job_id = ? ORDER BY number`;
 const selectSubtasks =
   'SELECT number, state, attempt_id AS attemptId, start_time AS startTime, record, live FROM subtasks WHERE task_id = ?';
 
@@ -75,7 +79,7 @@ function jobFrom({ backfilled, ending, usage, given, inherited, ...fields }: Job
 export class JobLoader {
   readonly #database: Database;
   readonly #job: Statement<[number], JobRecord>;
-  readonly #tasks: Statement<[number], TaskRecord>;
+  readonly #tasks: Statement<[number], string>;
   readonly #subtask: Statement<[number, number], SubtaskRecord>;
   readonly #openSubtasks: Statement<[number, number], SubtaskRecord>;
   readonly #unfinishedSubtasks: Statement<[number], SubtaskRecord>;
@@ -84,10 +88,7 @@ export class JobLoader {
   constructor(database: Database) {
     this.#database = database;
     this.#job = database.prepare(`${selectJobs} WHERE id = ?`);
-    this.#tasks =
-      database.prepare(`SELECT id, number, cursor, rest, queued, running, finished, failed, canceled, nodes, exit_code AS exitCode,
-      message, start_time AS startTime, end_time AS endTime, user_ms AS userMs, kernel_ms AS kernelMs, peak_memory_kb AS peakMemoryKb,
-      output_cut AS outputCut, given FROM tasks WHERE job_id = ? ORDER BY number`);
+    this.#tasks = database.prepare<[number], string>(selectTasks).pluck();
     this.#subtask = database.prepare(`${selectSubtasks} AND number = ?`);
     this.#openSubtasks = database.prepare(
       `${selectSubtasks} AND (state = 'Queued' OR live IS NOT NULL OR number >= ?) ORDER BY number DESC`,
@@ -147,21 +148,10 @@ export class JobLoader {
   }
 
   #loadTasks(job: Job, units: Map<string, Unit>): void {
-    for (const {
-      id,
-      number,
-      given,
-      cursor,
-      rest,
-      queued,
-      running,
-      finished,
-      failed,
-      canceled,
-      ...facts
-    } of this.#tasks.all(job.id)) {
-      const task = Object.assign(new Task(id, job, number, JSON.parse(given) as Task['given']), { cursor, rest });
-      task.facts = { ...facts, outputCut: facts.outputCut === 1 };
+    for (const text of this.#tasks.all(job.id)) {
+      const [{ id, number, cursor, rest, given }, counts, facts] = JSON.parse(text) as TaskRecord;
+      const { queued, running, finished, failed, canceled } = counts;
+      const task = Object.assign(new Task(id, job, number, given), { cursor, rest, facts });
       task.recount(null, 'Queued', queued);
       task.recount(null, 'Running', running);
       task.recount(null, 'Finished', finished);

@@ -71,7 +71,8 @@ export class Subtasks {
     if (task.perNode || (task.state === 'Finished' && !task.openEnded)) return;
     const wanted = (state: string): boolean =>
       state === 'Failed' || state === 'Skipped' || (canceledToo && state === 'Canceled');
-    const subtasks = task.openEnded ? [] : this.#book.stored.unfinished(task).filter(({ state }) => wanted(state));
+    const hasRows = !task.openEnded && task.untouched < task.length;
+    const subtasks = hasRows ? this.#book.stored.unfinished(task).filter(({ state }) => wanted(state)) : [];
     if (subtasks.length > 0) this.#book.stored.shelveAttempts(task, 1, task.length);
     if (wanted(task.rest)) task.setRest('Queued');
     for (const subtask of subtasks) this.retry(subtask);
