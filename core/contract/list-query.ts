@@ -25,6 +25,8 @@ export const listQuery = z.object({
   sort: z.object({ column: anyName, descending: z.boolean() }).optional(),
   offset: z.int().nonnegative().default(0),
   limit: z.int().min(0).max(limits.rowsPerPage).default(100),
+  /** The caller has no use for `total`, so a list that would have to search for it may give less. */
+  uncounted: z.boolean().optional(),
 });
 
 export type Filter = z.infer<typeof filter>;

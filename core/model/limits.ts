@@ -23,6 +23,7 @@ export const limits = {
   nodesPerHistory: 100,
   rowsPerPage: 100_000,
   outputReadBytes: 1024 * 1024,
+  outputsPerRead: 500,
   rate: 1_000_000_000,
   sqlLength: 100_000,
   sqlRows: 250_000,

@@ -53,3 +53,14 @@ test('long lists give the same pages as one plain statement', async () => {
     await fc.assert(fc.asyncProperty(queriesOn(samples), agree), { seed: 5, numRuns: 120 });
   }
 });
+
+test('job listtasks goes from page to page and loses no row', async () => {
+  const cluster = await aCluster();
+  const sweep = { commandLine: 'echo *', sweep: { start: 1, end: 9999, step: 1 } };
+  const tasks = [sweep, { commandLine: 'true' }, { commandLine: 'true' }, sweep, sweep];
+  const { jobId } = await cluster.api('jobs.create', { tasks });
+  const { stdout } = await cluster.shell(`job listtasks ${jobId} /expand /format:table | tail -n+3 | cut -d' ' -f1`);
+  const subtasks = (task) => Array.from({ length: 9999 }, (_, place) => `${task}.${place + 1}`);
+  const ids = [...subtasks(1), 2, 3, ...subtasks(4), ...subtasks(5)];
+  expect(stdout).toBe(ids.map((id) => `${jobId}.${id}\n`).join(''));
+});

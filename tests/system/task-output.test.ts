@@ -53,3 +53,16 @@ test("neither the services' environment nor a credential reaches a task", async 
   const tokens = ['head', 'manager'].map((service) => readCard(cluster.folder, service).token);
   for (const text of ['STRAY', 'VITEST', 'DROVER_RESTART_COMMAND', ...tokens]) expect(output).not.toContain(text);
 });
+
+test("a sweep's outputs come in order, whether short, long or empty", async () => {
+  const cluster = await aCluster();
+  const jobId = await cluster.submit([
+    { commandLine: 'n=*; seq $((n % 100 == 50 ? 40000 : n % 3))', sweep: { start: 1, end: 600, step: 1 } },
+  ]);
+  const same = (options, filter) =>
+    cluster.shell(`cmp <(task output ${jobId}.1 ${options}) \\
+      <(for n in {1..600}; do seq $((n % 100 == 50 ? 40000 : n % 3)) ${filter}; done)`);
+  expect(await same('--follow', '')).toMatchObject({ code: 0, stderr: '' });
+  expect(await same('', '')).toMatchObject({ code: 0, stderr: '' });
+  expect(await same('/offset:-3 /length:2', '| tail -c3 | head -c2')).toMatchObject({ code: 0, stderr: '' });
+});

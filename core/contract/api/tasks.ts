@@ -37,6 +37,20 @@ export interface TaskRow extends RunFacts, TaskCounts {
   changeTime: number;
 }
 
+export const taskOutlineFields = [
+  'jobId',
+  'task',
+  'subtask',
+  'name',
+  'type',
+  'state',
+  'commandLine',
+  'exitCode',
+  'errorMessage',
+  'startTime',
+] as const;
+export type TaskOutline = Pick<TaskRow, (typeof taskOutlineFields)[number]>;
+
 export interface AttemptRow extends RunFacts {
   id: number;
   task: number;
@@ -70,13 +84,25 @@ export interface OutputRange {
   cut: boolean;
 }
 
+export interface OutputPart extends Omit<OutputRange, 'attemptId' | 'complete'> {
+  /** The sub-task ended with this attempt. */
+  ended: boolean;
+}
+
 const address = z.object({ jobId, task: z.int().positive(), subtask: z.int().positive().optional() });
+const taskQuery = listQuery.extend({ jobId, expand: flag });
+const outputRange = {
+  offset: z.int().default(0),
+  length: z.int().min(0).max(limits.outputReadBytes).default(limits.outputReadBytes),
+};
 const operate = { permission: 'submit', forOthers: 'operateJobs' } as const;
 const inspect = { permission: 'view', forOthers: 'administerJobs' } as const;
 
 export const taskMethods = {
   /** In the order added, unless sorted. `expand` lists sub-tasks in place of their tasks. */
-  'tasks.list': method('view', listQuery.extend({ jobId, expand: flag })).returns<Page<TaskRow>>(),
+  'tasks.list': method('view', taskQuery).returns<Page<TaskRow>>(),
+  /** The same with few fields, for thousands of tasks. */
+  'tasks.outlines': method('view', taskQuery).returns<Page<TaskOutline>>(),
   /** Variables are left out for those who may not read the task's output. */
   'tasks.get': method('view', address).returns<TaskDetail>(),
   /**
@@ -87,11 +113,18 @@ export const taskMethods = {
     inspect,
     address.extend({
       attemptId: z.int().optional(),
-      offset: z.int().default(0),
-      length: z.int().min(0).max(limits.outputReadBytes).default(limits.outputReadBytes),
+      ...outputRange,
       waitMs,
     }),
   ).returns<OutputRange>(),
+  /**
+   * That range of the latest attempt's output, for each of the parts in turn; null where there is no attempt. The answer
+   * ends early once it holds as much as one read may.
+   */
+  'tasks.outputs': method(
+    inspect,
+    z.object({ jobId, parts: z.array(address.omit({ jobId: true })).max(limits.outputsPerRead), ...outputRange }),
+  ).returns<(OutputPart | null)[]>(),
   /** Only while the job is Configuring, Failed or Canceled. */
   'tasks.modify': method(
     { permission: 'submit', forOthers: 'administerJobs' },

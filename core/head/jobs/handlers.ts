@@ -1,5 +1,5 @@
 import { outlineFields, type jobMethods } from '../../contract/api/jobs.ts';
-import type { taskMethods } from '../../contract/api/tasks.ts';
+import { taskOutlineFields, type taskMethods } from '../../contract/api/tasks.ts';
 import type { Variables } from '../../model/property.ts';
 import type { Caller } from '../../model/roles.ts';
 import { Requests } from '../cluster/requests.ts';
@@ -77,8 +77,10 @@ export function jobHandlers(services: Services, jobs: Jobs): Handlers<typeof job
       readJobs(services.store.reader, amongVisibleJobs(caller, query), outlineFields),
 
     'tasks.list': ({ jobId, expand, ...query }) => taskQueries.list(jobId, expand, query),
+    'tasks.outlines': ({ jobId, expand, ...query }) => taskQueries.list(jobId, expand, query, taskOutlineFields),
     'tasks.get': (address, { caller }) => shownTo(caller, queries.row(address.jobId), taskQueries.detail(address)),
     'tasks.output': (input, { signal }) => taskQueries.output(input, signal),
+    'tasks.outputs': (input) => taskQueries.outputs(input),
     'tasks.modify': ({ settings, ...address }) => journal.change(() => taskCommands.modify(address, settings)),
     'tasks.remove': ({ jobId, tasks }, { caller }) =>
       submissions.inTurn(jobId, () => journal.change(() => taskCommands.remove(jobId, tasks, caller.name))),

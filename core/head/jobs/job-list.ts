@@ -1,6 +1,6 @@
 import type { JobRow } from '../../contract/api/jobs.ts';
 import type { ListQuery, Page } from '../../contract/list-query.ts';
-import { allOf, clausesOf, type ListSource } from '../store/list.ts';
+import { allOf, clausesOf, rowsInJson, selectJson, type ListSource } from '../store/list.ts';
 import type { Reader } from '../store/reader.ts';
 
 /** Each column compares as its index does: text without case, and numbers plainly. */
@@ -82,15 +82,8 @@ export async function readJobs<Field extends keyof JobRow>(
     : null;
 
   const order = `ORDER BY ${sortKey === 'id' ? '' : `${sortKey} ${direction}, `}id ${direction}`;
-  // As JSON, since text is made and crosses between threads much faster than thousands of objects.
-  const row = `json_object(${fields.map((field) => `'${field}', ${jobSource.columns[field]}`).join(', ')})`;
-  const rowsWhere = (
-    chosen: string,
-    window: string = '',
-  ): string => `SELECT '[' || coalesce(group_concat(row), '') || ']' AS json
-    FROM (SELECT ${row} AS row FROM jobs NOT INDEXED WHERE ${chosen} ${order} ${window})`;
-  const parsed = (result: unknown): Pick<JobRow, Field>[] =>
-    JSON.parse((result as [{ json: string }])[0].json) as Pick<JobRow, Field>[];
+  const rowsWhere = (chosen: string, window: string = ''): string =>
+    selectJson(jobSource.columns, `FROM jobs NOT INDEXED WHERE ${chosen} ${order} ${window}`, fields);
 
   const [known] = tally ? await reader.all<{ total: number }>(tally, parameters) : [];
   if (known && (known.total === 0 || query.limit === 0)) return { rows: [], total: known.total };
@@ -99,7 +92,7 @@ export async function readJobs<Field extends keyof JobRow>(
     if (found.length <= few) {
       const ids = JSON.stringify(found.map(({ id }) => id));
       const sql = rowsWhere(`id IN (SELECT value FROM json_each(@ids)) AND ${passing}`, 'LIMIT @limit OFFSET @offset');
-      return { rows: parsed(await reader.all(sql, { ...parameters, ids })), total: found.length };
+      return { rows: rowsInJson(await reader.all(sql, { ...parameters, ids })), total: found.length };
     }
   }
 
@@ -118,5 +111,5 @@ export async function readJobs<Field extends keyof JobRow>(
     { sql: rowsWhere(`id IN (${isWhole ? `${matches('id')} LIMIT ${known.total}` : page})`), parameters },
     { sql: tally ?? `SELECT sum(part) AS total FROM (${matches('count(*) AS part')})`, parameters },
   );
-  return { rows: parsed(rows), total: (totals as [{ total: number }])[0].total };
+  return { rows: rowsInJson(rows), total: (totals as [{ total: number }])[0].total };
 }

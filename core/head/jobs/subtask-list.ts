@@ -1,6 +1,7 @@
 import type { TaskRow } from '../../contract/api/tasks.ts';
 import type { ListQuery, Page } from '../../contract/list-query.ts';
-import { allOf, clausesOf, readPage, selectList } from '../store/list.ts';
+import { limits } from '../../model/limits.ts';
+import { allOf, clausesOf, readPage, rowsInJson, selectJson } from '../store/list.ts';
 import type { Query, Reader } from '../store/reader.ts';
 import {
   anySubtask,
@@ -47,12 +48,27 @@ function textsOf(task: LongTask, number: string): Pick<SubtaskTerms, 'name' | 'c
   return { name: text('name'), commandLine: text('commandLine') };
 }
 
+/** The numbers outside which the filters pass no sub-task, so that a page by cursor searches nothing before it. */
+function numberBounds({ filters }: ListQuery): [first: number, last: number] {
+  let [first, last]: [number, number] = [1, limits.subtasksPerTask];
+  for (const filter of filters) {
+    const given = 'values' in filter ? filter.values : 'value' in filter ? [filter.value] : undefined;
+    if (filter.column !== 'subtask' || !given || given.some((value) => typeof value === 'string')) continue;
+    const numbers = given.filter((value) => typeof value === 'number');
+    if (['>', '>=', '=', 'in'].includes(filter.operator)) first = Math.max(first, Math.floor(Math.min(...numbers)));
+    if (['<', '<=', '=', 'in'].includes(filter.operator)) last = Math.min(last, Math.ceil(Math.max(...numbers)));
+  }
+  return first <= last ? [first, last] : [1, 0];
+}
+
 function partsOf(task: LongTask, query: ListQuery): Part[] {
+  const [first, last] = numberBounds(query);
+  const inBounds = `high.n BETWEEN (${first} - 1) / 1000 AND (${last} - 1) / 1000`;
   const own = `t.id = ${task.id}`;
   const range: Part = {
     terms: { number: spelledNumber, state: 't.rest', stored: () => 'NULL', ...textsOf(task, spelledNumber) },
     from: spelledOut,
-    where: [own],
+    where: [own, inBounds],
     order: ['high.n', 'low.n'],
     size: length,
   };
@@ -64,6 +80,7 @@ function partsOf(task: LongTask, query: ListQuery): Part[] {
     ...range,
     where: [
       own,
+      inBounds,
       `high.n >= (t.cursor - 1) / 1000 AND ${spelledNumber} >= t.cursor`,
       `NOT EXISTS (SELECT 1 FROM subtasks WHERE task_id = t.id AND number = ${spelledNumber})`,
     ],
@@ -72,7 +89,7 @@ function partsOf(task: LongTask, query: ListQuery): Part[] {
   const stored = (state: string, ...where: string[]): Part => ({
     terms: { number: 's.number', state, stored: (column) => `s.${column}`, ...textsOf(task, 's.number') },
     from: 'tasks t CROSS JOIN subtasks s ON s.task_id = t.id',
-    where: [own, ...where],
+    where: [own, `s.number BETWEEN ${first} AND ${last}`, ...where],
     order: ['s.number'],
   });
   const onState = query.filters.filter(({ column }) => column === 'state');
@@ -129,8 +146,9 @@ export async function readSubtasks(
   reader: Reader,
   ofJob: Query['parameters'],
   query: ListQuery,
+  fields?: readonly (keyof TaskRow)[],
 ): Promise<Page<TaskRow>> {
-  const source = { ...taskSource(true), parameters: ofJob };
+  const source = { ...taskSource(true), parameters: ofJob, fields };
   const { direction, parameters } = clausesOf(source, query);
   const long = await reader.all<LongTask>(longTasks, ofJob);
   if (long.length === 0) return readPage(reader, source, query);
@@ -147,13 +165,15 @@ export async function readSubtasks(
   const statements = [short, ...long.flatMap((task) => partsOf(task, query))].map((part) => statementsFor(part, query));
   const order = (table: string): string =>
     ['key', 'task', 'number'].map((key) => `${table}.${key} ${direction}`).join();
-  const rows = `SELECT ${selectList(subtaskColumns(anySubtask('page.number')))}
-    FROM (SELECT * FROM (${statements.map(({ leaders }) => leaders).join(' UNION ALL ')}) led ORDER BY ${order('led')} LIMIT @limit OFFSET @offset) page
+  const page = `FROM (SELECT * FROM (${statements.map(({ leaders }) => leaders).join(' UNION ALL ')}) led ORDER BY ${order('led')} LIMIT @limit OFFSET @offset) page
     CROSS JOIN tasks t ON t.job_id = @jobId AND t.number = page.task
     LEFT JOIN subtasks s ON s.task_id = t.id AND s.number = page.number ORDER BY ${order('page')}`;
-  const found = await reader.all<TaskRow>(rows, parameters);
+  const found = rowsInJson<TaskRow>(
+    await reader.all(selectJson(subtaskColumns(anySubtask('page.number')), page, fields), parameters),
+  );
   // Counting would search it all again.
-  if (found.length < query.limit && query.offset === 0) return { rows: found, total: found.length };
+  if (query.uncounted || (found.length < query.limit && query.offset === 0))
+    return { rows: found, total: found.length };
 
   const counts = `SELECT sum(part) FROM (${statements.map(({ count }) => count).join(' UNION ALL ')})`;
   const [count] = await reader.all<{ total: number }>(

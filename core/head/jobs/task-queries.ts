@@ -1,6 +1,6 @@
 import type { Statement } from 'better-sqlite3';
 import type { ParsedInputOf } from '../../contract/api.ts';
-import type { AttemptRow, OutputRange, TaskDetail, TaskRow } from '../../contract/api/tasks.ts';
+import type { AttemptRow, OutputPart, OutputRange, TaskDetail, TaskRow } from '../../contract/api/tasks.ts';
 import type { ListQuery, Page } from '../../contract/list-query.ts';
 import { hasEnded } from '../../model/job-state.ts';
 import { Refusal } from '../../model/refusal.ts';
@@ -10,6 +10,7 @@ import { taskIdText, totalOf, type TaskAddress } from '../../model/task-state.ts
 import type { Services } from '../services.ts';
 import { readPage, selectList } from '../store/list.ts';
 import { noSuchJob, noSuchTask, type JobBook } from './job-book.ts';
+import { codePageOf, OutputBatch, startOf } from './output-batch.ts';
 import type { Outputs } from './outputs.ts';
 import { taskReasonOf, type ReasonSources } from './pending-reason.ts';
 import { readSubtasks } from './subtask-list.ts';
@@ -24,6 +25,7 @@ export class TaskQueries {
   readonly #services: Services;
   readonly #book: JobBook;
   readonly #outputs: Outputs;
+  readonly #batch: OutputBatch;
   readonly #reasons: ReasonSources;
   readonly #task: Statement<object, TaskRow & { given: string }>;
   readonly #subtask: Statement<object, TaskRow>;
@@ -34,6 +36,7 @@ export class TaskQueries {
     this.#services = services;
     this.#book = book;
     this.#outputs = outputs;
+    this.#batch = new OutputBatch(cluster, outputs, reasons.nodes);
     this.#reasons = reasons;
     cluster.function('with_index', { deterministic: true }, (text: string, index: number) => withIndex(text, index));
     const one = (expand: boolean, more: string): string => {
@@ -50,11 +53,16 @@ export class TaskQueries {
     this.#attempts = cluster.prepare(`${attemptsIn('past_attempts')} UNION ALL ${attemptsIn('subtasks')} ORDER BY id`);
   }
 
-  list(jobId: number, expand: boolean, query: ListQuery): Promise<Page<TaskRow>> {
+  list<Field extends keyof TaskRow>(
+    jobId: number,
+    expand: boolean,
+    query: ListQuery,
+    fields?: readonly Field[],
+  ): Promise<Page<Pick<TaskRow, Field>>> {
     const [{ reader }, parameters] = [this.#services.store, this.#parameters(jobId)];
     return expand
-      ? readSubtasks(reader, parameters, query)
-      : readPage(reader, { ...taskSource(false), parameters }, query);
+      ? readSubtasks(reader, parameters, query, fields)
+      : readPage<TaskRow>(reader, { ...taskSource(false), parameters, fields }, query);
   }
 
   detail(address: TaskAddress): TaskDetail {
@@ -83,7 +91,7 @@ export class TaskQueries {
       if (!attempt) return { attemptId: null, codePage: null, size: 0, complete: hasEnded(row.state), cut: false };
       return {
         attemptId: attempt.id,
-        codePage: this.#reasons.nodes.find(attempt.nodes.split(',')[0] ?? '')?.hardware.codePage ?? null,
+        codePage: codePageOf(this.#reasons.nodes, attempt.nodes),
         size: attempt.outputBytes,
         complete: attempt.endTime !== null,
         cut: attempt.outputCut,
@@ -97,12 +105,16 @@ export class TaskQueries {
       input.waitMs,
       signal,
     );
-    const offset = input.offset < 0 ? Math.max(facts.size + input.offset, 0) : Math.min(input.offset, facts.size);
+    const offset = startOf(input.offset, facts.size);
     const bytes =
       facts.attemptId === null
         ? Buffer.alloc(0)
         : this.#outputs.read(input.jobId, facts.attemptId, offset, input.length);
     return { ...facts, offset, base64: bytes.toString('base64') };
+  }
+
+  outputs(input: ParsedInputOf<'tasks.outputs'>): (OutputPart | null)[] {
+    return this.#batch.read(input);
   }
 
   #parameters(jobId: number): { jobId: number; configuring: number } {

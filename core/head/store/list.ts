@@ -6,6 +6,8 @@ import type { Reader } from './reader.ts';
 export interface ListSource<Row> {
   /** The expression for each field. */
   columns: Record<keyof Row & string, string>;
+  /** The only ones to read, if not all. Any may still be filtered or sorted by. */
+  fields?: readonly (keyof Row & string)[];
   from: string;
   where?: string[];
   parameters?: Record<string, unknown>;
@@ -22,6 +24,23 @@ export function selectList(columns: Record<string, string>): string {
   return Object.entries(columns)
     .map(([field, sql]) => `${sql} AS "${field}"`)
     .join(', ');
+}
+
+/**
+ * A statement that gives its rows as one JSON text, which is made and crosses between threads much faster than thousands
+ * of objects. `rest` begins with FROM.
+ */
+export function selectJson(
+  columns: Record<string, string>,
+  rest: string,
+  fields: readonly string[] = Object.keys(columns),
+): string {
+  const row = `json_object(${fields.map((field) => `'${field}', ${columns[field]}`).join(', ')})`;
+  return `SELECT '[' || coalesce(group_concat(row), '') || ']' AS json FROM (SELECT ${row} AS row ${rest})`;
+}
+
+export function rowsInJson<Row>(result: unknown): Row[] {
+  return JSON.parse((result as [{ json: string }])[0].json) as Row[];
 }
 
 /** For use with `ESCAPE '\'`. */
@@ -50,6 +69,11 @@ function condition(sql: string, filter: Filter, bind: (value: unknown) => string
   }
 }
 
+function comparesText(filter: Filter): boolean {
+  const values = 'values' in filter ? filter.values : 'value' in filter ? [filter.value] : [];
+  return values.some((value) => typeof value === 'string');
+}
+
 export function allOf(conditions: string[]): string {
   return `(${conditions.join(' AND ') || 'true'})`;
 }
@@ -66,15 +90,16 @@ interface Clauses {
 /** A query in SQL, for a list that puts its own statements together. */
 export function clausesOf<Row>(source: Omit<ListSource<Row>, 'from' | 'order'>, query: ListQuery): Clauses {
   const columns = new Map<string, string>(Object.entries(source.columns));
-  const column = (name: string): string => {
+  const column = (name: string, mayBeText: boolean = true): string => {
     const sql = columns.get(name);
     if (sql === undefined)
       throw new Refusal('invalid', `There is no column "${name}". The columns are ${[...columns.keys()].join(', ')}.`);
-    return source.collated ? `(${sql})` : `(${sql}) COLLATE NOCASE`;
+    // A collation would keep an index of numbers from being used.
+    return source.collated || !mayBeText ? `(${sql})` : `(${sql}) COLLATE NOCASE`;
   };
   const parameters: Record<string, unknown> = { ...source.parameters, limit: query.limit, offset: query.offset };
   const conditions = query.filters.map((filter, index) =>
-    condition(column(filter.column), filter, (value) => {
+    condition(column(filter.column, comparesText(filter)), filter, (value) => {
       parameters[`filter${index}`] = value;
       return `@filter${index}`;
     }),
@@ -90,14 +115,12 @@ export async function readPage<Row>(reader: Reader, source: ListSource<Row>, que
   const order = [...(isUsual ? [] : [sortKey]), ...source.order].map((key) => `${key} ${direction}`).join(', ');
   const count = (conditions.length === 0 && source.unfilteredTotal) || `SELECT count(*) ${matching}`;
 
+  const sql = selectJson(source.columns, `${matching} ORDER BY ${order} LIMIT @limit OFFSET @offset`, source.fields);
   const [rows, totals] = await reader.read(
-    {
-      sql: `SELECT ${selectList(source.columns)} ${matching} ORDER BY ${order} LIMIT @limit OFFSET @offset`,
-      parameters,
-    },
-    { sql: `SELECT coalesce((${count}), 0) AS total`, parameters },
+    { sql, parameters },
+    { sql: `SELECT coalesce((${query.uncounted ? 0 : count}), 0) AS total`, parameters },
   );
-  return { rows: rows as Row[], total: (totals as [{ total: number }])[0].total };
+  return { rows: rowsInJson(rows), total: (totals as [{ total: number }])[0].total };
 }
 
 /** The same for rows that live in memory, such as nodes with their metrics. `key` is a field that is unique among them. */

@@ -8,6 +8,7 @@ import { api } from './api.ts';
 import { commands } from './commands.ts';
 import { Pulse } from './pulse.ts';
 import type { Case, Surface } from './surface.ts';
+import { upkeep } from './upkeep.ts';
 import { basicProfile, rest } from './web.ts';
 import { large, small, World, type Scale } from './world.ts';
 
@@ -84,7 +85,7 @@ function ranking(title: string, pairs: Pair[], score: (pair: Pair) => number): F
 
 export async function everyCall(): Promise<Finding[]> {
   // The commands come last, because they stop the head.
-  const chosen = Object.entries({ rest, soap: basicProfile, api, commands }).filter(
+  const chosen = Object.entries({ rest, soap: basicProfile, api, upkeep, commands }).filter(
     ([title]) => process.env['BENCH_ONLY']?.includes(title) ?? true,
   );
   const surfaces = chosen.map(([, surface]) => surface);
@@ -92,7 +93,7 @@ export async function everyCall(): Promise<Finding[]> {
   const pairs = many.map((timing, place) => ({ ...timing, smallMs: few[place]!.ms }));
   const middle = (times: number[]): string => median(times).toFixed(1);
   return [
-    ...chosen.flatMap(([title, surface]) => coverage(title, surface, many)),
+    ...chosen.flatMap(([title, surface]) => (surface === upkeep ? [] : coverage(title, surface, many))),
     ...[...few, ...many].flatMap(({ label, failure }) =>
       failure ? { what: label, figure: failure, target: { text: 'it works', met: false } } : [],
     ),

@@ -1,17 +1,18 @@
-import type { TaskRow } from '../../../contract/api/tasks.ts';
+import type { TaskOutline } from '../../../contract/api/tasks.ts';
+import type { Filter } from '../../../contract/list-query.ts';
 import { taskIdText, taskStates } from '../../../model/task-state.ts';
 import { command } from '../../command.ts';
 import type { Context } from '../../context.ts';
 import { jobIdFrom } from '../../ids.ts';
 import { fieldsOf, formatOption, prose, tableLines, viewLines, type Column } from '../../layout.ts';
-import { allRows, stateFilter, stateOption, statesFrom } from '../../lists.ts';
+import { stateFilter, stateOption, statesFrom } from '../../lists.ts';
 import { flag } from '../../options.ts';
 import { printLines } from '../../print.ts';
-import { addressOf, outputField, recentOutput } from '../task/recent-output.ts';
+import { addressOf, outputField, recentOutputs } from '../task/recent-output.ts';
 
-const outputsAtOnce = 32;
+const rowsAtOnce = 10_000;
 
-const columns: Column<TaskRow>[] = [
+const columns: Column<TaskOutline>[] = [
   { title: 'Task Id', width: 12, grows: true, value: (task) => taskIdText(addressOf(task)) },
   { title: 'State', width: 11, value: (task) => task.state },
   { title: 'Task Name', width: 20, value: (task) => task.name },
@@ -19,14 +20,45 @@ const columns: Column<TaskRow>[] = [
   { title: 'Exit Code', width: 9, grows: true, value: (task) => task.exitCode },
 ];
 
-/** Each output is a call of its own, so the records are printed as they come. */
-async function printRecords(tasks: TaskRow[], context: Context): Promise<void> {
-  for (let first = 0; first < tasks.length; first += outputsAtOnce) {
-    const records = tasks.slice(first, first + outputsAtOnce).map(async (task) => {
-      const output = outputField(await recentOutput(context.api, task));
-      return ['', ...viewLines([...fieldsOf(columns, task), ['Error Message', prose(task.errorMessage)], output])];
-    });
-    await printLines(context, (await Promise.all(records)).flat().slice(first === 0 ? 1 : 0));
+/** Each page goes on from the last row of the one before, which costs no more at the end of a sweep than at its start. */
+async function* pagesOf(
+  method: 'tasks.list' | 'tasks.outlines',
+  query: { jobId: number; expand: boolean | undefined; filters: Filter[] },
+  context: Context,
+): AsyncGenerator<TaskOutline[]> {
+  for (let stretches: Filter[][] = [[]]; stretches.length > 0;) {
+    const filters = [...query.filters, ...stretches.shift()!];
+    const { rows } = await context.api(method, { ...query, filters, limit: rowsAtOnce, uncounted: true });
+    const last = rows[rowsAtOnce - 1];
+    if (last) {
+      // Laying out more than this would hold the head up.
+      context.declineUnlessBrief?.();
+      const { task, subtask } = last;
+      stretches = [[{ column: 'task', operator: '>', value: task }]];
+      if (subtask !== null)
+        stretches.unshift([
+          { column: 'task', operator: '=', value: task },
+          { column: 'subtask', operator: '>', value: subtask },
+        ]);
+    }
+    if (rows.length > 0) yield rows;
+  }
+}
+
+async function printRecords(pages: AsyncIterable<TaskOutline[]>, context: Context): Promise<void> {
+  let isFirst = true;
+  for await (const tasks of pages) {
+    const outputs = await recentOutputs(context.api, tasks);
+    const lines = tasks.flatMap((task) => [
+      '',
+      ...viewLines([
+        ...fieldsOf(columns, task),
+        ['Error Message', prose(task.errorMessage)],
+        outputField(outputs.get(task)),
+      ]),
+    ]);
+    await printLines(context, isFirst ? lines.slice(1) : lines);
+    isFirst = false;
   }
 }
 
@@ -42,7 +74,10 @@ export const listTasks = command({
   examples: ['job listtasks 12 /expand /state:Failed', 'job listtasks 12 /format:table'],
   async run({ operands: [id], options: { expand, state, format }, json, show }, context) {
     const query = { jobId: await jobIdFrom(id, context), expand, filters: stateFilter(statesFrom(state, taskStates)) };
-    const tasks = await allRows((page) => context.api('tasks.list', { ...page, ...query }));
-    return json || format === 'table' ? show(tasks, () => tableLines(columns, tasks)) : printRecords(tasks, context);
+    const pages = pagesOf(json ? 'tasks.list' : 'tasks.outlines', query, context);
+    if (!json && format !== 'table') return printRecords(pages, context);
+    const tasks: TaskOutline[] = [];
+    for await (const page of pages) tasks.push(...page);
+    await show(tasks, () => tableLines(columns, tasks));
   },
 });

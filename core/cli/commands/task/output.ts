@@ -10,10 +10,11 @@ import { mistake } from '../../mistakes.ts';
 import { count, flag, type Given } from '../../options.ts';
 import { transcoder } from '../../readable.ts';
 import { patientApi } from '../../retries.ts';
-import { hasSubtasks } from './recent-output.ts';
+import { hasSubtasks, withOutputs } from './recent-output.ts';
 
 const mostBytes = Number.MAX_SAFE_INTEGER;
 
+const shortBytes = 64 * 1024;
 const outputOptions = {
   follow: { ...flag('Go on printing until the task ends, through any further attempts.'), aliases: ['f'] },
   offset: count('BYTES', 'Start at this byte. A negative one counts from the end.', [-mostBytes, mostBytes]),
@@ -74,6 +75,27 @@ async function copyTask(address: TaskAddress, reading: Reading, context: Context
   return last.cut;
 }
 
+/** Most outputs of a sweep are short, and come many to a call. Resolves to whether some output is missing. */
+async function copySweep(parts: TaskAddress[], reading: Reading, context: Context): Promise<boolean> {
+  const { api, offset, length = Infinity, follow, attempt } = reading;
+  let cut = false;
+  if (attempt) {
+    for (const part of parts) cut = (await copyTask(part, reading, context)) || cut;
+    return cut;
+  }
+  for await (const [part, found] of withOutputs(api, parts, { offset, length: Math.min(length, shortBytes) })) {
+    const bytes = Buffer.from(found?.base64 ?? '', 'base64');
+    const isAllAsked = bytes.length === length;
+    const isWhole = !found || isAllAsked || found.offset + bytes.length >= found.size;
+    if (!isWhole || (follow && !found?.ended)) cut = (await copyTask(part, reading, context)) || cut;
+    else if (found) {
+      await reading.take(bytes, () => transcoder()(bytes, found.codePage));
+      cut ||= found.cut && !isAllAsked;
+    }
+  }
+  return cut;
+}
+
 export const output = command({
   summary: 'Print the bytes that a task wrote, whole.',
   notes: [
@@ -97,11 +119,11 @@ export const output = command({
       },
     };
     const task = await api('tasks.get', address);
-    const parts = hasSubtasks(task)
-      ? Array.from({ length: totalOf(task) }, (_, place) => ({ ...address, subtask: place + 1 }))
-      : [address];
-    let cut = false;
-    for (const part of parts) cut = (await copyTask(part, reading, context)) || cut;
+    const subtasks = (): TaskAddress[] =>
+      Array.from({ length: totalOf(task) }, (_, place) => ({ ...address, subtask: place + 1 }));
+    const cut = await (hasSubtasks(task)
+      ? copySweep(subtasks(), reading, context)
+      : copyTask(address, reading, context));
     const bytes = Buffer.concat(chunks);
     if (json) return show({ text: Buffer.concat(texts).toString(), base64: bytes.toString('base64'), cut }, () => []);
     if (cut)

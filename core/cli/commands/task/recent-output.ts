@@ -1,38 +1,52 @@
-import type { Api } from '../../../contract/api.ts';
-import type { TaskRow } from '../../../contract/api/tasks.ts';
+import type { Api, InputOf } from '../../../contract/api.ts';
+import type { OutputPart, TaskOutline } from '../../../contract/api/tasks.ts';
 import { outputDecoder } from '../../../formats/output-text.ts';
+import { limits } from '../../../model/limits.ts';
 import { Refusal } from '../../../model/refusal.ts';
 import { taskIdText, type TaskAddress } from '../../../model/task-state.ts';
 
 const shownBytes = 4096;
 
-export function addressOf({ jobId, task, subtask }: TaskRow): TaskAddress {
+export function addressOf({ jobId, task, subtask }: TaskOutline): TaskAddress {
   return { jobId, task, subtask: subtask ?? undefined };
 }
 
 /** Such a row stands for all of its sub-tasks, and has no output of its own. */
-export function hasSubtasks({ type, subtask }: TaskRow): boolean {
+export function hasSubtasks({ type, subtask }: TaskOutline): boolean {
   return type !== 'Basic' && subtask === null;
 }
 
-/** The end of a task's output, for a view. Empty for a caller who may not read it. */
-export async function recentOutput(api: Api, row: TaskRow): Promise<string> {
-  if (row.startTime === null || hasSubtasks(row)) return '';
-  try {
-    const { base64, offset, codePage } = await api('tasks.output', {
-      ...addressOf(row),
-      offset: -shownBytes,
-      length: shownBytes,
-    });
-    const note = offset > 0 ? `[The last 4 KB. "task output ${taskIdText(addressOf(row))}" prints it all.]\n` : '';
-    return note + (await outputDecoder(codePage))(Buffer.from(base64, 'base64'));
-  } catch (error) {
-    if (error instanceof Refusal && error.code === 'forbidden') return '';
-    throw error;
+/** Each of a job's sub-tasks with its output, in as few calls as will hold them. */
+export async function* withOutputs(
+  api: Api,
+  addresses: TaskAddress[],
+  range: Pick<InputOf<'tasks.outputs'>, 'offset' | 'length'>,
+): AsyncGenerator<[TaskAddress, OutputPart | null]> {
+  for (let next = 0; next < addresses.length;) {
+    const parts = addresses.slice(next, next + limits.outputsPerRead);
+    const outputs = await api('tasks.outputs', { jobId: parts[0]!.jobId, parts, ...range });
+    for (const output of outputs) yield [addresses[next++]!, output];
   }
 }
 
+/** The end of each task's output, for a view. Empty for a caller who may not read it. */
+export async function recentOutputs(api: Api, rows: TaskOutline[]): Promise<Map<TaskOutline, string>> {
+  const started = rows.filter((row) => row.startTime !== null && !hasSubtasks(row));
+  const texts = new Map<TaskOutline, string>();
+  try {
+    const range = { offset: -shownBytes, length: shownBytes };
+    for await (const [address, output] of withOutputs(api, started.map(addressOf), range)) {
+      const { base64 = '', offset = 0, codePage = null } = output ?? {};
+      const note = offset > 0 ? `[The last 4 KB. "task output ${taskIdText(address)}" prints it all.]\n` : '';
+      texts.set(started[texts.size]!, note + (await outputDecoder(codePage))(Buffer.from(base64, 'base64')));
+    }
+  } catch (error) {
+    if (!(error instanceof Refusal && error.code === 'forbidden')) throw error;
+  }
+  return texts;
+}
+
 /** Output starts on the line after its label. */
-export function outputField(output: string): [string, string] {
+export function outputField(output: string = ''): [string, string] {
   return ['Output', output === '' ? '' : `\n${output.trimEnd()}`];
 }

@@ -9,7 +9,7 @@ import { elapsedText, prose, spanText, timeText, viewLines, type Field } from '.
 import { flag } from '../../options.ts';
 import { furtherFields, sizeText } from '../../property-options.ts';
 import { countFields, memoryText } from './facts.ts';
-import { addressOf, hasSubtasks, outputField, recentOutput } from './recent-output.ts';
+import { addressOf, hasSubtasks, outputField, recentOutputs } from './recent-output.ts';
 import type { UnitType } from '../../../model/property.ts';
 
 function briefFields(task: TaskDetail, unit: UnitType): Field[] {
@@ -55,7 +55,7 @@ export const view = command({
   examples: ['task view 12.1', 'task view 12.1.7 /detailed'],
   async run({ operands: [id], options, show }, context) {
     const task = await context.api('tasks.get', await taskAddressFrom(id, context));
-    const output = await recentOutput(context.api, task);
+    const output = (await recentOutputs(context.api, [task])).get(task) ?? '';
     if (options.peekoutput) return show({ output }, () => viewLines([outputField(output)]));
     const { unit } = task.settings.size ?? (await context.api('jobs.get', { jobId: task.jobId }));
     const traces = task.settings.traceMpi ? await context.api('mpi.traces', addressOf(task)) : [];

@@ -74,7 +74,9 @@ export async function pageOf<Row>(
   for (const stretch of queryId === undefined ? [[]] : stretchesAfter(columns, cursorIn(queryId).last, !asc)) {
     const limit = rowsPerRead + 1 - found.length;
     if (limit > 0)
-      found.push(...(await list.read({ filters: [...list.filters, ...stretch], sort, offset: 0, limit })).rows);
+      found.push(
+        ...(await list.read({ filters: [...list.filters, ...stretch], sort, offset: 0, limit, uncounted: true })).rows,
+      );
   }
   const last = found.length > rowsPerRead && found[rowsPerRead - 1];
   if (last) {
