@@ -8,6 +8,7 @@ import type { Attempt, AttemptResult, Subtask } from './jobs/attempt.ts';
 import type { ReleaseCause } from './jobs/grants.ts';
 import type { Job } from './jobs/job.ts';
 import type { Task } from './jobs/task.ts';
+import type { StoredLogon } from './logons/vault.ts';
 import type { ClusterNode, Problem } from './nodes/cluster-node.ts';
 import type { Work } from './nodes/node-work.ts';
 
@@ -82,6 +83,8 @@ export interface Events {
   templateChanged: PolicyChange;
   poolChanged: PolicyChange;
   userChanged: { name: string; removed: boolean };
+  /** A task's order that holds it is the next thing to go to the node. */
+  passwordSending: { node: ClusterNode; logon: StoredLogon };
   /** `user` is null for a name that is nobody's. */
   loginFailed: { user: string | null; address: string };
 

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { aCluster } from '../support/fixtures.ts';
 import { HeadRig } from '../support/head-rig.ts';
+import { upTo } from '../support/tasks.ts';
 
 /** A Linux head with three Windows nodes, which answer a logon as a runner does. */
 async function aMixedCluster() {
@@ -85,18 +86,36 @@ test('a missing or rejected password holds jobs, is tried once, and lets them go
   expect(JSON.stringify(ordersForLinux)).not.toContain('-horse');
 });
 
-test('a password that is rejected under a running job costs it no task', async () => {
-  const { windows, user, submit, settle } = await aMixedCluster();
+test('a password that has changed since it passed is tried once, and costs a wide job no task', async () => {
+  const { rig, windows, user, submit, settle } = await aMixedCluster();
   await user('logons.set', { password: 'right-horse' });
   await submit().then(async (job) => expect(await job()).toMatchObject({ state: 'Finished' }));
   windows.accepts = 'new-horse';
+  // As when the runners have ended.
   windows.forgetLogons();
+  for (const wire of rig.wires) rig.disconnect(wire);
+  await settle();
   const job = await submit();
   expect(await job()).toMatchObject({ state: 'Queued', pendingReason: expect.stringContaining('setcreds') });
-  expect(windows.failedLogons).toBeLessThanOrEqual(3);
+  expect(windows.failedLogons).toBe(1);
   await user('logons.set', { password: 'new-horse' });
   await settle();
   expect(await job()).toMatchObject({ state: 'Finished' });
+});
+
+test('tasks that waited for a check on a node that was lost are sent again', async () => {
+  const { rig, user, submit, settle } = await aMixedCluster();
+  await user('logons.set', { password: 'right-horse' });
+  await submit();
+  for (const wire of rig.wires) rig.disconnect(wire);
+  await settle();
+  const tasks = [{ commandLine: 'solve', type: 'ParametricSweep', sweep: upTo(6), rerunnable: false }];
+  const { jobId } = await user('jobs.create', { settings: { nodeGroups: ['WindowsNodes'] }, tasks, submit: true });
+  const ordered = rig.wires.filter(({ orders }) => orders.some(({ type }) => type === 'run'));
+  expect(ordered).toHaveLength(1);
+  rig.disconnect(ordered[0]);
+  await settle();
+  expect(await rig.api('jobs.get', { jobId })).toMatchObject({ state: 'Finished', finished: 6 });
 });
 
 test("a user cannot store another account's password, and loses their own when removed", async () => {

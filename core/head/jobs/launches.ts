@@ -37,7 +37,10 @@ export class Launches {
     const launch = launchOf(task, settings, site);
     const logon = node.logsOn ? this.#vault.of(owner) : undefined;
     if (logon) launch.account = logon.account;
-    if (logon?.rejection === null) launch.logon = { password: this.#vault.passwordOf(logon), stamp: logon.id };
+    if (logon?.rejection === null) {
+      launch.logon = { password: this.#vault.passwordOf(logon), stamp: logon.id };
+      this.#services.journal.emit('passwordSending', { node, logon });
+    }
     return launch;
   }
 }

@@ -2,10 +2,16 @@ import { randomUUID } from 'node:crypto';
 import type { Report } from '../../contract/node-reports.ts';
 import type { ClusterNode } from '../nodes/cluster-node.ts';
 import type { Errands } from '../nodes/errands.ts';
+import type { NodeLink } from '../nodes/node-link.ts';
 import type { Journal } from '../services.ts';
 import type { StoredLogon, Vault } from './vault.ts';
 
 const trustedMs = 5 * 60_000;
+/** A runner keeps its logon until it ends, which is after a minute with no task at the soonest. */
+const loggedOnMs = 45_000;
+
+/** The links whose orders wait for a trial, and what lets each go. */
+type Held = Map<NodeLink, (isAccepted: boolean) => void>;
 
 /** A password that has passed stays in use while it is tried again, so that no job loses its place. */
 interface Standing {
@@ -14,8 +20,8 @@ interface Standing {
 }
 
 /**
- * Tries a password on one node before any other gets it. A job that started on many nodes at once with a wrong one
- * would lock its account out.
+ * Tries a password on one node before any other logs on with it. A job that started on many nodes at once with one
+ * that is wrong, or has just been changed, would lock its account out.
  */
 export class Trials {
   readonly #journal: Journal;
@@ -24,12 +30,16 @@ export class Trials {
   readonly #changed: (user: string) => void;
   /** By the stored password's id. */
   readonly #standing = new Map<string, Standing>();
+  readonly #underWay = new Map<string, Held>();
+  readonly #callOffLapse = new Map<string, () => void>();
+  readonly #sentAt = new WeakMap<NodeLink, Map<string, number>>();
 
   constructor(journal: Journal, vault: Vault, errands: Errands, changed: (user: string) => void) {
     this.#journal = journal;
     this.#vault = vault;
     this.#errands = errands;
     this.#changed = changed;
+    journal.on('passwordSending', ({ node, logon }) => this.#holdIfCold(node, logon));
     journal.on('nodeReported', ({ node, reports }) => {
       if (node.hardware.platform === 'windows') for (const report of reports) this.#takeRejection(node, report);
     });
@@ -39,18 +49,50 @@ export class Trials {
     return this.#standing.get(id) ?? { trusted: false, due: true };
   }
 
-  begin(logon: StoredLogon, node: ClusterNode): void {
+  /** Begins one, unless one is under way. */
+  begin(logon: StoredLogon, node: ClusterNode): Held {
     const { id, user, account } = logon;
-    const trial = { password: this.#vault.passwordOf(logon), stamp: `${id}.${randomUUID()}` };
+    const underWay = this.#underWay.get(id);
+    if (underWay) return underWay;
+    const held: Held = new Map();
+    this.#underWay.set(id, held);
+    this.#callOffLapse.get(id)?.();
     this.#standing.set(id, { ...this.standingOf(logon), due: false });
-    this.#errands.send(node, { commandLine: 'exit 0', runTimeSeconds: 120, account, logon: trial }, ({ lost }) => {
-      // Any fault but a rejection is for the user's tasks to meet and report.
-      if (!lost) {
+    const tried = { password: this.#vault.passwordOf(logon), stamp: `${id}.${randomUUID()}` };
+    this.#errands.send(node, { commandLine: 'exit 0', runTimeSeconds: 120, account, logon: tried }, ({ lost }) =>
+      // Later, when a rejection in the same report has been taken in.
+      this.#journal.post(() => {
+        this.#underWay.delete(id);
+        const present = this.#vault.find(user);
+        const isAccepted = !lost && present?.id === id && present.rejection === null;
+        // With no password their tasks cannot start, and are queued again at no cost.
+        for (const [link, release] of held) {
+          release(isAccepted);
+          if (!isAccepted) this.#sentAt.get(link)?.delete(id);
+        }
+        if (lost) return this.#lapse(logon);
+        // Any fault but a rejection is for the user's tasks to meet and report.
         this.#standing.set(id, { trusted: true, due: false });
-        this.#journal.at(this.#journal.now + trustedMs, () => this.#lapse(logon));
+        this.#callOffLapse.set(
+          id,
+          this.#journal.after(trustedMs, () => this.#lapse(logon)),
+        );
         this.#changed(user);
-      } else this.#lapse(logon);
-    });
+      }),
+    );
+    return held;
+  }
+
+  /** A node that would have to log on gets no more orders until one node has done so with the password just now. */
+  #holdIfCold(node: ClusterNode, logon: StoredLogon): void {
+    const { link } = node;
+    if (!link) return;
+    const sentAt = this.#sentAt.get(link) ?? new Map<string, number>();
+    const isLoggedOn = performance.now() - (sentAt.get(logon.id) ?? -Infinity) < loggedOnMs;
+    this.#sentAt.set(link, sentAt.set(logon.id, performance.now()));
+    if (isLoggedOn) return;
+    const held = this.begin(logon, node);
+    if (!held.has(link)) held.set(link, link.holdFor(logon.id));
   }
 
   #lapse({ id, user }: StoredLogon): void {

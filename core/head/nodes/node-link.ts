@@ -16,6 +16,8 @@ export class NodeLink {
   readonly #socket: NodeSocket;
   readonly #withOrders: Set<NodeLink>;
   #orders: Order[] = [];
+  /** Oldest first. Each has the orders that were given after it, up to the next. */
+  readonly #holds: { isOver: boolean; orders: Order[] }[] = [];
 
   /** `withOrders` is the set of links that the next commit flushes. */
   constructor(socket: NodeSocket, withOrders: Set<NodeLink>, addresses: LinkAddresses | null) {
@@ -25,14 +27,31 @@ export class NodeLink {
   }
 
   send(order: Order): void {
-    this.#orders.push(order);
+    this.#latest.push(order);
     this.#withOrders.add(this);
   }
 
   run(launch: Launch, attempt: AttemptOrder): void {
-    const last = this.#orders.at(-1);
+    const last = this.#latest.at(-1);
     if (last?.type === 'run' && last.launch === launch) last.attempts.push(attempt);
     else this.send({ type: 'run', launch, attempts: [attempt] });
+  }
+
+  /** Keeps back the orders given from now on. Returns the function that lets them go, with or without a password. */
+  holdFor(stamp: string): (isAccepted: boolean) => void {
+    const hold = { isOver: false, orders: [] };
+    this.#holds.push(hold);
+    return (isAccepted) => {
+      hold.isOver = true;
+      for (const order of isAccepted ? [] : this.#holds.flatMap(({ orders }) => orders))
+        if (order.type === 'run' && order.launch.logon?.stamp === stamp) delete order.launch.logon;
+      while (this.#holds[0]?.isOver) this.#orders = this.#orders.concat(this.#holds.shift()!.orders);
+      this.#withOrders.add(this);
+    };
+  }
+
+  get #latest(): Order[] {
+    return this.#holds.at(-1)?.orders ?? this.#orders;
   }
 
   /** For an order that depends on nothing stored. */
