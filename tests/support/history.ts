@@ -11,11 +11,11 @@ export function query<Row>(cluster: TestCluster, sql: string): Row[] {
   }
 }
 
-/** Allocation rows that are still open, run backwards, or overlap the one before on their core. */
+/** Allocation rows that are still open, run backwards, or overlap the one before on their core with no step back between. */
 export function faultyAllocations(cluster: TestCluster): unknown[] {
   return query(
     cluster,
-    `SELECT * FROM (SELECT *, lag(end_time) OVER (PARTITION BY core_id ORDER BY id) AS last_end FROM allocations)
+    `SELECT * FROM (SELECT *, lag(end_time) OVER (PARTITION BY core_id, era ORDER BY id) AS last_end FROM allocations)
     WHERE end_time IS NULL OR end_time < start_time OR start_time < last_end`,
   );
 }

@@ -24,9 +24,9 @@ export function writeYearOfJobs(folder: DataFolder, jobs: number): void {
   const database = openDatabase(folder.database, databases['cluster.db']);
   database.exec(`PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -200000;
     ${upTo(nodes)} INSERT INTO node_periods
-      SELECT 'NODE' || n, ${start}, ${end}, ${coresPerNode}, 1, 1, 'Rack' || (n % 5), (1 + n % 5) / 50.0 FROM series;
+      SELECT 'NODE' || n, ${start}, ${end}, ${coresPerNode}, 1, 1, 'Rack' || (n % 5), (1 + n % 5) / 50.0, 0 FROM series;
     INSERT INTO reported_groups SELECT name, rate_group FROM node_periods UNION ALL SELECT name, 'ComputeNodes' FROM node_periods;
-    INSERT INTO pool_periods VALUES ('Default', ${start}, ${end}, ${(nodes * coresPerNode) / 2});
+    INSERT INTO pool_periods VALUES ('Default', ${start}, ${end}, ${(nodes * coresPerNode) / 2}, 0);
 
     ${upTo(jobs)}, runs AS (SELECT n, ${start} + n * ${end - start - longestMs} / ${jobs} AS began,
       CAST(1000 * pow(${longestMs / 1000}, sqrt(${scatter('n', 1000)} / 1000.0)) AS INTEGER) AS ms FROM series)
@@ -37,7 +37,7 @@ export function writeYearOfJobs(folder: DataFolder, jobs: number): void {
       'Template ' || (${user} % 5), 'Default', ms / 20, ms * (20 + ${user} % 75) / 100, 500000, ms, 2000, 1, 1, 0, 0, 1,
       NULL, 0, 0, 0, NULL, '["NODE' || ${nodeOf('n')} || '"]', NULL FROM runs;
     INSERT INTO allocations SELECT NULL, job_id, 0, 'NODE' || ${nodeOf('(id - 1)')},
-      ${nodeOf('(id - 1)')} * ${limits.coresPerNode} + id % ${coresPerNode} + 1, 1, NULL, start_time, end_time FROM job_history;
+      ${nodeOf('(id - 1)')} * ${limits.coresPerNode} + id % ${coresPerNode} + 1, 1, NULL, start_time, end_time, 0 FROM job_history;
     INSERT INTO counters VALUES ('job', ${jobs}), ('node', ${nodes});`);
   database.close();
 }

@@ -67,7 +67,7 @@ test('a step forward, even while the head is down, uses up no run time, is not b
     expect(ms).toBeLessThan(someTimeMs);
 });
 
-test('a step back puts off no run-time limit, and no allocation overlaps an earlier one', async (context) => {
+test('a step back puts off no run-time limit, and the reports still equal the rows', async (context) => {
   const { machine: cluster, clock, start } = await aMachine(context);
   await cluster.ended(await cluster.submit([{ commandLine: 'true', size: cores(4) }]));
   const jobId = await cluster.submit([{ commandLine: gate('never') }], { runTime: 2 });

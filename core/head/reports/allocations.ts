@@ -5,6 +5,7 @@ import type { Attempt } from '../jobs/attempt.ts';
 import type { Job } from '../jobs/job.ts';
 import type { Nodes } from '../nodes/nodes.ts';
 import type { Journal, Services } from '../services.ts';
+import type { Clock } from '../store/clock.ts';
 
 /** A stretch of time in which one core does one thing for one job. */
 interface Span {
@@ -32,6 +33,9 @@ const runsUnderWay = `
   WHERE j.end_time IS NULL AND a.end_time IS NOT NULL GROUP BY job_id, node
   UNION ALL SELECT job_id, node, core_ms FROM expired_core_time`;
 
+const latestUncounted = `SELECT max(coalesce(end_time, start_time)) FROM allocations
+  WHERE id > (SELECT allocation_id FROM counted) OR id IN (SELECT allocation_id FROM partly_counted)`;
+
 /** A shorter wait between two tasks is the instant that it takes to hand the core on. It is counted with the second. */
 const leastIdleMs = 1000;
 
@@ -41,21 +45,26 @@ const leastIdleMs = 1000;
  */
 export class Allocations {
   readonly #journal: Journal;
+  readonly #clock: Clock;
   readonly #nodes: Nodes;
+  #era: number;
   readonly #open = new Map<number, Span>();
   readonly #unwritten = new Set<Span>();
-  /** When each core's last row ended, in case the clock is set back. */
+  /** When each core's last row ended, in case the clock slips back by less than a step. */
   readonly #freeSince = new Map<number, number>();
   readonly #runs = new Map<number, Run>();
   readonly #forgetExpired: Statement<[number]>;
+  readonly #latest: Statement<[], number | null>;
   readonly #insert: Statement;
   readonly #end: Statement<[number, number]>;
 
   constructor({ store: { cluster }, journal, clock }: Services, nodes: Nodes) {
     this.#journal = journal;
+    this.#clock = clock;
     this.#nodes = nodes;
+    this.#era = clock.era;
     this.#insert = cluster.prepare(
-      'INSERT INTO allocations (job_id, requeue_id, node, core_id, task, subtask, start_time, end_time) VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
+      'INSERT INTO allocations (job_id, requeue_id, node, core_id, task, subtask, start_time, end_time, era) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)',
     );
     this.#end = cluster.prepare('UPDATE allocations SET end_time = ? WHERE id = ?');
     const open = cluster.prepare<
@@ -68,18 +77,8 @@ export class Allocations {
     const held = cluster.prepare<[], { jobId: number; node: string; ms: number }>(runsUnderWay);
     for (const { jobId, node, ms } of held.all()) this.#addToRun(jobId, node, ms);
 
-    const endsAfter = cluster.prepare<[number], { coreId: number; end: number }>(
-      'SELECT core_id AS coreId, max(end_time) AS "end" FROM allocations WHERE end_time > ? GROUP BY core_id',
-    );
-    const recallEnds = (now: number): void => {
-      for (const { coreId, end } of endsAfter.all(now)) this.#freeSince.set(coreId, end);
-    };
-    if (clock.setBackFrom > Date.now()) recallEnds(Date.now());
+    this.#latest = cluster.prepare<[], number | null>(latestUncounted).pluck();
 
-    journal.on('clockStepped', ({ from, to }) => {
-      this.#skip(from, to);
-      if (to < from) recallEnds(to);
-    });
     journal.on('unitsGranted', ({ job, units }) =>
       this.#eachCore(units, (coreId, node) => this.#begin(job, node, coreId, null, journal.now)),
     );
@@ -100,12 +99,20 @@ export class Allocations {
     return run;
   }
 
-  /** Open rows end at the step and go on after it. No job pays for time that the clock skips, or repeats. */
-  #skip(from: number, to: number): void {
-    for (const span of Array.from(this.#open.values())) {
-      const since = Math.max(this.#close(span.coreId, from, from), to);
-      this.#add({ ...span, since, rowId: null });
-    }
+  /** No row that has yet to be counted reaches past this time. */
+  get latest(): number {
+    return this.#latest.get() ?? 0;
+  }
+
+  /** Ends the open rows. Returns the function that begins them again, in the era that the clock is in by then. */
+  suspend(time: number): (time: number) => void {
+    const spans = [...this.#open.values()];
+    for (const { coreId } of spans) this.#close(coreId, time, time);
+    return (later) => {
+      this.#era = this.#clock.era;
+      this.#freeSince.clear();
+      for (const span of spans) this.#add({ ...span, since: later, rowId: null });
+    };
   }
 
   #addToRun(jobId: number, node: string, ms: number): void {
@@ -170,6 +177,8 @@ export class Allocations {
   }
 
   #write({ jobId, requeueId, node, coreId, task, subtask, since }: Span, end: number | null): number {
-    return Number(this.#insert.run(jobId, requeueId, node, coreId, task, subtask, since, end).lastInsertRowid);
+    return Number(
+      this.#insert.run(jobId, requeueId, node, coreId, task, subtask, since, end, this.#era).lastInsertRowid,
+    );
   }
 }

@@ -42,6 +42,7 @@ const accountOfRun = `
 export class CoreTotals {
   readonly #nodePeriods: Periods<NodeCondition>;
   readonly #poolPeriods: Periods<Guarantee>;
+  readonly #time: Sums;
   readonly #nodes: Sums;
   readonly #pools: Sums;
   readonly #bills: Bills;
@@ -50,6 +51,7 @@ export class CoreTotals {
   constructor(database: Database, nodePeriods: Periods<NodeCondition>, poolPeriods: Periods<Guarantee>) {
     this.#nodePeriods = nodePeriods;
     this.#poolPeriods = poolPeriods;
+    this.#time = new Sums(database, { name: 'time_totals', key: ['period'], amounts: ['ms'], monthly: true });
     this.#nodes = new Sums(database, {
       name: 'node_totals',
       key: ['period', 'node'],
@@ -78,6 +80,7 @@ export class CoreTotals {
         visit(day, to - from),
       );
 
+    calendar.split(start || earliest, end, (day, from, to) => this.#time.add(day, [], to - from));
     for (const period of nodePeriods.filter(hasBegun)) {
       const { name, cores, online, reachable } = period;
       eachDay(period, (day, ms) => {
@@ -159,6 +162,6 @@ export class CoreTotals {
   }
 
   #write(): void {
-    for (const sums of [this.#nodes, this.#pools, this.#bills]) sums.write();
+    for (const sums of [this.#time, this.#nodes, this.#pools, this.#bills]) sums.write();
   }
 }

@@ -2,7 +2,7 @@ import type { ReportName, reportKinds } from '../../model/reports.ts';
 
 interface Formula<Name extends ReportName> {
   table: 'node_totals' | 'job_totals' | 'pool_totals' | 'charge_totals';
-  /** An aggregate for each figure. The summed rows cover the time from `@start` to `@end`. */
+  /** An aggregate for each figure. The summed rows are those of `@periods`. */
   figures: Record<keyof (typeof reportKinds)[Name]['figures'], string>;
 }
 
@@ -12,7 +12,7 @@ const percent = (part: string, whole: string): string => `100 * (total(${part}) 
 const meanSeconds = (ms: string): string => `total(${ms}) / total(submitted) / 1000`;
 const percentileSeconds = (sketch: string, place: 0 | 1): string => `(median_and_p95(${sketch}) ->> ${place}) / 1000.0`;
 const meanCores = (ms: string): string =>
-  `total(${ms}) / (SELECT max(min(@end, until) - max(@start, since), 0) FROM counted)`;
+  `total(${ms}) / (SELECT total(ms) FROM time_totals WHERE period IN (SELECT value FROM json_each(@periods)))`;
 const jobs = 'total(finished + failed + canceled)';
 
 export const formulas: { [Name in ReportName]: Formula<Name> } = {

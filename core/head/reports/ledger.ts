@@ -38,6 +38,8 @@ export class Ledger {
   readonly #drop: Statement<[number]>;
   #running: Promise<unknown> = Promise.resolve();
   #waiting: Promise<void> | null = null;
+  /** What is left of the pass under way. */
+  #rest: Generator<void> | null = null;
 
   constructor({ store: { cluster }, journal }: Services, cores: CoreTotals, now: () => number) {
     this.#journal = journal;
@@ -48,8 +50,7 @@ export class Ledger {
       .prepare<[], Mark>('SELECT until, allocation_id AS allocationId, history_id AS historyId FROM counted')
       .get()!;
     this.#saveMark = cluster.prepare(
-      `UPDATE counted SET since = coalesce(since, (SELECT min(start_time) FROM node_periods)),
-      until = @until, allocation_id = @allocationId, history_id = @historyId`,
+      'UPDATE counted SET until = @until, allocation_id = @allocationId, history_id = @historyId',
     );
     this.#lastIds = cluster.prepare(`SELECT (SELECT coalesce(max(id), 0) FROM allocations) AS allocationId,
       (SELECT coalesce(max(id), 0) FROM job_history) AS historyId`);
@@ -74,10 +75,19 @@ export class Ledger {
     return this.#waiting;
   }
 
+  /** Counts everything up to `from` at once, and goes on from `to`. Call within a change, with nothing open. */
+  leap(from: number, to: number): void {
+    Array.from(this.#steps(from));
+    this.#rest = null;
+    this.#mark.until = to;
+    this.completeUntil = Math.min(this.completeUntil, to);
+    this.#saveMark.run(this.#mark);
+  }
+
   async #pass(): Promise<void> {
-    const steps = this.#steps();
     const step = (): boolean | undefined => {
-      const { done } = steps.next();
+      const { done } = (this.#rest ??= this.#steps(this.#now())).next();
+      if (done) this.#rest = null;
       this.#saveMark.run(this.#mark);
       return done;
     };
@@ -87,8 +97,8 @@ export class Ledger {
   }
 
   /** Yields after a full batch, to begin another transaction. */
-  *#steps(): Generator<void> {
-    const [mark, now, last] = [this.#mark, this.#now(), this.#lastIds.get()!];
+  *#steps(now: number): Generator<void> {
+    const [mark, last] = [this.#mark, this.#lastIds.get()!];
     while ((mark.until = this.#cores.countCapacity(mark.until, now)) < now) yield;
 
     // These go first: a node may report that one ended before the time it was counted to, and a fresh row follows on from then.

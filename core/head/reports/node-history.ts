@@ -11,7 +11,8 @@ export type NodeCondition = Price & { cores: number; online: number; reachable: 
 export const longestSilenceMs = 180_000;
 
 const lastSignOfLife = `SELECT max(time) FROM (SELECT until AS time FROM counted
-  UNION ALL SELECT max(coalesce(end_time, start_time)) FROM node_periods UNION ALL SELECT max(end_time) FROM job_history)`;
+  UNION ALL SELECT max(coalesce(end_time, start_time)) FROM node_periods WHERE era = ?
+  UNION ALL SELECT max(end_time) FROM job_history WHERE id > (SELECT history_id FROM counted))`;
 
 function eventsBetween(before: NodeCondition | undefined, after: NodeCondition | null): string[] {
   if (!after) return before ? ['Removed'] : [];
@@ -33,15 +34,16 @@ export class NodeHistory {
   readonly #insertGroups: Statement<[string, string]>;
   #seenAt: number;
 
-  constructor({ store: { cluster }, journal, clock }: Services, nodes: Nodes, rates: Rates) {
-    this.periods = new Periods(cluster, 'node_periods', ['cores', 'online', 'reachable', 'rate_group', 'rate']);
+  constructor(services: Services, nodes: Nodes, rates: Rates) {
+    const { journal, clock } = services;
+    const { cluster } = services.store;
+    this.periods = new Periods(services, 'node_periods', ['cores', 'online', 'reachable', 'rate_group', 'rate']);
     this.#journal = journal;
     this.#rates = rates;
     this.#insertEvent = cluster.prepare('INSERT INTO node_events (node, time, event) VALUES (?, ?, ?)');
     this.#deleteGroups = cluster.prepare('DELETE FROM reported_groups WHERE node = ?');
     this.#insertGroups = cluster.prepare('INSERT OR IGNORE INTO reported_groups SELECT ?, value FROM json_each(?)');
-    this.#seenAt = Math.max(cluster.prepare<[], number>(lastSignOfLife).pluck().get() ?? 0, clock.setBackFrom);
-    journal.on('clockStepped', ({ from, to }) => this.#skip(from, to));
+    this.#seenAt = cluster.prepare<[number], number>(lastSignOfLife).pluck().get(clock.era) ?? 0;
     journal.on('nodeChanged', ({ node }) => this.record(node));
     journal.on('nodeRemoved', ({ node }) => this.#turn(node.name, null, this.advance()));
     const renameGroup = cluster.prepare('UPDATE OR REPLACE reported_groups SET name = @to WHERE name = @from');
@@ -57,7 +59,7 @@ export class NodeHistory {
   }
 
   /**
-   * The present, on a clock that never goes back, so that what has been counted never changes.
+   * The present, which goes back only at a step of the clock, so that what has been counted never changes.
    * No node was reachable while the head was off.
    */
   advance(to: number = this.#journal.now): number {
@@ -83,15 +85,10 @@ export class NodeHistory {
     this.#insertGroups.run(name, listed);
   }
 
-  /** Time that the clock has skipped never passed, so no node had it. */
-  #skip(from: number, to: number): void {
-    const last = this.advance(from);
-    if (to <= last) return;
-    for (const period of Array.from(this.periods.present.values())) {
-      this.periods.set(period.name, null, last);
-      this.periods.set(period.name, period, to);
-    }
-    this.#seenAt = to;
+  /** Like that of its periods. */
+  suspend(time: number): (time: number) => void {
+    const resume = this.periods.suspend(time);
+    return (later) => resume((this.#seenAt = later));
   }
 
   #turn(name: string, condition: NodeCondition | null, time: number): void {

@@ -5,12 +5,9 @@ export type Guarantee = { guaranteed_cores: number };
 export type PoolGuarantees = () => { pool: string; guaranteedCores: number }[];
 
 /** Records what each pool is guaranteed, whenever something changes that it follows from. */
-export function keepPoolHistory(
-  { store, journal }: Services,
-  guarantees: PoolGuarantees,
-  now: () => number,
-): Periods<Guarantee> {
-  const periods = new Periods<Guarantee>(store.cluster, 'pool_periods', ['guaranteed_cores']);
+export function keepPoolHistory(services: Services, guarantees: PoolGuarantees, now: () => number): Periods<Guarantee> {
+  const { journal } = services;
+  const periods = new Periods<Guarantee>(services, 'pool_periods', ['guaranteed_cores']);
   let stale = false;
   for (const event of ['nodeChanged', 'nodeRemoved', 'parametersChanged', 'poolChanged'] as const)
     journal.on(event, () => (stale = true));

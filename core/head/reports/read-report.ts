@@ -3,7 +3,6 @@ import { daysIn, lengthOf, monthOf, monthsIn, periodsIn, type DayRange } from '.
 import { kindOf } from '../../model/reports.ts';
 import { selectList } from '../store/list.ts';
 import type { Reader } from '../store/reader.ts';
-import { timesOf } from './calendar.ts';
 import { formulas, hours } from './formulas.ts';
 
 /** A longer range has a trend by month. */
@@ -68,7 +67,6 @@ export async function readReport(reader: Reader, selection: ReportSelection, ran
   const { by, summed, compared, choices } = scopeOf(selection);
   const within = (part: DayRange): Record<string, unknown> => ({
     periods: JSON.stringify(periodsIn(part)),
-    ...timesOf(part),
     groupBy,
     only,
   });

@@ -29,10 +29,21 @@ export function openReports(
   const rates = new Rates(store.cluster, nodes.groups);
   const nodeHistory = new NodeHistory(services, nodes, rates);
   const now = (): number => nodeHistory.advance();
-  keepJobHistory(services, new Allocations(services, nodes));
+  const allocations = new Allocations(services, nodes);
+  keepJobHistory(services, allocations);
   const poolPeriods = keepPoolHistory(services, guarantees, now);
   const ledger = new Ledger(services, new CoreTotals(store.cluster, nodeHistory.periods, poolPeriods), now);
   const cleanUp = historyCleaner(services);
+
+  // Whatever is open ends at the step and goes on after it, so what is counted is the time that really passed.
+  journal.on('clockStepped', ({ from, to }) => {
+    const last = nodeHistory.advance(Math.max(from, allocations.latest));
+    const resumes = [allocations, nodeHistory, poolPeriods].map((history) => history.suspend(last));
+    // A step forward that is shorter than the doubt about `from` must repeat no time.
+    const next = to > from ? Math.max(to, last) : to;
+    ledger.leap(last, next);
+    for (const resume of resumes) resume(next);
+  });
 
   function upkeep(): void {
     ledger

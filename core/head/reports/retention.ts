@@ -40,7 +40,8 @@ export function historyCleaner({ store: { cluster }, journal, settings }: Servic
   function allocationStep(after: number): number | null {
     const cutoff = journal.now - settings.parameters.AllocationHistoryTtl * dayMs;
     const { last, earliest } = window.get(after)!;
-    if (earliest === null || earliest >= cutoff) return null;
+    // Rows from a clock that ran ahead must not hold up those after them.
+    if (earliest === null || (earliest >= cutoff && earliest <= journal.now)) return null;
     for (const statement of [keepCoreTime, deleteAllocations]) statement.run({ after, last, cutoff });
     return last;
   }

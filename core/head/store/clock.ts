@@ -9,10 +9,13 @@ interface Reading {
   bootTime: number;
   /** The sum of all the steps so far. */
   steppedMs: number;
-  /** The latest time from which the clock was set back. */
-  setBackFrom: number;
+  /** How often it has been set back. */
+  era: number;
+  /** What it showed lately. */
+  lastTime: number;
 }
 
+const noteTimeEveryMs = 60_000;
 const bootIdFile = '/proc/sys/kernel/random/boot_id';
 
 /**
@@ -29,15 +32,17 @@ export class Clock {
     this.#journal = journal;
     const stored = database
       .prepare<[], Reading>(
-        'SELECT boot_id AS bootId, boot_time AS bootTime, stepped_ms AS steppedMs, set_back_from AS setBackFrom FROM clock',
+        'SELECT boot_id AS bootId, boot_time AS bootTime, stepped_ms AS steppedMs, era, last_time AS lastTime FROM clock',
       )
       .get()!;
     const save = database.prepare<[Reading]>(
-      'UPDATE clock SET boot_id = @bootId, boot_time = @bootTime, stepped_ms = @steppedMs, set_back_from = @setBackFrom',
+      'UPDATE clock SET boot_id = @bootId, boot_time = @bootTime, stepped_ms = @steppedMs, era = @era, last_time = @lastTime',
     );
     const bootId = existsSync(bootIdFile) ? readFileSync(bootIdFile, 'utf8').trim() : null;
-    // Across a reboot, only the machine's clock can say how much time has passed.
-    this.#reading = bootId !== null && bootId === stored.bootId ? stored : { ...stored, bootId, bootTime: bootTime() };
+    // Across a reboot, only the machine's clock can say how much time has passed, but that is never less than none.
+    const setBackMs = Math.max(stored.lastTime - Date.now(), 0);
+    const isSameBoot = bootId !== null && bootId === stored.bootId;
+    this.#reading = isSameBoot ? stored : { ...stored, bootId, bootTime: bootTime() + setBackMs };
     let saved = stored;
     let lastNow = 0;
 
@@ -47,18 +52,20 @@ export class Clock {
         journal.now = Date.now();
         // The size of a step is known only to some milliseconds, and nothing stored may come after it.
         const from = Math.max(journal.now - byMs, lastNow);
-        const setBackFrom = byMs < 0 ? Math.max(from, this.setBackFrom) : this.setBackFrom;
-        this.#reading = { bootId, bootTime: bootTime(), steppedMs: this.#reading.steppedMs + byMs, setBackFrom };
+        const [steppedMs, era] = [this.toldMs + byMs, this.era + Number(byMs < 0)];
+        this.#reading = { bootId, bootTime: bootTime(), steppedMs, era, lastTime: journal.now };
         journal.emit('clockStepped', { from, to: journal.now });
       }
       lastNow = journal.now;
+      if (lastNow - this.#reading.lastTime >= noteTimeEveryMs) this.#reading = { ...this.#reading, lastTime: lastNow };
       if (saved !== this.#reading) save.run((saved = this.#reading));
     });
     journal.every(1000, () => this.#unnoticedMs() !== 0 && journal.post(() => {}));
   }
 
-  get setBackFrom(): number {
-    return this.#reading.setBackFrom;
+  /** Within one era the clock shows no time twice. */
+  get era(): number {
+    return this.#reading.era;
   }
 
   /** The steps that `clockStepped` has told of. */

@@ -10,7 +10,9 @@ CREATE TABLE allocations (
   task INTEGER,
   subtask INTEGER,
   start_time INTEGER NOT NULL,
-  end_time INTEGER
+  end_time INTEGER,
+  -- How often the clock had been set back. Only rows of different eras can overlap on a core.
+  era INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX open_allocations ON allocations (id) WHERE end_time IS NULL;
 CREATE INDEX allocations_by_job ON allocations (job_id);

@@ -69,7 +69,8 @@ CREATE TABLE node_periods (
   online INTEGER NOT NULL,
   reachable INTEGER NOT NULL,
   rate_group TEXT NOT NULL,
-  rate REAL NOT NULL
+  rate REAL NOT NULL,
+  era INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX node_periods_by_name ON node_periods (name, end_time);
 CREATE INDEX node_periods_by_end ON node_periods (end_time);
@@ -78,7 +79,8 @@ CREATE TABLE pool_periods (
   name TEXT NOT NULL COLLATE NOCASE,
   start_time INTEGER NOT NULL,
   end_time INTEGER,
-  guaranteed_cores INTEGER NOT NULL
+  guaranteed_cores INTEGER NOT NULL,
+  era INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX pool_periods_by_name ON pool_periods (name, end_time);
 CREATE INDEX pool_periods_by_end ON pool_periods (end_time);

@@ -1,10 +1,13 @@
 /** A day is the head node's, as 2030-12-31. A period is a day or a month, as 2030-12: a year is read from few rows. */
 export const totals = `
--- How far the history has been added to the totals. "since" is when the first node came.
-CREATE TABLE counted (since INTEGER, until INTEGER NOT NULL, allocation_id INTEGER NOT NULL, history_id INTEGER NOT NULL) STRICT;
-INSERT INTO counted VALUES (NULL, 0, 0, 0);
+-- How far the history has been added to the totals.
+CREATE TABLE counted (until INTEGER NOT NULL, allocation_id INTEGER NOT NULL, history_id INTEGER NOT NULL) STRICT;
+INSERT INTO counted VALUES (0, 0, 0);
 -- The rows up to counted.allocation_id that had not ended when they were last counted.
 CREATE TABLE partly_counted (allocation_id INTEGER PRIMARY KEY, until INTEGER NOT NULL) STRICT;
+
+-- The time that has passed since the first node came. A day has less where the clock skipped, and more where it was set back.
+CREATE TABLE time_totals (period TEXT PRIMARY KEY, ms INTEGER NOT NULL) STRICT, WITHOUT ROWID;
 
 CREATE TABLE node_totals (
   period TEXT NOT NULL,
