@@ -13,7 +13,7 @@ const programs: Record<ServiceName, string> = { head: 'dist/head/head.js', manag
 
 /** Left to itself, V8 sizes its heap by the machine, and on a large one lets garbage grow to several times what is live. */
 const heapFlags: Record<ServiceName, string[]> = {
-  head: ['--max-semi-space-size=16', '--heap-growing-percent=25'],
+  head: ['--max-semi-space-size=16', '--heap-growing-percent=50'],
   manager: ['--max-semi-space-size=2'],
 };
 

@@ -3,7 +3,7 @@ import type { JobState, JobType } from '../../model/job-state.ts';
 import type { TaskCounts } from '../../model/task-state.ts';
 import type { Unit } from '../../scheduler/types.ts';
 import type { Attempt, Subtask, SubtaskState, TrackRecord } from './attempt.ts';
-import type { LiveAttempt } from './job-writer.ts';
+import { readLive, type LiveAttempt } from './live-attempt.ts';
 import { Job, type Ending } from './job.ts';
 import { Task, type TaskFacts } from './task.ts';
 
@@ -163,7 +163,7 @@ export class JobLoader {
         const subtask = subtaskFrom(task, record);
         if (subtask.number >= cursor) (task.singledOut ??= new Set()).add(subtask.number);
         if (subtask.state === 'Queued') task.again.push(subtask);
-        if (record.live !== null) this.#revive(subtask, record, JSON.parse(record.live) as LiveAttempt, units);
+        if (record.live !== null) this.#revive(subtask, record, readLive(record.live), units);
       }
     }
   }

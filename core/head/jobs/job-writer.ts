@@ -2,21 +2,19 @@ import type { Statement } from 'better-sqlite3';
 import type { Services } from '../services.ts';
 import { nodesOf, type Attempt, type AttemptResult, type Subtask } from './attempt.ts';
 import type { Job } from './job.ts';
+import { writeLive } from './live-attempt.ts';
 import type { Task, TaskFacts } from './task.ts';
-
-/** What a restarted head needs to take up a live attempt. A unit goes by its node and first core. */
-export interface LiveAttempt extends Pick<
-  Attempt,
-  'node' | 'sentAt' | 'lease' | 'inLane' | 'outputLimitBytes' | 'stop'
-> {
-  units: [node: string, firstCore: number | undefined][];
-}
 
 const factColumns = 'nodes, exit_code, message, start_time, end_time, user_ms, kernel_ms, peak_memory_kb, output_cut';
 const countColumns = 'queued, running, finished, failed, canceled';
 
 function marks(columns: string): string {
   return columns.replaceAll(/\w+/g, '?');
+}
+
+function upsert(table: string, fixed: string, changing: string): string {
+  return `INSERT INTO ${table} (${fixed}, ${changing}) VALUES (${marks(`${fixed}, ${changing}`)})
+    ON CONFLICT DO UPDATE SET (${changing}) = (${changing.replaceAll(/\w+/g, 'excluded.$&')})`;
 }
 
 function factValues(facts: TaskFacts): unknown[] {
@@ -45,18 +43,6 @@ function countValues({ counts }: Job | Task): number[] {
   return [counts.queued, counts.running, counts.finished, counts.failed, counts.canceled];
 }
 
-function liveText({ node, sentAt, lease, inLane, outputLimitBytes, stop, units }: Attempt): string {
-  return JSON.stringify({
-    node,
-    sentAt,
-    lease,
-    inLane,
-    outputLimitBytes,
-    stop,
-    units: units.map((unit) => [unit.node, unit.cores[0]]),
-  } satisfies LiveAttempt);
-}
-
 /** Writes jobs, tasks and sub-tasks from their events: each row once per transaction, however often it changed. */
 export class JobWriter {
   readonly #services: Services;
@@ -79,9 +65,7 @@ export class JobWriter {
     const progressColumns = `change_time, cores, progress, backfilled, usage, ${countColumns}`;
     const jobColumns = `state, name, priority, template, project, service_name, unit, min_units, max_units, pool, queue_order,
       requeue_count, error_message, submit_time, start_time, running_since, end_time, ending, ${progressColumns}`;
-    this.#saveJob =
-      cluster.prepare(`INSERT INTO jobs (id, owner, type, create_time, ${jobColumns}) VALUES (?, ?, ?, ?, ${marks(jobColumns)})
-      ON CONFLICT DO UPDATE SET (${jobColumns}) = (${jobColumns.replaceAll(/\w+/g, 'excluded.$&')})`);
+    this.#saveJob = cluster.prepare(upsert('jobs', 'id, owner, type, create_time', jobColumns));
     this.#saveProgress = cluster.prepare(
       `UPDATE jobs SET (${progressColumns}) = (${marks(progressColumns)}) WHERE id = ?`,
     );
@@ -89,7 +73,7 @@ export class JobWriter {
     this.#saveTask = cluster.prepare(`UPDATE tasks SET (${taskColumns}) = (${marks(taskColumns)}) WHERE id = ?`);
     const attemptColumns = `task_id, number, state, attempt_id, ${factColumns}`;
     this.#saveSubtask = cluster.prepare(
-      `INSERT OR REPLACE INTO subtasks (${attemptColumns}, record, live, change_time) VALUES (${marks(attemptColumns)}, ?, ?, ?)`,
+      upsert('subtasks', 'task_id, number', `state, attempt_id, ${factColumns}, record, live, change_time`),
     );
     const savePastAttempt = cluster.prepare(
       `INSERT INTO past_attempts (${attemptColumns}) VALUES (${marks(attemptColumns)})`,
@@ -164,7 +148,7 @@ export class JobWriter {
   flush(): void {
     for (const subtask of this.#subtasks) {
       const { task, number, state, attempt, result, record, message } = subtask;
-      const live = attempt && !result ? liveText(attempt) : null;
+      const live = attempt && !result ? writeLive(attempt) : null;
       this.#saveSubtask.run(
         task.id,
         number,

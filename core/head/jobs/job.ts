@@ -76,9 +76,10 @@ export class Job {
     return (this.#settings ??= { ...jobDefaults, ...this.given, ...this.inherited });
   }
 
-  /** Drops what can be worked out again, which is a sixth of a job that waits in a long queue. */
+  /** Drops what can be worked out again, which is a quarter of a one-task job that waits in a long queue. */
   compact(): void {
     this.#settings = null;
+    if (this.tasks.length === 1) this.tasks[0]?.compact();
   }
 
   add(task: Task): void {

@@ -53,7 +53,7 @@ export class Task {
   readonly job: Job;
   readonly number: number;
   readonly given: Partial<TaskSettings>;
-  readonly settings: TaskSettings;
+
   readonly counts: TaskCounts = noTasks();
   facts: TaskFacts = noFacts();
   /** The first sub-task that has never been taken. */
@@ -66,13 +66,21 @@ export class Task {
   singledOut: Set<number> | null = null;
   /** What it adds to its job's backlog, which alone sets this. Null while it is not among the ready tasks. */
   wantedUnits: number | null = null;
+  #settings: TaskSettings | null = null;
 
   constructor(id: number, job: Job, number: number, given: Partial<TaskSettings>) {
     this.id = id;
     this.job = job;
     this.number = number;
     this.given = given;
-    this.settings = settingsFrom(given);
+  }
+
+  get settings(): TaskSettings {
+    return (this.#settings ??= settingsFrom(this.given));
+  }
+
+  compact(): void {
+    this.#settings = null;
   }
 
   /** Prep, release and service tasks get their sub-tasks as they go. */

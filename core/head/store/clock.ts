@@ -79,7 +79,7 @@ export class Clock {
   }
 
   get steady(): number {
-    return (this.#database.inTransaction ? this.#journal.now : Date.now()) - this.steppedMs;
+    return this.#database.inTransaction ? this.#journal.now - this.toldMs : Date.now() - this.steppedMs;
   }
 
   #unnoticedMs(): number {
