@@ -3,7 +3,7 @@ import { chmodSync, rmSync } from 'node:fs';
 import { build as bundle, type BuildOptions } from 'rolldown';
 import manifest from '../package.json' with { type: 'json' };
 import { notices } from './notices.ts';
-import { writeMpiexecLauncher } from './windows/mpiexec.ts';
+import { writeTaskLaunchers } from './windows/task-launchers.ts';
 
 async function program(folder: string, format: 'esm' | 'cjs', input: BuildOptions['input']): Promise<void> {
   const fileName = format === 'esm' ? '[name].js' : '[name].cjs';
@@ -35,7 +35,7 @@ const parts: Record<string, () => Promise<unknown>> = {
       mpiexec: 'core/node/windows/mpiexec.ts',
       launcher: 'core/node/mpi/launcher.ts',
       probe: 'core/node/probes/main.ts',
-    }).then(writeMpiexecLauncher),
+    }).then(writeTaskLaunchers),
   supervisor: () => program('supervisor', 'esm', { supervisor: 'core/host/boot/supervisor.ts' }),
   // CommonJS starts sooner than a module does.
   async cli() {

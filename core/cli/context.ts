@@ -14,6 +14,8 @@ export interface Context {
   /** Makes the command's one change take effect once. It is `unanswered` if an earlier try may have made it. */
   request: { id: string; unanswered: boolean };
   environment: Environment;
+  /** Then `api` leads to the task's own head, wherever that is. */
+  isInTask?: boolean;
   /** Whose rules the caller's command lines and line ends follow. */
   platform: 'linux' | 'windows';
   /** The last `count` words as they were typed, quotes included. Only a launcher on Windows knows that. */

@@ -4,7 +4,7 @@ import { Refusal } from '../model/refusal.ts';
 import type { Context } from './context.ts';
 
 /** A head that has just restarted does not know the token that was read a moment before. */
-function isOutage(error: unknown): boolean {
+export function isOutage(error: unknown): boolean {
   return (
     error instanceof Unanswered ||
     error instanceof NotSent ||

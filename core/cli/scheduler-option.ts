@@ -9,8 +9,10 @@ import { mistake } from './mistakes.ts';
 const loopbackNames = new Set(['localhost', '127.0.0.1', '::1', '.']);
 
 /** Undefined if the data folder has no head that answers. */
-async function namesOwnHead(name: string, context: Context): Promise<boolean | undefined> {
-  const summary = await context.api('cluster.summary', {}).catch(() => undefined);
+async function namesOwnHead(name: string, context: Context, mustAnswer: boolean): Promise<boolean | undefined> {
+  const summary = await context.api('cluster.summary', {}).catch((error: unknown) => {
+    if (mustAnswer) throw error;
+  });
   if (!summary) return undefined;
   if (nameKey(summary.name) === name || (await namesThisMachine(name, context))) return true;
   const heads = await context.api('nodes.list', { group: 'HeadNodes' });
@@ -38,7 +40,7 @@ async function apiOf(scheduler: string, source: string, context: Context): Promi
   const logins = (await context.remote()).logins.named(name).filter(({ token }) => token !== null);
   const [login] = logins;
   if (!login && (await namesThisMachine(name, context))) return context.api;
-  const isOwn = await namesOwnHead(name, context);
+  const isOwn = await namesOwnHead(name, context, !login && context.isInTask === true);
   if (isOwn) return context.api;
   if (!login) {
     const here = isOwn === undefined ? 'and no head node runs here' : 'which is not this cluster';

@@ -36,6 +36,7 @@ import { Clock } from './store/clock.ts';
 import { JournalOf } from './store/journal.ts';
 import type { Store } from './store/store.ts';
 import { userHandlers } from './users/handlers.ts';
+import { TaskAccess } from './users/task-access.ts';
 import { Users } from './users/users.ts';
 import { Verifier } from './users/verifier.ts';
 
@@ -43,6 +44,7 @@ export interface Cluster {
   services: Services;
   users: Users;
   verifier: Verifier;
+  taskAccess: TaskAccess;
   nodes: Nodes;
   connections: Connections;
   errands: Errands;
@@ -76,6 +78,7 @@ export function openCluster(host: ServiceContext, store: Store, head: HeadProces
   const reportHandlers = openReports(services, nodes, logs.operations, () => jobs.scheduler.poolUsage());
   const policy = openPolicy(services, nodes, errands, logs.operations);
   const jobs = openJobs(services, nodes, users, vault, policy);
+  const taskAccess = new TaskAccess(services, users, nodes, jobs);
   const removal = new Removal(services, nodes, life, jobs, logs.operations);
   const provisioning = openProvisioning(services, { nodes, life, errands, operations: logs.operations });
   const joining = new Joining(services, {
@@ -122,5 +125,18 @@ export function openCluster(host: ServiceContext, store: Store, head: HeadProces
     }),
     ...userHandlers(services, { head, users, verifier, jobs, operations: logs.operations }),
   };
-  return { services, users, verifier, nodes, connections, errands, jobs, joining, removal, backups, handlers };
+  return {
+    services,
+    users,
+    verifier,
+    taskAccess,
+    nodes,
+    connections,
+    errands,
+    jobs,
+    joining,
+    removal,
+    backups,
+    handlers,
+  };
 }

@@ -68,12 +68,14 @@ export class Head {
   async call(name: string, input: unknown, call: Call): Promise<unknown> {
     const method = methodNamed(name);
     checkRole(call.caller, method);
+    const { jobs, users, taskAccess, handlers } = this.cluster;
+    taskAccess.checkMethod(call.caller, name as MethodName);
     const parsed = method.input.safeParse(input);
     if (!parsed.success) throw refusalOf(parsed.error);
-    const { jobs, users, handlers } = this.cluster;
     const { jobId } = parsed.data as { jobId?: unknown };
     if (typeof jobId === 'number' && (method.forOthers || !seesAdminJobs(call.caller)))
       checkOwnership(call.caller, method, jobs.book.live.get(jobId) ?? jobs.queries.row(jobId), users);
+    if (call.caller.task) await taskAccess.confine(call.caller, name as MethodName, parsed.data as { jobId: number });
     const handler = handlers[name as MethodName] as (input: unknown, call: Call) => unknown;
     return handler(parsed.data, call);
   }

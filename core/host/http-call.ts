@@ -1,4 +1,5 @@
 import type { ClientRequest, RequestOptions } from 'node:http';
+import { originHeader, type TaskOrigin } from '../contract/task-calls.ts';
 import { apiPath, resultOf, type Reply } from '../contract/transport.ts';
 import { limits } from '../model/limits.ts';
 import { Refusal } from '../model/refusal.ts';
@@ -14,11 +15,13 @@ export const tooLarge: string = `The request is larger than ${limits.requestByte
 export interface Endpoint {
   request: (options: RequestOptions) => ClientRequest;
   token: string;
+  /** Set when a node calls for one of its tasks. */
+  origin?: TaskOrigin;
 }
 
 /** One API call. A refusal rejects as a Refusal, a broken connection as the system's error. */
 export async function callOver(
-  { request, token }: Endpoint,
+  { request, token, origin }: Endpoint,
   name: string,
   input: unknown,
   signal?: AbortSignal,
@@ -27,7 +30,11 @@ export async function callOver(
   // The head would hang up before all of it was sent, which would read as a crash.
   if (Buffer.byteLength(sent) > limits.requestBytes) throw new Refusal('invalid', tooLarge);
   const body = await new Promise<string>((resolve, reject) => {
-    const headers = { 'content-type': 'application/json', authorization: `Bearer ${token}` };
+    const headers = {
+      'content-type': 'application/json',
+      authorization: `Bearer ${token}`,
+      ...(origin && { [originHeader]: encodeURIComponent(JSON.stringify(origin)) }),
+    };
     const call = request({ method: 'POST', path: apiPath + name, headers, signal });
     call.on('error', reject).end(sent);
     call.on('response', (response) => {

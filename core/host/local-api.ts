@@ -1,5 +1,6 @@
 import { request } from 'node:http';
 import type { Api } from '../contract/api.ts';
+import type { TaskOrigin } from '../contract/task-calls.ts';
 import type { DataFolder } from './data-folder.ts';
 import { callOver, NotSent, Unanswered } from './http-call.ts';
 import { connectLocally } from './local-socket.ts';
@@ -30,6 +31,7 @@ async function callService(
   name: string,
   input: unknown,
   signal?: AbortSignal,
+  origin?: TaskOrigin,
 ): Promise<unknown> {
   const card = readCard(folder, service);
   if (!card) throw new NotRunning(folder, service);
@@ -38,6 +40,7 @@ async function callService(
       {
         request: (options) => request({ ...options, createConnection: () => connectLocally(folder, service) }),
         token: card.token,
+        origin,
       },
       name,
       input,
@@ -51,9 +54,9 @@ async function callService(
   }
 }
 
-/** The API of the folder's head, as its owner. */
-export function localApi(folder: DataFolder): Api {
-  return ((name, input, signal) => callService(folder, 'head', name, input, signal)) as Api;
+/** The API of the folder's head, as its owner, or for a task on the head's node. */
+export function localApi(folder: DataFolder, origin?: TaskOrigin): Api {
+  return ((name, input, signal) => callService(folder, 'head', name, input, signal, origin)) as Api;
 }
 
 /** What a node manager answers on its local socket, in the API's transport. */

@@ -3,6 +3,7 @@ import { Agent, request } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { connect, type TLSSocket } from 'node:tls';
 import type { Api } from '../contract/api.ts';
+import type { TaskOrigin } from '../contract/task-calls.ts';
 import { messageOf, Refusal } from '../model/refusal.ts';
 import { parseAddress } from './address.ts';
 import { callOver, NotSent, Unanswered } from './http-call.ts';
@@ -108,10 +109,13 @@ export class PinnedAgent extends Agent {
 }
 
 /** With no token, only the methods that hand out a credential answer. */
-export function remoteApi(head: RemoteHead, token: string = ''): Api {
-  const agent = new PinnedAgent(head);
+export function remoteApi(
+  head: RemoteHead,
+  token: string = '',
+  { agent = new PinnedAgent(head), origin }: { agent?: PinnedAgent; origin?: TaskOrigin } = {},
+): Api {
   return ((name, input, signal) =>
-    callOver({ request: (options) => request({ ...options, agent }), token }, name, input, signal).catch(
+    callOver({ request: (options) => request({ ...options, agent }), token, origin }, name, input, signal).catch(
       (error: unknown) => {
         if (error instanceof Refusal || signal?.aborted) throw error;
         throw new Unanswered(

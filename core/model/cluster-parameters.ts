@@ -127,6 +127,10 @@ export const clusterParameters = {
     help: "Days until a job's or a node's history is deleted. The reports' totals stay.",
   }),
 
+  TrustNodesWithHead: plain('flag', false, {
+    label: 'Trust nodes with the head',
+    help: "Let work that the owner's tasks submit from other nodes run on the head node. Any such node could then take over the cluster.",
+  }),
   RestApiEnabled: plain('flag', false, {
     label: 'REST API',
     help: "Serve HPC Pack's JSON REST API at /hpc on the head node's TLS port.",

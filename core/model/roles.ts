@@ -17,6 +17,8 @@ export interface Caller {
   name: string;
   /** Null until the caller has shown a credential. */
   role: Role | null;
+  /** Set when a node calls in the name of a task that it runs. */
+  task?: { node: string; readsOnly: boolean; keepsOffHead: boolean };
 }
 
 export function may({ role }: Caller, permission: Permission): boolean {

@@ -1,6 +1,8 @@
 /** What a node manager and its runners say to each other: one JSON value a line. */
 import type { Readable } from 'node:stream';
 import type { Order } from '../contract/node-protocol.ts';
+import type { TaskCall } from '../contract/task-calls.ts';
+import type { Reply } from '../contract/transport.ts';
 
 export type Question =
   /** What do you hold? The runner then reports nothing until the next `welcome`. */
@@ -10,7 +12,8 @@ export type Question =
   | { type: 'shutDown' };
 
 /** A line to a runner is an array of these. */
-export type RunnerOrder = Exclude<Order, { type: 'standBy' | 'refused' | 'ask' }> | Question;
+export type RunnerOrder =
+  Exclude<Order, { type: 'standBy' | 'refused' | 'ask' }> | Question | { type: 'reply'; number: number; reply: Reply };
 
 export type Answer =
   { type: 'snapshot'; holding: number[] } | { type: 'count'; running: number } | { type: 'shutDown'; failure: string };
@@ -18,6 +21,8 @@ export type Answer =
 /** A line from a runner is one of these, or else an array: a frame for the head, which is passed on unread. */
 export type Notice =
   | Answer
+  /** From one of its tasks. The `reply` has the same number. */
+  | { type: 'call'; number: number; call: TaskCall }
   /** It holds nothing, having read this many lines of the connection. */
   | { type: 'idle'; linesRead: number };
 

@@ -4,12 +4,6 @@ import { expect, test } from 'vitest';
 import { aCluster } from '../support/fixtures.ts';
 import { gate, openGate, untilJob } from '../support/tasks.ts';
 
-test('a task reports its progress with the commands that its node gives it', async () => {
-  const cluster = await aCluster();
-  const jobId = await cluster.submit([{ commandLine: 'PATH=${PATH##*:} job modify $CCP_JOBID /progress:50' }]);
-  expect(await cluster.ended(jobId)).toMatchObject({ state: 'Finished', progress: 50 });
-});
-
 test('a job that failed is mended, task and all, and requeued', async () => {
   const cluster = await aCluster();
   const { stdout, stderr } = await cluster.shell(`

@@ -91,6 +91,21 @@ echo %errorlevel% %ID%`);
   ]);
 });
 
+test('a task finds job and task on its PATH, and they reach the head through its runner', async () => {
+  const script = machine.write(
+    'reports.bat',
+    `@echo off
+    set DROVER_HOME=
+    for %%P in ("%PATH:;=" "%") do set LAST=%%~P
+    set PATH=%LAST%
+    job modify %CCP_JOBID% /progress:50 /progressmsg:"half  way"
+    task view %CCP_JOBID%.1`,
+  );
+  const id = /ID: (\d+)/.exec(await machine.batch(`job submit "${script}"`))![1];
+  expect(await machine.batch(`job wait ${id}\ntask output ${id}.1`)).toMatch(/State +: Running/);
+  expect(await json(`job view ${id}`)).toMatchObject({ progress: 50, settings: { progressMessage: 'half  way' } });
+});
+
 test('cancel ends a process tree, which outlives the head and the node manager until then', async () => {
   const tree = stubbornTree('canceled');
   const id = /ID: (\d+)/.exec(await machine.batch(`cluscfg setparams TaskCancelGracePeriod=3\n${tree.submit}`))![1];

@@ -1,3 +1,4 @@
+import { taskSocketVariable } from '../../contract/task-calls.ts';
 import { splitWindowsLine } from '../../formats/windows-words.ts';
 import { DataFolder } from '../../host/data-folder.ts';
 import { localApi } from '../../host/local-api.ts';
@@ -58,5 +59,9 @@ export function main(path: string[]): void {
     remote: async () => (await import('./remote.ts')).localRemote,
     input: async () => (await import('./input.ts')).localInput,
   };
-  void wordsFor(context).then(async (words) => (process.exitCode = await run([...path, ...words], context)));
+  void wordsFor(context).then(async (words) => {
+    const isInTask = process.env[taskSocketVariable] && process.env['CCP_JOBID'];
+    const placed = isInTask ? (await import('./task-api.ts')).inTask(context, folder) : context;
+    process.exitCode = await run([...path, ...words], placed);
+  });
 }

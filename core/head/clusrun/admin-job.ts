@@ -17,5 +17,5 @@ export function startAdminJob(commands: JobCommands, owner: string, name: string
     size: { unit: 'Node', min: nodes.length, max: nodes.length } as const,
     rerunnable: false,
   }));
-  return commands.create(owner, { settings: { name: name.slice(0, 128) }, tasks: placed }, true, 'Admin');
+  return commands.create({ name: owner }, { settings: { name: name.slice(0, 128) }, tasks: placed }, true, 'Admin');
 }

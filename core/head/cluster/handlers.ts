@@ -44,7 +44,7 @@ export function clusterHandlers(
       const { settings: labSettings, tasks } = await prepareLab(folder);
       // The files are on this machine only.
       const definition = { settings: { ...labSettings, requestedNodes: [host.settings.name] }, tasks };
-      return { folder, jobId: await journal.change(() => jobs.commands.create(caller.name, definition, true).id) };
+      return { folder, jobId: await journal.change(() => jobs.commands.create(caller, definition, true).id) };
     },
   };
 }

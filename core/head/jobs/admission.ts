@@ -15,7 +15,7 @@ import { checkDependencies, checkTasksFit, checkTaskTypes } from './validation.t
 
 type Given = Partial<JobSettings>;
 /** A job that does not exist yet has the id 0. */
-type Applicant = Pick<Job, 'id' | 'owner' | 'type'>;
+export type Applicant = Pick<Job, 'id' | 'owner' | 'type' | 'keepsOffHead'>;
 
 /** What a job is to be configured with. */
 export interface Terms extends Pick<Job, 'given' | 'inherited' | 'pool'> {
@@ -76,14 +76,18 @@ export class Admission {
     checkLimits(this.#templateOf(job, job.settings), { given: job.given, settings, tasks }, ['size']);
   }
 
-  checkRunnable({ id, owner }: Applicant, { given, inherited, pool }: Terms, tasks: readonly TaskSettings[]): void {
+  checkRunnable(
+    { id, owner, keepsOffHead }: Applicant,
+    { given, inherited, pool }: Terms,
+    tasks: readonly TaskSettings[],
+  ): void {
     const settings = { ...jobDefaults, ...given, ...inherited };
     const unit = inherited.size?.unit ?? statedUnit(given, tasks) ?? 'Core';
     checkTasksFit(settings, unit, tasks, 1);
     checkTaskTypes(settings, tasks);
     checkDependencies(tasks);
     for (const parentId of settings.parentJobIds) this.#checkParent(id, parentId);
-    this.#queue.check({ id, owner, pool, order: 0, settings, unit, tasks: sizedTasks(tasks) });
+    this.#queue.check({ id, owner, keepsOffHead, pool, order: 0, settings, unit, tasks: sizedTasks(tasks) });
   }
 
   #templateOf({ owner }: Applicant, { template = defaultName }: Given): JobTemplate {

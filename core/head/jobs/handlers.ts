@@ -27,7 +27,7 @@ export function jobHandlers(services: Services, jobs: Jobs): Handlers<typeof job
   return {
     'jobs.create': ({ requestId, submit, ...definition }, { caller }) =>
       requests.oncePrepared(caller, requestId, async () => {
-        const create = await submissions.create(caller.name, definition, submit);
+        const create = await submissions.create(caller, definition, submit);
         return () => ({ jobId: create().id });
       }),
     'jobs.addTasks': ({ requestId, jobId, tasks }, { caller }) =>
@@ -41,7 +41,7 @@ export function jobHandlers(services: Services, jobs: Jobs): Handlers<typeof job
       requests.oncePrepared(caller, requestId, () => submissions.submit(jobId, settings, caller.name)),
     'jobs.clone': ({ requestId, jobId }, { caller }) =>
       requests.once(caller, requestId, () => ({
-        jobId: commands.create(caller.name, definitionOf(book.get(jobId)), false).id,
+        jobId: commands.create(caller, definitionOf(book.get(jobId)), false).id,
       })),
     'jobs.modify': ({ jobId, settings }, { caller }) =>
       submissions.inTurn(jobId, async () => journal.change(await submissions.modify(jobId, settings, caller.name))),

@@ -2,6 +2,7 @@ import type { JobDefinition } from '../../contract/api/jobs.ts';
 import { changeableWhileRunning, jobProperties, type JobSettings } from '../../model/job-properties.ts';
 import { hasEnded, type JobType } from '../../model/job-state.ts';
 import { Refusal } from '../../model/refusal.ts';
+import type { Caller } from '../../model/roles.ts';
 import type { TaskSettings } from '../../model/task-properties.ts';
 import { withChanges } from '../../model/variables.ts';
 import type { Journal } from '../services.ts';
@@ -24,6 +25,8 @@ import {
 } from './validation.ts';
 
 type Given = Partial<JobSettings>;
+
+export type Creator = Pick<Caller, 'name' | 'task'>;
 
 export interface CommandParts {
   book: JobBook;
@@ -55,15 +58,16 @@ export class JobCommands {
     this.#parts = parts;
   }
 
-  create(owner: string, { settings, tasks }: JobDefinition, submit: boolean, type: JobType = 'Batch'): Job {
+  create(creator: Creator, { settings, tasks }: JobDefinition, submit: boolean, type: JobType = 'Batch'): Job {
     const taskSettings = tasks.map(settingsFrom);
     checkTasks(taskSettings, 1);
     checkHold(settings.holdUntil, this.#journal.now);
-    const terms = this.#parts.admission[submit ? 'admit' : 'draft']({ id: 0, owner, type }, settings, taskSettings);
+    const applicant = { id: 0, owner: creator.name, type, keepsOffHead: creator.task?.keepsOffHead ?? false };
+    const terms = this.#parts.admission[submit ? 'admit' : 'draft'](applicant, settings, taskSettings);
 
-    const job = this.#parts.edits.create(owner, type, terms);
+    const job = this.#parts.edits.create(applicant, terms);
     this.#parts.edits.append(job, [...tasks, ...terms.chores]);
-    if (submit) this.#parts.edits.enqueue(job, 'submit', owner);
+    if (submit) this.#parts.edits.enqueue(job, 'submit', creator.name);
     return job;
   }
 
@@ -126,6 +130,17 @@ export class JobCommands {
     if (isUnderWay && job.type === 'Batch' && changes.excludedNodes) admission.checkRunnable(job, terms, tasksOf(job));
     this.#parts.edits.configure(job, terms, by);
     this.#parts.edits.append(job, terms.chores);
+  }
+
+  /** What already runs there runs on. */
+  keepOffHead(job: Job, forNode: string): void {
+    if (job.keepsOffHead) return;
+    const { queue } = this.#parts;
+    if (job.isActive) queue.check({ ...planOf(job), keepsOffHead: true });
+    job.keepsOffHead = true;
+    queue.offer(job);
+    const message = `The job starts nothing more on the head node, since a task on ${forNode} has a say in what it runs`;
+    this.#journal.emit('jobRemarked', { job, message });
   }
 
   reconfigure(job: Job, by: string): void {

@@ -1,10 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { JobDefinition } from '../../contract/api/jobs.ts';
 import type { JobSettings } from '../../model/job-properties.ts';
-import type { JobType } from '../../model/job-state.ts';
 import type { Journal, Services } from '../services.ts';
 import { counter } from '../store/counter.ts';
-import type { Terms } from './admission.ts';
+import type { Applicant, Terms } from './admission.ts';
 import type { JobBook } from './job-book.ts';
 import { Job } from './job.ts';
 import type { Subtasks } from './subtasks.ts';
@@ -28,8 +27,9 @@ export class JobEdits {
     this.#nextOrder = counter(services, 'queue order');
   }
 
-  create(owner: string, type: JobType, terms: Terms): Job {
+  create({ owner, type, keepsOffHead }: Applicant, terms: Terms): Job {
     const job = new Job(this.#nextJobId(), owner, type, this.#journal.now);
+    job.keepsOffHead = keepsOffHead;
     job.pool = terms.pool;
     job.configure(terms.given, terms.inherited);
     this.#book.live.set(job.id, job);

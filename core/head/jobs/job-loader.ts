@@ -24,6 +24,7 @@ interface JobRecord extends Pick<
   type: JobType;
   state: JobState;
   backfilled: number;
+  keepsOffHead: number;
   ending: string | null;
   usage: string;
   given: string;
@@ -44,7 +45,7 @@ interface SubtaskRecord {
 
 const selectJobs = `SELECT id, owner, type, state, pool, queue_order AS "order", requeue_count AS requeueCount, error_message AS errorMessage,
   create_time AS createTime, submit_time AS submitTime, start_time AS startTime, running_since AS runningSince, end_time AS endTime,
-  backfilled, ending, usage, given, inherited FROM jobs JOIN job_settings ON job_id = id`;
+  backfilled, keeps_off_head AS keepsOffHead, ending, usage, given, inherited FROM jobs JOIN job_settings ON job_id = id`;
 const selectTasks = `SELECT json_array(
     json_object('id', id, 'number', number, 'cursor', cursor, 'rest', rest, 'given', json(given)),
     json_object('queued', queued, 'running', running, 'finished', finished, 'failed', failed, 'canceled', canceled),
@@ -66,9 +67,10 @@ function subtaskFrom(task: Task, { number, state, record }: SubtaskRecord): Subt
   };
 }
 
-function jobFrom({ backfilled, ending, usage, given, inherited, ...fields }: JobRecord): Job {
+function jobFrom({ backfilled, keepsOffHead, ending, usage, given, inherited, ...fields }: JobRecord): Job {
   const job = Object.assign(new Job(fields.id, fields.owner, fields.type, fields.createTime), fields);
   job.backfilled = backfilled === 1;
+  job.keepsOffHead = keepsOffHead === 1;
   job.ending = ending === null ? null : (JSON.parse(ending) as Ending);
   job.usage = JSON.parse(usage) as Job['usage'];
   job.configure(JSON.parse(given) as Job['given'], JSON.parse(inherited) as Job['inherited']);

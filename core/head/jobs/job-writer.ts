@@ -64,7 +64,7 @@ export class JobWriter {
 
     const progressColumns = `change_time, cores, progress, backfilled, usage, ${countColumns}`;
     const jobColumns = `state, name, priority, template, project, service_name, unit, min_units, max_units, pool, queue_order,
-      requeue_count, error_message, submit_time, start_time, running_since, end_time, ending, ${progressColumns}`;
+      keeps_off_head, requeue_count, error_message, submit_time, start_time, running_since, end_time, ending, ${progressColumns}`;
     this.#saveJob = cluster.prepare(upsert('jobs', 'id, owner, type, create_time', jobColumns));
     this.#saveProgress = cluster.prepare(
       `UPDATE jobs SET (${progressColumns}) = (${marks(progressColumns)}) WHERE id = ?`,
@@ -195,6 +195,7 @@ export class JobWriter {
       ...copies,
       job.pool,
       job.order,
+      Number(job.keepsOffHead),
       job.requeueCount,
       job.errorMessage,
       ...times,

@@ -34,6 +34,8 @@ export class Job {
   requeueCount: number = 0;
   /** Whether it was lent reserved units on the strength of its run time. */
   backfilled: boolean = false;
+  /** Set once a task on another node has had a say in what it runs, where that would give the node the head's rights. */
+  keepsOffHead: boolean = false;
   errorMessage: string = '';
   submitTime: number | null = null;
   startTime: number | null = null;

@@ -30,13 +30,17 @@ export class Launches {
     return launch;
   }
 
+  /** What the owner's tasks run as on the node. Null is whoever started it. */
+  accountOf(owner: string, node: ClusterNode): string | null {
+    return (node.logsOn ? this.#vault.of(owner)?.account : null) ?? this.#users.accountOf(owner);
+  }
+
   #build(task: Task, node: ClusterNode): Launch {
     const { host, settings } = this.#services;
     const { owner } = task.job;
-    const site = { headName: host.settings.name, account: this.#users.accountOf(owner), remote: !node.isHead };
+    const site = { headName: host.settings.name, account: this.accountOf(owner, node), remote: !node.isHead };
     const launch = launchOf(task, settings, site);
     const logon = node.logsOn ? this.#vault.of(owner) : undefined;
-    if (logon) launch.account = logon.account;
     if (logon?.rejection === null) {
       launch.logon = { password: this.#vault.passwordOf(logon), stamp: logon.id };
       this.#services.journal.emit('passwordSending', { node, logon });

@@ -17,8 +17,11 @@ import type { Lender } from './lenders.ts';
 /** Most requests name no node, and there may be 100,000 of them. */
 const noNames: string[] = [];
 
+const offHeadRule =
+  "Work from a task on another node may not run on the head node with the head's own rights, unless the parameter TrustNodesWithHead is set.";
+
 /** What a job's request is made from, so that one can be tried out before the job is changed. */
-export type Plan = Pick<Job, 'id' | 'owner' | 'pool' | 'order' | 'settings' | 'unit'> & {
+export type Plan = Pick<Job, 'id' | 'owner' | 'pool' | 'order' | 'settings' | 'unit' | 'keepsOffHead'> & {
   tasks: readonly TaskSettings[];
 };
 
@@ -134,6 +137,7 @@ export class Queue {
     const lenders = reason?.type === 'license' ? [] : this.lenders();
     if (lenders.some((lender) => lender.couldRun(request, least))) return;
     const sentences = [...(reason ? [describeReason(reason)] : []), ...lenders.map((lender) => lender.limits())];
+    if (plan.keepsOffHead) sentences.push(offHeadRule);
     throw new Refusal('invalid', `The job could never start. ${sentences.join(' ')} Ask for less, or add nodes.`);
   }
 
@@ -163,12 +167,16 @@ export class Queue {
     return pending.length === 0 ? null : `It waits for parent ${jobsText(pending)} to finish.`;
   }
 
-  #request({ id, owner, pool, order, unit, settings, tasks }: Plan, avoided: Iterable<string> = []): JobRequest {
+  #request(
+    { id, owner, pool, order, unit, settings, tasks, keepsOffHead }: Plan,
+    avoided: Iterable<string> = [],
+  ): JobRequest {
     // A node may have been deleted since the job was checked. Its name then simply matches nothing.
     const spelled = (names: string[]): string[] =>
       names.length === 0
         ? noNames
         : [...new Map(names.map((name) => [nameKey(name), this.#nodes.find(name)?.name ?? name])).values()];
+    const head = keepsOffHead ? this.#nodes.all().flatMap(({ name, isHead }) => (isHead ? name : [])) : noNames;
     const taskRunTime = tasks.reduce((longest, task) => Math.max(longest, task.runTime ?? settings.runTime ?? 0), 0);
     return {
       id,
@@ -187,7 +195,7 @@ export class Queue {
       runTime: settings.runTime,
       licenses: settings.licenses,
       requestedNodes: spelled(settings.requestedNodes),
-      excludedNodes: spelled([...settings.excludedNodes, ...avoided]),
+      excludedNodes: spelled([...settings.excludedNodes, ...avoided, ...head]),
       requiredNodes: spelled(tasks.flatMap((task) => task.requiredNodes)),
       nodeGroups: settings.nodeGroups.map((group) => this.#nodes.findGroup(group) ?? group),
       needsAccountSwitch: this.#users.needsAccountSwitch(owner),
@@ -198,7 +206,7 @@ export class Queue {
 
 /** By default with the tasks that are still to run. */
 export function planOf(job: Job, tasks?: readonly TaskSettings[]): Plan {
-  const { id, owner, pool, order, settings, unit } = job;
+  const { id, owner, pool, order, settings, unit, keepsOffHead } = job;
   tasks ??= job.tasks.filter((task) => !task.hasEnded && !task.perNode).map((task) => task.settings);
-  return { id, owner, pool, order, settings, unit, tasks };
+  return { id, owner, pool, order, settings, unit, keepsOffHead, tasks };
 }

@@ -6,7 +6,7 @@ import { Refusal } from '../../model/refusal.ts';
 import type { FilterRunner } from '../policy/filter-runner.ts';
 import { screen } from '../policy/submission.ts';
 import type { JobBook } from './job-book.ts';
-import { merged, type JobCommands } from './job-commands.ts';
+import { merged, type Creator, type JobCommands } from './job-commands.ts';
 import type { Job } from './job.ts';
 
 type Given = Partial<JobSettings>;
@@ -52,10 +52,10 @@ export class Submissions {
     return turn;
   }
 
-  async create(owner: string, definition: JobDefinition, submit: boolean): Step<Job> {
+  async create(creator: Creator, definition: JobDefinition, submit: boolean): Step<Job> {
     const filtered = submit && this.#hasFilters(definition.settings.template ?? defaultName);
-    const rewrite = filtered ? await screen(this.#filters, { id: 0, owner }, definition) : null;
-    return () => this.#commands.create(owner, rewrite ?? definition, submit);
+    const rewrite = filtered ? await screen(this.#filters, { id: 0, owner: creator.name }, definition) : null;
+    return () => this.#commands.create(creator, rewrite ?? definition, submit);
   }
 
   async submit(id: number, changes: Given, by: string): Step {

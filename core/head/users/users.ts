@@ -57,7 +57,12 @@ export class Users {
   outranks(name: string, caller: Caller): boolean {
     if (caller.role === 'Administrator' || name === caller.name) return false;
     if (this.find(name)?.role === 'Administrator') return true;
-    return this.#isPrivileged(this.accountOf(name)) && !this.#isPrivileged(this.accountOf(caller.name));
+    return this.isPrivileged(name) && !this.isPrivileged(caller.name);
+  }
+
+  /** Whether the user's tasks have every right over the cluster, when they run on the head's node. */
+  isPrivileged(name: string): boolean {
+    return this.#hasEveryRight(this.accountOf(name));
   }
 
   passwordHashOf(name: string): string | null {
@@ -73,7 +78,7 @@ export class Users {
   }
 
   rowOf({ name, role, runAs }: User): UserRow {
-    return { name, role, runAs, privileged: this.#isPrivileged(runAs) };
+    return { name, role, runAs, privileged: this.#hasEveryRight(runAs) };
   }
 
   /** A user who can be changed. */
@@ -111,7 +116,7 @@ export class Users {
     return user?.passwordHash ? user : undefined;
   }
 
-  #isPrivileged(account: string | null): boolean {
+  #hasEveryRight(account: string | null): boolean {
     return account === null || account === 'root' || this.#isOwner(account);
   }
 

@@ -4,6 +4,8 @@ import Fastify, {
   type FastifyRequest,
   type FastifyServerOptions,
 } from 'fastify';
+import { z } from 'zod';
+import { originHeader, type TaskOrigin } from '../../contract/task-calls.ts';
 import { apiPath, refusalReply, type Reply } from '../../contract/transport.ts';
 import { DiskFull, isDiskFull } from '../../host/full-disk.ts';
 import { tooLarge } from '../../host/http-call.ts';
@@ -12,6 +14,7 @@ import { limits } from '../../model/limits.ts';
 import { Refusal, type RefusalCode } from '../../model/refusal.ts';
 import type { Caller } from '../../model/roles.ts';
 import { methodNamed, type Head } from '../head.ts';
+import type { NodeIdentity } from '../nodes/connections.ts';
 import { checkRole } from '../users/access.ts';
 
 export const statusOf: Record<RefusalCode, number> = {
@@ -26,6 +29,8 @@ export const statusOf: Record<RefusalCode, number> = {
 
 /** Anybody may call the methods that hand out a credential, so what they read is small. */
 const strangerBytes = 16 * 1024;
+
+const stranger: Caller = { name: '', role: null };
 
 type ApiRequest = FastifyRequest<{ Params: { method: string } }>;
 
@@ -42,16 +47,33 @@ export function asRefusal(error: FastifyError, log: ServiceLog): Refusal {
   return new Refusal('internal', `The head node failed to answer (${error.message}). Its log has the details.`);
 }
 
-/** A server for the API. `identify` says whose a bearer token is. */
+function originIn(header: string): TaskOrigin {
+  try {
+    return z.object({ jobId: z.int(), account: z.string().nullable() }).parse(JSON.parse(decodeURIComponent(header)));
+  } catch {
+    throw new Refusal('invalid', `The ${originHeader} header names no job and account.`);
+  }
+}
+
+/** Say whose a bearer token is. A node's is good only for calls in the name of its tasks. */
+export interface Identities {
+  user: (token: string) => Caller | undefined;
+  node?: (token: string) => NodeIdentity | undefined;
+}
+
 export function apiServer(
   head: Head,
   log: ServiceLog,
-  identify: (token: string) => Caller | undefined,
+  identities: Identities,
   options: FastifyServerOptions = {},
 ): FastifyInstance {
   const server = Fastify({ bodyLimit: limits.requestBytes, forceCloseConnections: true, ...options });
-  const callerOf = (request: FastifyRequest): Caller =>
-    identify(bearerOf(request.headers.authorization)) ?? { name: '', role: null };
+  const callerOf = (request: FastifyRequest): Caller => {
+    const [token, origin] = [bearerOf(request.headers.authorization), request.headers[originHeader]];
+    if (origin === undefined) return identities.user(token) ?? stranger;
+    const node = identities.node?.(token);
+    return node ? head.cluster.taskAccess.callerFor(node.name, originIn(String(origin))) : stranger;
+  };
 
   server.setErrorHandler((error: FastifyError, _, reply) => {
     const refusal = asRefusal(error, log);

@@ -33,7 +33,7 @@ export async function serveConsolePages(server: FastifyInstance, scheme: 'http' 
 
 /** Serves the console and its API on loopback. Being on loopback gives no access: every call needs a session. */
 export async function serveConsole(head: Head, { folder, log }: ServiceContext): Promise<FastifyInstance> {
-  const server = apiServer(head, log, (token) => head.callerOf(token));
+  const server = apiServer(head, log, { user: (token) => head.callerOf(token) });
   server.addHook('onRequest', async ({ hostname }) => {
     // Any port will do, so that the console also works through an SSH tunnel.
     if (![loopback, 'localhost'].includes(hostname))

@@ -4,6 +4,7 @@ import type { ServiceContext } from '../../host/run-service.ts';
 import { secretHash } from '../../host/secrets.ts';
 import { writeCard } from '../../host/service-card.ts';
 import type { Head } from '../head.ts';
+import type { NodeIdentity } from '../nodes/connections.ts';
 import { apiServer } from './api-server.ts';
 import { serveNodes } from './node-endpoint.ts';
 
@@ -11,10 +12,10 @@ import { serveNodes } from './node-endpoint.ts';
 export async function serveLocally(head: Head, { folder, settings, log }: ServiceContext): Promise<FastifyInstance> {
   const ownerToken = secretHash(writeCard(folder, 'head').token);
   const { owner } = head.cluster.users;
-  const server = apiServer(head, log, (token) => (secretHash(token) === ownerToken ? owner : undefined));
-  serveNodes(server.server, head, (token) =>
-    secretHash(token) === ownerToken ? { name: settings.name, isHead: true } : undefined,
-  );
+  const node = (token: string): NodeIdentity | undefined =>
+    secretHash(token) === ownerToken ? { name: settings.name, isHead: true } : undefined;
+  const server = apiServer(head, log, { user: (token) => node(token) && owner, node });
+  serveNodes(server.server, head, node);
   await server.listen({ path: claimLocalSocket(folder, 'head') });
   return server;
 }

@@ -12,6 +12,7 @@ import { discoverHardware } from './hardware.ts';
 import { HeadLink } from './head-link.ts';
 import { Meter } from './metrics.ts';
 import { Runners } from './runners.ts';
+import { TaskRelay } from './task-relay.ts';
 
 const rediscoverEveryMs = 60_000;
 
@@ -26,11 +27,13 @@ export async function startNodeManager(
   relayWith: Relay = directly,
 ): Promise<Control> {
   const meter = new Meter(folder.path);
+  const tasks = new TaskRelay(folder);
   let hardware: Hardware;
   let stopping: Promise<void> | null = null;
 
   const runners: Runners = new Runners(folder, log, {
     frame: (frame) => relay(frame),
+    call: (call, account) => tasks.call(call, account),
     lost: () => head.drop('a runner has ended'),
   });
   const head = new HeadLink({

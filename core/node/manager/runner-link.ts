@@ -1,4 +1,6 @@
 import type { Socket } from 'node:net';
+import type { TaskCall } from '../../contract/task-calls.ts';
+import type { Reply } from '../../contract/transport.ts';
 import { readLines, type Answer, type Notice, type Question, type RunnerOrder } from '../runner-protocol.ts';
 import type { RunnerRecord } from '../runner-record.ts';
 
@@ -6,6 +8,7 @@ const arrayStart = '['.charCodeAt(0);
 
 export interface RunnerListener {
   frame(frame: Buffer): void;
+  call(call: TaskCall): Promise<Reply>;
   /** The runner holds nothing, and no order is on its way to it. */
   idle(link: RunnerLink): void;
   /** The runner has ended, or never began. */
@@ -62,7 +65,10 @@ export class RunnerLink {
   }
 
   #notice(notice: Notice): void {
-    if (notice.type !== 'idle') {
+    if (notice.type === 'call') {
+      const { number, call } = notice;
+      void this.#listener.call(call).then((reply) => this.send([{ type: 'reply', number, reply }]));
+    } else if (notice.type !== 'idle') {
       const at = this.#questions.findIndex(({ type }) => type === notice.type);
       this.#questions.splice(at, 1)[0]?.resolve(notice);
     } else if (notice.linesRead === this.#linesSent) {

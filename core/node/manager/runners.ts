@@ -1,4 +1,6 @@
 import type { Socket } from 'node:net';
+import type { TaskCall } from '../../contract/task-calls.ts';
+import type { Reply } from '../../contract/transport.ts';
 import type { DataFolder } from '../../host/data-folder.ts';
 import type { ServiceLog } from '../../host/service-log.ts';
 import { Refusal } from '../../model/refusal.ts';
@@ -11,6 +13,7 @@ import { system } from './this-system.ts';
 
 export interface RunnersListener {
   frame(frame: Buffer): void;
+  call(call: TaskCall, account: string | null): Promise<Reply>;
   /** What the head was last told of the node's attempts no longer holds. */
   lost(): void;
 }
@@ -98,6 +101,7 @@ export class Runners {
   #link(record: RunnerRecord, connection: Promise<Socket>): RunnerLink {
     const link = new RunnerLink(record, connection, {
       frame: (frame) => this.#listener.frame(frame),
+      call: (call) => this.#listener.call(call, record.account),
       idle: () => {
         this.#links.delete(link);
         record.remove();

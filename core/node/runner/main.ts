@@ -2,6 +2,7 @@
 import { fstatSync, fsyncSync, ftruncateSync, openSync, rmSync, statSync, writeSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import path from 'node:path';
+import { taskSocketVariable } from '../../contract/task-calls.ts';
 import { DataFolder } from '../../host/data-folder.ts';
 import { readSettings } from '../../host/folder-settings.ts';
 import { installFolder } from '../../host/installation.ts';
@@ -9,11 +10,12 @@ import { claimLocalSocket } from '../../host/local-socket.ts';
 import type { Variables } from '../../model/property.ts';
 import { RunnerRecord } from '../runner-record.ts';
 import { LaunchPlan } from './launch-plan.ts';
-import { ManagerLink } from './manager-link.ts';
+import { ManagerLink, noManager } from './manager-link.ts';
 import { Outbox } from './outbox.ts';
 import { PageStore } from './page-store.ts';
 import { Runner } from './runner.ts';
 import { loadResults, saveResults } from './saved-results.ts';
+import { serveTasks } from './task-socket.ts';
 
 const recordCheckMs = 1000;
 
@@ -47,16 +49,19 @@ if (inAllocation) process.on('SIGTERM', () => {});
 const outbox = new Outbox(new PageStore(spillFile));
 await loadResults(outbox, record.file);
 
-const nodeVariables = {
+const nodeVariables: Variables = {
   CCP_HOME: installFolder + path.sep,
   CCP_DATA: folder.path + path.sep,
   DROVER_NODE: process.execPath,
 };
 /** The commands that the owner's tasks run reach this data folder. Nobody else could open it. */
 const ownerVariables: Variables = accountName === null ? { DROVER_HOME: folder.path } : {};
+let link: ManagerLink | undefined;
+const listenToTasks = (): string => serveTasks(platform.accountSocket(), async (call) => link?.call(call) ?? noManager);
 const runner = new Runner(outbox, (launch) => {
   // Tried again at each launch until it works: an administrator may add the account meanwhile.
   const account = platform.become(accountName, launch.logon);
+  nodeVariables[taskSocketVariable] ??= account.act?.(listenToTasks) ?? listenToTasks();
   const variables = { ...account.variables, ...ownerVariables };
   return new LaunchPlan(launch, { ...account, variables }, nodeVariables, platform.newStarter());
 });
@@ -78,7 +83,6 @@ function recordIsGone(): boolean {
   }
 }
 
-let link: ManagerLink | undefined;
 function adopt(socket: Socket): void {
   // From here on the runner may take attempts, so its record must no longer tell of a clean stop.
   if (fstatSync(recordFile).size > 0) {

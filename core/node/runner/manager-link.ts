@@ -1,5 +1,7 @@
 import type { Socket } from 'node:net';
 import type { Report } from '../../contract/node-reports.ts';
+import type { TaskCall } from '../../contract/task-calls.ts';
+import type { Reply } from '../../contract/transport.ts';
 import { messageOf } from '../../model/refusal.ts';
 import { readLines, type Notice, type RunnerOrder } from '../runner-protocol.ts';
 import type { Outbox } from './outbox.ts';
@@ -7,12 +9,16 @@ import type { Runner } from './runner.ts';
 
 const idleAfterMs = 60_000;
 
+export const noManager: Reply = { refusal: { code: 'unavailable', message: 'The node manager is not running.' } };
+
 /** A runner's connection to one node manager. */
 export class ManagerLink {
   readonly #socket: Socket;
   readonly #runner: Runner;
   readonly #outbox: Outbox;
   readonly #saveAndExit: () => void;
+  readonly #calls = new Map<number, (reply: Reply) => void>();
+  #callsMade = 0;
   #linesRead = 0;
   #lastRunAt = performance.now();
 
@@ -21,6 +27,7 @@ export class ManagerLink {
     this.#runner = runner;
     this.#outbox = outbox;
     this.#saveAndExit = saveAndExit;
+    socket.on('close', () => this.#calls.forEach((resolve) => resolve(noManager)));
     readLines(socket, (line) => {
       this.#linesRead++;
       for (const order of JSON.parse(line.toString()) as RunnerOrder[]) this.#obey(order);
@@ -30,6 +37,13 @@ export class ManagerLink {
   /** Orders that are still on their way are dropped, so none can follow the next manager's snapshot. */
   close(): void {
     this.#socket.destroy();
+  }
+
+  async call(call: TaskCall): Promise<Reply> {
+    if (this.#socket.destroyed) return noManager;
+    const number = ++this.#callsMade;
+    this.#send({ type: 'call', number, call });
+    return new Promise<Reply>((resolve) => this.#calls.set(number, resolve)).finally(() => this.#calls.delete(number));
   }
 
   tellIfIdle(): void {
@@ -62,6 +76,8 @@ export class ManagerLink {
         return this.#outbox.stored(order.ids);
       case 'outputStored':
         return this.#outbox.outputStored(order.id, order.offset);
+      case 'reply':
+        return this.#calls.get(order.number)?.(order.reply);
       case 'snapshot':
         this.#outbox.pause();
         return this.#send({ type: 'snapshot', holding: this.#runner.holding });

@@ -1,4 +1,5 @@
 /** All that a runner needs of the operating system. */
+import type { Socket } from 'node:net';
 import type { Launch } from '../../contract/node-protocol.ts';
 import type { Variables } from '../../model/property.ts';
 import type { Environment } from './environment.ts';
@@ -55,10 +56,17 @@ export interface Starter {
   start(command: Command, streams: Streams, observer: TreeObserver): Tree;
 }
 
+/** Where to listen, with the account's rights, so that only the account is heard. */
+export interface AccountSocket {
+  address: string;
+  admits: (socket: Socket) => boolean;
+}
+
 export interface Platform {
   /** Takes on the account's rights for good, unless it has them. Null is whoever started the node. */
   become(account: string | null, logon: Launch['logon']): Account;
   newStarter(): Starter;
+  accountSocket(): AccountSocket;
   /** Does not wait for threads that hang on a file. */
   exit(code: number): never;
 }

@@ -21,14 +21,17 @@ export async function settleAccount(
   context: Context,
 ): Promise<void> {
   const { api } = context;
-  if (given) {
+  // HPC Pack's tasks must give a password to submit. Ours need none, and may store none.
+  const isRelayed = context.isInTask && given && (await api('cluster.summary', {})).caller.task;
+  if (given && !isRelayed) {
     await api('logons.set', {
       account: user || undefined,
       password: given === '*' ? await password(false, context) : given,
     });
   } else if (user) {
     const [{ caller }, logon] = await Promise.all([api('cluster.summary', {}), api('logons.get', {})]);
-    if ([caller.name, logon?.account ?? ''].map(withoutDomain).includes(withoutDomain(user))) return;
+    const taskAccount = caller.task && (context.environment['USER'] ?? context.environment['USERNAME']);
+    if ([caller.name, logon?.account ?? '', taskAccount ?? ''].map(withoutDomain).includes(withoutDomain(user))) return;
     throw mistake(`/user names ${user}, but your jobs run as you, ${caller.name}. Leave it out.`);
   }
 }

@@ -27,6 +27,9 @@ export const libc = {
   fcntl: call<[number, number, number]>('int fcntl(int descriptor, int command, long value)'),
   read: call<[number, Memory, number]>('long read(int descriptor, void *bytes, size_t length)'),
   close: call<[number]>('int close(int descriptor)'),
+  getsockopt: call<[number, number, number, Memory, Memory]>(
+    'int getsockopt(int socket, int level, int option, void *value, void *length)',
+  ),
   setrlimit: call<[number, Memory]>('int setrlimit(int resource, void *limits)'),
   prctl: call<[number, number, 0, 0, 0]>('int prctl(int option, long value, long, long, long)'),
   exit: library.func('void _exit(int code)') as unknown as (code: number) => never,

@@ -1,4 +1,5 @@
 import type { Account, Platform } from '../platform.ts';
+import { accountSocket } from './account-socket.ts';
 import { become } from './account.ts';
 import { libc } from './libc.ts';
 import { LinuxStarter } from './starter.ts';
@@ -10,6 +11,7 @@ export function linuxPlatform(runnerId: number): Platform {
   return {
     become: (name) => (account ??= become(name)),
     newStarter: () => new LinuxStarter(trees),
+    accountSocket,
     exit: libc.exit,
   };
 }

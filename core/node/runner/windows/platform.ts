@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { Platform } from '../platform.ts';
 import { Identity } from './identity.ts';
 import { terminateProcess } from './spawn.ts';
@@ -12,6 +13,8 @@ export function windowsPlatform(): Platform {
   return {
     become: (account, logon) => identity.become(account, logon),
     newStarter: () => new WindowsStarter(trees, identity),
+    // Only its creator, administrators and the system can write to a pipe.
+    accountSocket: () => ({ address: `\\\\.\\pipe\\drover-tasks-${randomUUID()}`, admits: () => true }),
     exit(code) {
       identity.leave();
       terminateProcess(thisProcess, code);

@@ -45,6 +45,7 @@ CREATE TABLE jobs (
   cores INTEGER NOT NULL,
   progress INTEGER NOT NULL,
   backfilled INTEGER NOT NULL,
+  keeps_off_head INTEGER NOT NULL DEFAULT 0,
   ${countColumns},
   usage TEXT NOT NULL
 ) STRICT;

@@ -1,0 +1,13 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { fromLauncher, launcher } from '../../core/host/windows/launcher.ts';
+
+function write(folder: string, name: string, script: string): void {
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(`${folder}/${name}.exe`, launcher(['%DROVER_NODE%', fromLauncher(folder, script)]));
+}
+
+/** The programs that a Windows runner puts on a task's PATH: mpiexec first, if it has several nodes, and job and task last. */
+export function writeTaskLaunchers(): void {
+  write('dist/node/mpi', 'mpiexec', 'dist/node/mpiexec.js');
+  for (const name of ['job', 'task']) write('dist/node/task-commands', name, `dist/cli/${name}.cjs`);
+}

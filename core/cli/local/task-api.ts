@@ -1,0 +1,50 @@
+import { existsSync } from 'node:fs';
+import { connect } from 'node:net';
+import path from 'node:path';
+import { text } from 'node:stream/consumers';
+import type { Api } from '../../contract/api.ts';
+import { taskSocketPath, taskSocketVariable, type TaskCall } from '../../contract/task-calls.ts';
+import { resultOf, type Reply } from '../../contract/transport.ts';
+import type { DataFolder } from '../../host/data-folder.ts';
+import { tooLarge, Unanswered } from '../../host/http-call.ts';
+import { limits } from '../../model/limits.ts';
+import { Refusal } from '../../model/refusal.ts';
+import type { Context } from '../context.ts';
+import { isOutage, patientApi } from '../retries.ts';
+
+/** Outlasts a restart of the head or the node manager, yet lets a task go on with its work in a long outage. */
+const patienceMs = 2 * 60_000;
+
+async function callRunner(address: string, call: TaskCall): Promise<unknown> {
+  const line = `${JSON.stringify(call)}\n`;
+  if (Buffer.byteLength(line) > limits.requestBytes) throw new Refusal('invalid', tooLarge);
+  const socket = connect(taskSocketPath(address));
+  socket.write(line);
+  const answer = await text(socket).catch(() => '');
+  if (answer === '') {
+    throw new Refusal(
+      'forbidden',
+      `The runner of job ${call.jobId} takes no call from this process. It must run as the task's account, on the task's node, and in no container with a network of its own.`,
+    );
+  }
+  const reply = JSON.parse(answer) as Reply;
+  if ('refusal' in reply && reply.refusal.code === 'unavailable')
+    throw new Unanswered('unavailable', reply.refusal.message);
+  return resultOf(reply);
+}
+
+/** The context of a command that runs inside a task. `context` has the API of `folder`. */
+export function inTask(context: Context, folder: DataFolder): Context {
+  const { DROVER_HOME, CCP_DATA, CCP_JOBID, [taskSocketVariable]: address = '' } = context.environment;
+  // Only the owner's tasks are told of the node's folder. They could open it anyway.
+  const ownsHead = Boolean(DROVER_HOME) && existsSync(folder.database);
+  if (ownsHead && CCP_DATA !== folder.path + path.sep) return context;
+  const relayed = ((method, input) => callRunner(address, { jobId: Number(CCP_JOBID), method, input })) as Api;
+  const patient = patientApi({ ...context, api: ownsHead ? context.api : relayed }, patienceMs, true);
+  const api: Api = (name, input, signal) =>
+    patient(name, input, signal).catch((error: unknown) => {
+      if (!isOutage(error)) throw error;
+      throw new Refusal('unavailable', `The head node gave no answer for two minutes. ${(error as Error).message}`);
+    });
+  return { ...context, api, isInTask: true };
+}

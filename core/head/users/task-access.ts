@@ -1,0 +1,128 @@
+import type { MethodName } from '../../contract/api.ts';
+import type { TaskOrigin } from '../../contract/task-calls.ts';
+import type { JobSettings } from '../../model/job-properties.ts';
+import { Refusal } from '../../model/refusal.ts';
+import type { Caller } from '../../model/roles.ts';
+import type { Job } from '../jobs/job.ts';
+import type { Jobs } from '../jobs/jobs.ts';
+import type { Nodes } from '../nodes/nodes.ts';
+import type { Services } from '../services.ts';
+import type { Users } from './users.ts';
+
+const reading: MethodName[] = [
+  'cluster.environment',
+  'cluster.parameters',
+  'cluster.summary',
+  'groups.list',
+  'jobs.definition',
+  'jobs.get',
+  'jobs.list',
+  'jobs.onNode',
+  'jobs.outlines',
+  'jobs.wait',
+  'logons.get',
+  'logs.activity',
+  'mpi.traces',
+  'nodes.cores',
+  'nodes.get',
+  'nodes.list',
+  'pools.list',
+  'tasks.get',
+  'tasks.list',
+  'tasks.output',
+  'templates.get',
+  'templates.list',
+];
+const creating: MethodName[] = ['jobs.create', 'jobs.clone'];
+/** These can change what a job that exists will run. */
+const redefining: MethodName[] = ['jobs.addTasks', 'jobs.submit', 'jobs.modify', 'tasks.modify'];
+const steering: MethodName[] = [
+  'jobs.cancel',
+  'jobs.finish',
+  'jobs.requeue',
+  'tasks.cancel',
+  'tasks.finish',
+  'tasks.requeue',
+];
+const allowed = new Set([...reading, ...creating, ...redefining, ...steering]);
+
+/** No command line, path or variable of a task is made from the text of these. */
+const inertSettings: string[] = [
+  'progress',
+  'progressMessage',
+  'project',
+  'priority',
+  'runTime',
+  'runUntilCanceled',
+  'holdUntil',
+  'excludedNodes',
+  'notifyOnStart',
+  'notifyOnCompletion',
+  'emailAddress',
+] satisfies (keyof JobSettings)[];
+
+/**
+ * What a node may ask in the name of a task. Whoever controls the node can ask the same, so a task is a User who gets
+ * at no credential, and whose work never runs where it would have the head's own rights.
+ */
+export class TaskAccess {
+  readonly #services: Services;
+  readonly #users: Users;
+  readonly #nodes: Nodes;
+  readonly #jobs: Jobs;
+
+  constructor(services: Services, users: Users, nodes: Nodes, jobs: Jobs) {
+    this.#services = services;
+    this.#users = users;
+    this.#nodes = nodes;
+    this.#jobs = jobs;
+  }
+
+  /** The job's owner, for as long as the job has an attempt on the node. */
+  callerFor(nodeName: string, { jobId, account }: TaskOrigin): Caller {
+    const { book, launches } = this.#jobs;
+    const [node, job] = [this.#nodes.find(nodeName), book.live.get(jobId)];
+    if (!node || !job || !this.#runsOn(job, node.name) || launches.accountOf(job.owner, node) !== account)
+      throw new Refusal('forbidden', `No task of job ${jobId} runs on ${nodeName} as this account.`);
+    if (!this.#users.find(job.owner))
+      throw new Refusal('forbidden', `Job ${jobId} belongs to ${job.owner}, who has been removed.`);
+    const trusted = node.isHead || this.#services.settings.parameters.TrustNodesWithHead;
+    const keepsOffHead = !trusted && this.#users.isPrivileged(job.owner);
+    return { name: job.owner, role: 'User', task: { node: node.name, readsOnly: job.type === 'Admin', keepsOffHead } };
+  }
+
+  checkMethod({ task }: Caller, method: MethodName): void {
+    if (!task || reading.includes(method)) return;
+    if (!allowed.has(method) || task.readsOnly) {
+      const may = task.readsOnly ? 'Under clusrun, a command may only' : "A task may manage its owner's jobs, and";
+      throw new Refusal(
+        'forbidden',
+        `${may} look at the cluster. For more, use "drover login" and /scheduler:HOST:PORT.`,
+      );
+    }
+  }
+
+  /** Resolves when the job that the call would redefine can start nothing more on the head's node. */
+  async confine({ task }: Caller, method: MethodName, input: { jobId: number; settings?: object }): Promise<void> {
+    if (!task?.keepsOffHead || !redefining.includes(method)) return;
+    const modifies = method === 'jobs.modify';
+    if (modifies && Object.keys(input.settings ?? {}).every((name) => inertSettings.includes(name))) return;
+    await this.#services.journal.change(() => {
+      const job = this.#jobs.book.get(input.jobId);
+      const holdsHead = this.#nodes.all().some(({ name, isHead }) => isHead && job.holding?.shares.has(name));
+      if (modifies && holdsHead && job.backlog.release) {
+        throw new Refusal(
+          'forbidden',
+          `Job ${job.id} has yet to run its node release task on the head node, so a task on ${task.node} may not change its name or variables.`,
+        );
+      }
+      this.#jobs.commands.keepOffHead(job, task.node);
+    });
+  }
+
+  /** As an attempt's first node, or as one that its ranks run on. */
+  #runsOn(job: Job, node: string): boolean {
+    if (job.holding?.shares.get(node)?.seated.size) return true;
+    return [...this.#jobs.attempts.on(node).values()].some(({ subtask }) => subtask.task.job === job);
+  }
+}

@@ -1,0 +1,35 @@
+import type { Api, MethodName } from '../../contract/api.ts';
+import type { TaskCall, TaskOrigin } from '../../contract/task-calls.ts';
+import { refusalReply, type Reply } from '../../contract/transport.ts';
+import type { DataFolder } from '../../host/data-folder.ts';
+import { localApi } from '../../host/local-api.ts';
+import { readMembership } from '../../host/membership.ts';
+import { PinnedAgent, remoteApi } from '../../host/pinned-tls.ts';
+import { messageOf, Refusal } from '../../model/refusal.ts';
+
+/** Makes tasks' calls to the head, beside the node's link, so that no long answer holds up an order. */
+export class TaskRelay {
+  readonly #folder: DataFolder;
+  #route: { key: string; agent: PinnedAgent } | undefined;
+
+  constructor(folder: DataFolder) {
+    this.#folder = folder;
+  }
+
+  async call({ jobId, method, input }: TaskCall, account: string | null): Promise<Reply> {
+    try {
+      return { result: await this.#api({ jobId, account })(method as MethodName, input as never) };
+    } catch (error) {
+      return refusalReply(error instanceof Refusal ? error : new Refusal('internal', messageOf(error)));
+    }
+  }
+
+  /** The folder is read each time, since a join changes the head's address. */
+  #api(origin: TaskOrigin): Api {
+    const member = readMembership(this.#folder);
+    if (!member) return localApi(this.#folder, origin);
+    const key = [member.fingerprint, ...member.addresses].join();
+    if (this.#route?.key !== key) this.#route = { key, agent: new PinnedAgent(member) };
+    return remoteApi(member, member.credential ?? '', { agent: this.#route.agent, origin });
+  }
+}
