@@ -34,10 +34,7 @@ export async function windDown(
   if (journal.isDiskFull) return refuseWhileTasksRun();
   await journal.change(() => {
     refuseWhileTasksRun();
-    for (const node of nodes.all()) {
-      node.stopping = true;
-      nodes.changed(node);
-    }
+    for (const node of nodes.all()) nodes.update(node, { stopping: true });
     for (const { name } of own)
       attempts.stop(attempts.on(name).values(), { as: 'Requeued', message: 'The cluster was stopped.', graceMs: 2000 });
   });

@@ -80,7 +80,7 @@ export function openDiagnostics(services: Services, parts: DiagnosticParts): Han
     checkParameters(input);
     const { test } = input;
     const declared = diagnosticTests[test];
-    const chosen = [...new Set(input.nodes.map((name) => nodes.get(name)))];
+    const chosen = nodes.getAll(input.nodes);
     const names = chosen.map(({ name }) => name);
     const node = names.length === 1 ? names[0] : undefined;
     const operationId = operations.begin({ name: `${operationNameOf(test)} on ${listed(names)}`, operator, node });
@@ -126,8 +126,7 @@ export function openDiagnostics(services: Services, parts: DiagnosticParts): Han
       }),
     'diagnostics.clearAlerts': ({ nodes: names, test }, { caller }) =>
       journal.change(() => {
-        const chosen = names.map((name) => nodes.get(name));
-        for (const node of chosen)
+        for (const node of nodes.getAll(names))
           for (const alias of test ? [test] : testAliases) nodes.setProblem(node, alertKind(alias), null);
         operations.record({ name: `Clearing the alerts of ${listed(names)}`, operator: caller.name });
       }),

@@ -118,7 +118,7 @@ export class Queue {
     const { requestedNodes, excludedNodes, nodeGroups } = plan.settings;
     const named = { requestedNodes, excludedNodes, requiredNodes: plan.tasks.flatMap((task) => task.requiredNodes) };
     for (const [field, names] of Object.entries(named)) for (const name of names) this.#nodes.get(name, field);
-    for (const group of nodeGroups) this.#nodes.groupNamed(group, 'nodeGroups');
+    for (const group of nodeGroups) this.#nodes.groups.get(group, 'nodeGroups');
     const request = this.#request(plan);
     const { min, max } = plan.settings.size;
     if (max !== null && request.requiredNodes.length > max) {
@@ -197,7 +197,7 @@ export class Queue {
       requestedNodes: spelled(settings.requestedNodes),
       excludedNodes: spelled([...settings.excludedNodes, ...avoided, ...head]),
       requiredNodes: spelled(tasks.flatMap((task) => task.requiredNodes)),
-      nodeGroups: settings.nodeGroups.map((group) => this.#nodes.findGroup(group) ?? group),
+      nodeGroups: settings.nodeGroups.map((group) => this.#nodes.groups.find(group)?.name ?? group),
       needsAccountSwitch: this.#users.needsAccountSwitch(owner),
       taskRunTime: taskRunTime > 0 ? taskRunTime : null,
     };

@@ -44,7 +44,7 @@ export class Removal {
     const busy = await journal.change(() => {
       const left = doomed.filter((node) => this.#nodes.find(node.name) === node);
       const stillUsed = left.find((node) => this.#usersOf(node).size > 0);
-      if (stillUsed) for (const node of left) this.#close(node, false);
+      if (stillUsed) for (const node of left) this.#nodes.update(node, { stopping: false });
       else this.#remove(left, by);
       return stillUsed;
     });
@@ -88,14 +88,9 @@ export class Removal {
     });
   }
 
-  #close(node: ClusterNode, closed: boolean): void {
-    node.stopping = closed;
-    this.#nodes.changed(node);
-  }
-
   /** For a node that cannot be asked, the administrator's word stands in for the ends of its tasks. */
   #vacate(node: ClusterNode, by: string | null): void {
-    this.#close(node, true);
+    this.#nodes.update(node, { stopping: true });
     const message = `Node ${node.name} was deleted${by === null ? '' : ` by ${by}`}.`;
     this.#services.journal.emit(node.link ? 'nodeEvicted' : 'nodeLost', { node, message });
   }

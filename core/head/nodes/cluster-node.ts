@@ -20,9 +20,9 @@ export interface Loan {
 
 /** What is stored of a node. */
 export interface NodeRecord {
-  readonly id: number;
-  readonly name: string;
-  readonly isHead: boolean;
+  id: number;
+  name: string;
+  isHead: boolean;
   state: NodeState;
   reachable: boolean;
   template: string;
@@ -43,33 +43,37 @@ export interface NodeRecord {
   failedPlan: StepsPlan | null;
 }
 
+/** What a node says of itself each time that it connects. */
+export type Introduction = Pick<NodeRecord, 'switchesAccounts' | 'version' | 'epoch'>;
+
+/** A node in memory. What is stored of it changes through `Nodes.update`. */
 export class ClusterNode implements NodeRecord {
   declare readonly id: number;
   declare readonly name: string;
   declare readonly isHead: boolean;
-  declare state: NodeState;
-  declare reachable: boolean;
-  declare template: string;
-  declare hardware: Hardware;
-  declare discoveryTime: number;
-  declare switchesAccounts: boolean;
-  declare version: string;
-  declare epoch: string;
-  declare problems: Record<string, Problem>;
-  declare addedGroups: string[];
-  declare variables: Variables;
-  declare work: Work | null;
-  declare failedPlan: StepsPlan | null;
+  declare readonly state: NodeState;
+  declare readonly reachable: boolean;
+  declare readonly template: string;
+  declare readonly hardware: Hardware;
+  declare readonly discoveryTime: number;
+  declare readonly switchesAccounts: boolean;
+  declare readonly version: string;
+  declare readonly epoch: string;
+  declare readonly problems: Record<string, Problem>;
+  declare readonly addedGroups: string[];
+  declare readonly variables: Variables;
+  declare readonly work: Work | null;
+  declare readonly failedPlan: StepsPlan | null;
 
   /** Set once the node's hello is taken in, so that no order can reach it before its discovery. */
   link: NodeLink | null = null;
   /** In place of `link` while the head's disk is full. It is told only what to stop. */
   standbyLink: NodeLink | null = null;
   metrics: Metrics | null = null;
-  managerStartTime: number = 0;
+  readonly managerStartTime: number = 0;
   coresInUse: number = 0;
   /** It takes no more work because the services are stopping. */
-  stopping: boolean = false;
+  readonly stopping: boolean = false;
   /** Kept by whoever lends the node. */
   loan: Loan | null = null;
   /** On a clock that is never set. A head that has just started has, for all it knows, just heard from every node. */
@@ -77,6 +81,18 @@ export class ClusterNode implements NodeRecord {
 
   constructor(record: NodeRecord) {
     Object.assign(this, record);
+  }
+
+  /** It is stored with the discovery that follows. */
+  connect(link: NodeLink, introduction: Introduction, managerStartTime: number = 0): void {
+    if (this.link !== link) this.link?.cut();
+    Object.assign(this, introduction, { link, managerStartTime });
+  }
+
+  disconnect(): void {
+    this.link?.cut();
+    this.link = null;
+    this.metrics = null;
   }
 
   heard(): void {

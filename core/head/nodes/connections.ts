@@ -1,14 +1,11 @@
-import { protocolVersion } from '../../contract/node-protocol.ts';
-import { reportFrame, type Report, type ReportOf } from '../../contract/node-reports.ts';
-import { version } from '../../host/installation.ts';
-import type { Hardware } from '../../model/node.ts';
-import { messageOf } from '../../model/refusal.ts';
+import type { ReportOf } from '../../contract/node-reports.ts';
+import { defaultNodeTemplate, type Metrics } from '../../model/node.ts';
 import type { Operations } from '../logs/operations.ts';
 import type { Services } from '../services.ts';
-import { Throttle } from '../users/throttle.ts';
 import type { LinkAddresses } from './addresses.ts';
 import type { ClusterNode } from './cluster-node.ts';
-import { discover } from './discovery.ts';
+import { Discovery } from './discovery.ts';
+import { Inbox } from './inbox.ts';
 import type { NodeLife } from './node-life.ts';
 import { NodeLink, type NodeSocket } from './node-link.ts';
 import type { Nodes } from './nodes.ts';
@@ -26,40 +23,22 @@ export interface Connection {
   closed(): void;
 }
 
-/** A smaller difference between clocks may be no more than the time that the hello took to arrive. */
-const leastSkewMs = 2000;
-/** A node looks at its hardware once a minute. */
-const leastHardwarePauseMs = 1000;
-
-export function versionMismatch(nodeVersion: string | undefined, cluster: string): string {
-  return `This node runs Drover ${nodeVersion}, which cannot work with ${version} on ${cluster}. Install the same version on both.`;
-}
-
-function putOnHeadClock(report: Report, skewMs: number): void {
-  if (report.type === 'started') report.time = Math.round(report.time - skewMs);
-  if (report.type === 'ended') {
-    report.startTime = Math.round(report.startTime - skewMs);
-    report.endTime = Math.max(Math.round(report.endTime - skewMs), report.startTime);
-  }
-}
-
 /** The head's end of the node protocol: hellos, heartbeats and silence. What concerns attempts becomes an event. */
 export class Connections {
   readonly #services: Services;
   readonly #nodes: Nodes;
   readonly #life: NodeLife;
-  readonly #operations: Operations;
+  readonly #discovery: Discovery;
   readonly #links = new Map<NodeLink, string>();
   readonly #withOrders = new Set<NodeLink>();
-  /** Keeps a node that dials again and again from flooding the operations log. */
-  readonly #discoveries = new Throttle(20);
+
   #hasNewMetrics = false;
 
   constructor(services: Services, nodes: Nodes, life: NodeLife, operations: Operations) {
     this.#services = services;
     this.#nodes = nodes;
     this.#life = life;
-    this.#operations = operations;
+    this.#discovery = new Discovery(nodes, operations);
     const { journal, changes } = services;
     journal.onCommitted(() => {
       for (const link of this.#withOrders) link.flush();
@@ -78,65 +57,28 @@ export class Connections {
   }
 
   accept(socket: NodeSocket, identity: NodeIdentity, addresses: LinkAddresses | null = null): Connection {
-    const { journal, clock, host, settings } = this.#services;
+    const { journal } = this.#services;
     const link = new NodeLink(socket, this.#withOrders, addresses);
+    const known = (): ClusterNode | undefined => this.#nodes.find(identity.name);
     const ifCurrent = (act: (node: ClusterNode) => void): void =>
       journal.post(() => {
-        const node = this.#nodes.find(identity.name);
+        const node = known();
         if (node?.link === link) act(node);
       });
-    /** From the head's steady time. A node whose own clock is stepped connects again. */
-    let skewMs = 0;
-    let hasSaidHello = false;
-    let hardwareAt = -Infinity;
-    this.#links.set(link, identity.name);
-
-    const take = (reports: Report[]): void => {
-      const node = this.#nodes.find(identity.name);
-      node?.heard();
-      const ofAttempts: Report[] = [];
-      for (const report of reports) {
-        if (report.type === 'hello') {
-          if (hasSaidHello) throw new Error('it has said hello before');
-          hasSaidHello = true;
-          const difference = report.clock - Date.now();
-          skewMs = clock.steppedMs + (identity.isHead || Math.abs(difference) < leastSkewMs ? 0 : difference);
-          // Not behind a commit, so that a head that can store nothing ends no lease.
-          link.sendAtOnce({ type: 'renew' });
-          if (journal.isDiskFull) this.#standBy(link, node);
-          journal.post(() => this.#links.has(link) && this.#welcome(link, identity, report));
-        } else if (report.type === 'heartbeat') {
-          link.sendAtOnce({ type: 'renew' });
-          if (node) node.metrics = report.metrics;
-          this.#hasNewMetrics = true;
-        } else if (report.type === 'hardware') {
-          if (performance.now() - hardwareAt < leastHardwarePauseMs)
-            throw new Error('it reports its hardware too often');
-          hardwareAt = performance.now();
-          ifCurrent((known) => this.#discover(known, report.hardware));
-        } else if (report.type === 'answer') link.questions.answered(report);
-        else if (report.type === 'logged') ifCurrent((known) => journal.emit('nodeLogged', { node: known }));
-        else ofAttempts.push(report);
-      }
-      if (ofAttempts.length === 0) return;
-      ifCurrent((known) => {
-        for (const report of ofAttempts) putOnHeadClock(report, skewMs - clock.steppedMs);
-        journal.emit('nodeReported', { node: known, reports: ofAttempts });
-      });
-    };
-
-    return {
-      received: (frame) => {
-        try {
-          const messages: unknown = JSON.parse(frame);
-          const hello = (messages as Partial<ReportOf<'hello'>>[])[0];
-          if (hello?.type !== 'hello' || hello.protocol === protocolVersion) take(reportFrame.parse(messages));
-          else link.refuse(versionMismatch(hello.version, settings.clusterName));
-        } catch (error) {
-          host.log.write('Warning', `Node ${identity.name} sent a message that is not valid: ${messageOf(error)}`);
-          link.cut();
-        }
+    const inbox = new Inbox(this.#services, identity, link, {
+      heard: () => known()?.heard(),
+      hello: (hello) => {
+        if (journal.isDiskFull) this.#standBy(link, known());
+        journal.post(() => this.#links.has(link) && this.#welcome(link, identity, hello));
       },
+      metrics: (metrics) => this.#measured(known(), metrics),
+      hardware: (hardware) => ifCurrent((node) => this.#discovery.record(node, hardware, journal.now)),
+      logged: () => ifCurrent((node) => journal.emit('nodeLogged', { node })),
+      attempts: (onHeadClock) => ifCurrent((node) => journal.emit('nodeReported', { node, reports: onHeadClock() })),
+    });
+    this.#links.set(link, identity.name);
+    return {
+      received: (frame) => inbox.receive(frame),
       closed: () => {
         this.#links.delete(link);
         ifCurrent((node) => this.#disconnect(node));
@@ -164,9 +106,7 @@ export class Connections {
   }
 
   #disconnect(node: ClusterNode): void {
-    node.link?.cut();
-    node.link = null;
-    node.metrics = null;
+    node.disconnect();
     this.#nodes.changed(node);
   }
 
@@ -180,10 +120,9 @@ export class Connections {
     link.flush();
   }
 
-  #discover(node: ClusterNode, hardware: Hardware): void {
-    const isLogged = this.#discoveries.waitMs(node.name, performance.now()) === 0;
-    if (isLogged) this.#discoveries.charge(node.name, performance.now());
-    discover(this.#nodes, isLogged ? this.#operations : null, node, hardware, this.#services.journal.now);
+  #measured(node: ClusterNode | undefined, metrics: Metrics): void {
+    if (node) node.metrics = metrics;
+    this.#hasNewMetrics = true;
   }
 
   #welcome(link: NodeLink, identity: NodeIdentity, hello: ReportOf<'hello'>): void {
@@ -191,16 +130,16 @@ export class Connections {
     const { hardware, switchesAccounts, epoch } = hello;
     const facts = { switchesAccounts, epoch, version: hello.version };
     const node =
-      this.#nodes.find(identity.name) ?? this.#nodes.add({ template: 'Default', ...identity, ...facts, hardware });
+      this.#nodes.find(identity.name) ??
+      this.#nodes.add({ template: defaultNodeTemplate, ...identity, ...facts, hardware });
     const forgetful = node.epoch !== epoch;
-    if (node.link !== link) node.link?.cut();
-    Object.assign(node, facts, { link });
+    node.connect(link, facts, hello.startTime);
     link.send({ type: 'welcome', heartbeatMs: this.#heartbeatMs() });
     // First, while nothing has been sent on this link that the node's list could not show.
     journal.emit('nodeConnected', { node, holding: new Set(hello.holding), forgetful });
-    this.#discover(node, hardware);
+    this.#discovery.record(node, hardware, journal.now);
     this.#nodes.setReachable(node, true);
     if (forgetful) this.#nodes.setProblem(node, 'start', null);
-    this.#life.welcome(node, hello.startTime);
+    this.#life.welcome(node);
   }
 }

@@ -88,8 +88,8 @@ export class Groups {
   /** False if that changes nothing. */
   setMember({ name }: NodeGroup, node: ClusterNode, isMember: boolean): boolean {
     if (node.addedGroups.includes(name) === isMember) return false;
-    node.addedGroups = isMember ? [...node.addedGroups, name] : node.addedGroups.filter((other) => other !== name);
-    this.#nodes.changed(node);
+    const others = node.addedGroups.filter((other) => other !== name);
+    this.#nodes.update(node, { addedGroups: isMember ? [...others, name] : others });
     return true;
   }
 
@@ -125,8 +125,8 @@ export class Groups {
   #replaceInNodes(name: string, replacement: string[]): void {
     for (const node of this.#nodes.all()) {
       if (!node.addedGroups.includes(name)) continue;
-      node.addedGroups = node.addedGroups.flatMap((group) => (group === name ? replacement : group));
-      this.#nodes.changed(node);
+      const addedGroups = node.addedGroups.flatMap((group) => (group === name ? replacement : group));
+      this.#nodes.update(node, { addedGroups });
     }
   }
 }

@@ -13,7 +13,7 @@ export function nodeHandlers(
 ): Handlers<typeof nodeMethods> {
   return {
     'nodes.list': ({ group, ...query }) => {
-      const wanted = group === undefined ? undefined : nodes.groupNamed(group);
+      const wanted = group === undefined ? undefined : nodes.groups.get(group).name;
       return listNodes(
         store.reader,
         nodes.all().filter(({ groups }) => wanted === undefined || groups.includes(wanted)),

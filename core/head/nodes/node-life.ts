@@ -43,8 +43,7 @@ export class NodeLife {
   }
 
   /** Call when a node has connected and its hardware is discovered. */
-  welcome(node: ClusterNode, managerStartTime: number = 0): void {
-    node.managerStartTime = managerStartTime;
+  welcome(node: ClusterNode): void {
     this.#goOn(node);
     this.#journal.emit('nodeWelcomed', { node });
   }
@@ -62,9 +61,8 @@ export class NodeLife {
   begin(node: ClusterNode, name: string, plan: Plan, { by, force = false }: Request): number {
     const provisions = plan.kind === 'provision';
     const operationId = this.#operations.begin({ name, node: node.name, operator: by, provisions });
-    node.work = { ...plan, operationId };
+    this.#nodes.update(node, { work: { ...plan, operationId } });
     if (node.state === 'Online') this.#nodes.move(node, 'drain');
-    else this.#nodes.changed(node);
     this.#drain(node, operationId, { by, force });
     return operationId;
   }
@@ -87,7 +85,7 @@ export class NodeLife {
   /** An administrator who does this overrules whatever set the node aside. */
   bringOnline(names: string[], by: string): void {
     for (const node of this.inStates(names, ['Offline'], 'brought online')) {
-      node.failedPlan = null;
+      this.#nodes.update(node, { failedPlan: null });
       for (const kind of ['start', 'provisioning', 'restart']) this.#nodes.setProblem(node, kind, null);
       this.#nodes.move(node, 'online');
       this.#operations.record({ name: `Bringing node ${node.name} online`, node: node.name, operator: by });
@@ -149,10 +147,9 @@ export class NodeLife {
   #end(node: ClusterNode, state: 'Committed' | 'FailedToExecute', thenOnline: boolean): void {
     const { work } = node;
     if (!work) return;
-    node.work = null;
+    this.#nodes.update(node, { work: null });
     if (node.state === 'Provisioning') this.#nodes.move(node, 'provisioned');
     else if (node.state === 'Starting') this.#nodes.move(node, 'restarted');
-    else this.#nodes.changed(node);
     if (thenOnline) this.#nodes.move(node, 'online');
     if (work.kind !== 'drain') {
       const complete = work.kind === 'provision' && state === 'Committed';

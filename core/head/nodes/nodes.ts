@@ -3,9 +3,11 @@ import { Refusal } from '../../model/refusal.ts';
 import { coresOf } from '../jobs/holding.ts';
 import type { Services } from '../services.ts';
 import { counter } from '../store/counter.ts';
-import { ClusterNode, type NodeRecord, type Problem } from './cluster-node.ts';
+import { ClusterNode, type Introduction, type NodeRecord, type Problem } from './cluster-node.ts';
 import { Groups } from './groups.ts';
 import { NodeTable } from './node-table.ts';
+
+type NodeChanges = Partial<Omit<NodeRecord, 'id' | 'name' | 'isHead'> & { stopping: boolean }>;
 
 /** The cluster's nodes. Every change of one goes through here, to be stored and told. */
 export class Nodes {
@@ -51,18 +53,7 @@ export class Nodes {
     return [...new Set(names.map((name) => this.get(name)))];
   }
 
-  /** The group's name as it is spelled. */
-  findGroup(name: string): string | undefined {
-    return this.groups.find(name)?.name;
-  }
-
-  groupNamed(name: string, field?: string): string {
-    return this.groups.get(name, field).name;
-  }
-
-  add(
-    facts: Pick<NodeRecord, 'name' | 'isHead' | 'template' | 'hardware' | 'switchesAccounts' | 'version' | 'epoch'>,
-  ): ClusterNode {
+  add(facts: Introduction & Pick<NodeRecord, 'name' | 'isHead' | 'template' | 'hardware'>): ClusterNode {
     const { journal } = this.#services;
     const node = new ClusterNode({
       ...facts,
@@ -83,8 +74,7 @@ export class Nodes {
   }
 
   remove(node: ClusterNode): void {
-    node.link?.cut();
-    node.link = null;
+    node.disconnect();
     this.#byName.delete(nameKey(node.name));
     this.#table.delete(node);
     this.#services.changes.announce('nodes', 'groups', 'cluster', 'jobs');
@@ -95,15 +85,13 @@ export class Nodes {
     const from = node.state;
     const to = nextNodeState(from, step);
     if (to === null) throw new Error(`Node ${node.name} cannot take the step ${step} while ${from}.`);
-    node.state = to;
-    this.changed(node);
+    this.update(node, { state: to });
     this.#services.journal.emit('nodeStateChanged', { node, from });
   }
 
   setReachable(node: ClusterNode, reachable: boolean): void {
     if (node.reachable === reachable) return;
-    node.reachable = reachable;
-    this.changed(node);
+    this.update(node, { reachable });
     this.#services.journal.emit('nodeReachabilityChanged', { node });
   }
 
@@ -111,12 +99,15 @@ export class Nodes {
   setProblem(node: ClusterNode, kind: string, problem: Problem | null): void {
     const { [kind]: known, ...others } = node.problems;
     if (known?.message === problem?.message) return;
-    node.problems = problem ? { ...others, [kind]: problem } : others;
-    this.changed(node);
+    this.update(node, { problems: problem ? { ...others, [kind]: problem } : others });
     if (problem) this.#services.journal.emit('nodeProblemFound', { node, problem });
   }
 
-  /** Call after setting any of its fields. */
+  update(node: ClusterNode, changes: NodeChanges): void {
+    this.changed(Object.assign(node, changes));
+  }
+
+  /** Stores it and tells of it. Call this after a change of its connection, its loan or the progress of its work. */
   changed(node: ClusterNode): void {
     // Work that was under way when the node was deleted must not bring it back.
     if (this.find(node.name) !== node) return;

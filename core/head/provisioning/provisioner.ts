@@ -42,7 +42,7 @@ export class Provisioner {
 
   /** These three return the id of the operation. */
   assign(node: ClusterNode, template: NodeTemplate, request: Request): number {
-    node.template = template.name;
+    this.#parts.nodes.update(node, { template: template.name });
     return this.#begin(node, this.#plan('provision', template, template.bringOnline), request);
   }
 
@@ -67,7 +67,7 @@ export class Provisioner {
   }
 
   #begin(node: ClusterNode, plan: StepsPlan, request: Request): number {
-    node.failedPlan = null;
+    this.#parts.nodes.update(node, { failedPlan: null });
     this.#parts.nodes.setProblem(node, 'provisioning', null);
     const name =
       plan.kind === 'provision'
@@ -92,7 +92,7 @@ export class Provisioner {
     if (!node.link) return;
     const note = (message: string): void => operations.note(work.operationId, message);
     if (work.kind === 'provision' && work.done === 0 && work.starts === 0) {
-      node.variables = {};
+      nodes.update(node, { variables: {} });
       note(`The node manager, version ${node.version}, has connected.`);
       note(describeHardware(node.hardware));
     }
@@ -130,7 +130,7 @@ export class Provisioner {
     const step = work.steps[work.done];
     const place = step ? ` at step ${work.done + 1} (${describeStep(step)})` : '';
     const failure = `${work.kind === 'provision' ? 'Provisioning' : 'Maintenance'} failed${place}. ${cause}`;
-    node.failedPlan = work;
+    this.#parts.nodes.update(node, { failedPlan: work });
     this.#parts.life.fail(node, failure);
     const message = `${failure} Mend that, then run "drover node retry ${node.name}".`;
     this.#parts.nodes.setProblem(node, 'provisioning', { health: 'Error', message });

@@ -58,7 +58,7 @@ export class Steps {
           .then(() => '', messageOf)
           .then((failure) => journal.post(() => done({ failure: failure.replace(/[^.]$/, '$&.') })));
       case 'variables':
-        node.variables = mergeVariables(node.variables, step.variables);
+        this.#nodes.update(node, { variables: mergeVariables(node.variables, step.variables) });
         return done({ failure: '' });
       case 'groups':
         return done({ failure: this.#join(node, step.groups) });

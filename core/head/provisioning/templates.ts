@@ -58,11 +58,8 @@ export class NodeTemplates {
     for (const group of groupsOf(template)) if (this.#nodes.groups.find(group)) this.#nodes.groups.editable(group);
     if (former && former.name !== template.name) {
       this.#forget(former, 'renamed');
-      for (const node of this.#nodes.all()) {
-        if (node.template !== former.name) continue;
-        node.template = template.name;
-        this.#nodes.changed(node);
-      }
+      for (const node of this.#nodes.all())
+        if (node.template === former.name) this.#nodes.update(node, { template: template.name });
     }
     this.#put(template);
   }
