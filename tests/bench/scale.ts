@@ -82,9 +82,11 @@ export function footprint(): Promise<Finding[]> {
       atMost('Node manager with its runner, idle', residentMb(node), 'MB', 150),
       atMost('All three, idle', (100 * (cpuMs([...head, ...node]) - cpuBefore)) / idleMs, '% of a core', 1),
     ];
+    await sweepMs(cluster, '/bin/true', 20_000);
+    const afterSweep = atMost('Node manager with its runner, after a sweep of 20,000', residentMb(node), 'MB', 150);
     await cluster.api('nodes.takeOffline', { names: ['HEAD'] });
     await queueJobs(cluster, 100_000);
-    return [...idle, atMost('Head with 100,000 jobs queued', residentMb(head), 'MB', 400)];
+    return [...idle, afterSweep, atMost('Head with 100,000 jobs queued', residentMb(head), 'MB', 400)];
   });
 }
 
