@@ -35,6 +35,19 @@ describe('a command', () => {
     expect(await head.output(head.run('uname', { environment: { PATH: 'tools:/usr/bin' } }))).toBe('mine\n');
   });
 
+  test('is found where the task before has just installed it', async () => {
+    const environment = { PATH: 'fresh:/usr/bin:/bin' };
+    expect(await head.output(head.run('uname', { environment }))).toBe('Linux\n');
+    mkdirSync(file('fresh'));
+    writeFileSync(file('fresh/uname'), '#!/bin/sh\necho new', { mode: 0o755 });
+    expect(await head.output(head.run('uname', { environment }))).toBe('new\n');
+  });
+
+  test('is not taken for a folder of its name on the PATH', async () => {
+    mkdirSync(file('folders/uname'), { recursive: true });
+    expect(await head.output(head.run('uname', { environment: { PATH: 'folders:/usr/bin:/bin' } }))).toBe('Linux\n');
+  });
+
   test('inherits no variable, descriptor or ignored signal', async () => {
     expect(await head.output(head.run('env'))).not.toMatch(/SECRET|UV_|NODE_CHANNEL/);
     expect(await head.output(head.run('ls /proc/self/fd'))).toBe('0\n1\n2\n3\n');

@@ -63,7 +63,7 @@ const runner = new Runner(outbox, (launch) => {
   const account = platform.become(accountName, launch.logon);
   nodeVariables[taskSocketVariable] ??= account.act?.(listenToTasks) ?? listenToTasks();
   const variables = { ...account.variables, ...ownerVariables };
-  return new LaunchPlan(launch, { ...account, variables }, nodeVariables, platform.newStarter());
+  return new LaunchPlan(launch, { ...account, variables }, nodeVariables, platform.starter);
 });
 
 function saveAndExit(): void {

@@ -6,8 +6,6 @@ import type { Environment } from './environment.ts';
 
 /** What a task leaves behind has this long to finish, as the `tee` in `work > >(tee log)` needs to. */
 export const lingerMs = 1000;
-/** For so long a folder that has answered is trusted not to hang, and a program to be where it was found. */
-export const trustMs = 1000;
 
 export interface Account {
   home: string;
@@ -47,7 +45,6 @@ export interface Tree {
   stop(graceMs: number): boolean;
 }
 
-/** Starts the commands of one launch. */
 export interface Starter {
   /** Whether `start` can be called with no `prepare`. */
   isPrepared(command: Command): boolean;
@@ -65,8 +62,8 @@ export interface AccountSocket {
 export interface Platform {
   /** Takes on the account's rights for good, unless it has them. Null is whoever started the node. */
   become(account: string | null, logon: Launch['logon']): Account;
-  newStarter(): Starter;
   accountSocket(): AccountSocket;
+  starter: Starter;
   /** Does not wait for threads that hang on a file. */
   exit(code: number): never;
 }

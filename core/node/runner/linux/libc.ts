@@ -23,6 +23,7 @@ export const libc = {
   setDefaultSignals: call<[Memory, Memory]>('int posix_spawnattr_setsigdefault(void *attributes, void *signals)'),
   wait4: call<[number, Int32Array, number, Memory]>('int wait4(int pid, void *status, int options, void *usage)'),
   waitid: call<[number, number, Memory, number]>('int waitid(int kind, int id, void *info, int options)'),
+  access: call<[string, number]>('int access(const char *file, int mode)'),
   pipe2: call<[Int32Array, number]>('int pipe2(void *ends, int flags)'),
   fcntl: call<[number, number, number]>('int fcntl(int descriptor, int command, long value)'),
   read: call<[number, Memory, number]>('long read(int descriptor, void *bytes, size_t length)'),

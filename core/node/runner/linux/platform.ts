@@ -6,12 +6,11 @@ import { LinuxStarter } from './starter.ts';
 import { Trees } from './trees.ts';
 
 export function linuxPlatform(runnerId: number): Platform {
-  const trees = new Trees(runnerId);
   let account: Account | undefined;
   return {
     become: (name) => (account ??= become(name)),
-    newStarter: () => new LinuxStarter(trees),
     accountSocket,
+    starter: new LinuxStarter(new Trees(runnerId)),
     exit: libc.exit,
   };
 }

@@ -8,13 +8,12 @@ import { Trees } from './trees.ts';
 const thisProcess = -1;
 
 export function windowsPlatform(): Platform {
-  const trees = new Trees();
   const identity = new Identity();
   return {
     become: (account, logon) => identity.become(account, logon),
-    newStarter: () => new WindowsStarter(trees, identity),
     // Only its creator, administrators and the system can write to a pipe.
     accountSocket: () => ({ address: `\\\\.\\pipe\\drover-tasks-${randomUUID()}`, admits: () => true }),
+    starter: new WindowsStarter(new Trees(), identity),
     exit(code) {
       identity.leave();
       terminateProcess(thisProcess, code);

@@ -2,7 +2,8 @@ import { openSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import os from 'node:os';
 import { closeHandle } from '../../../host/windows/library.ts';
-import { trustMs, type Command, type Starter, type Streams, type Tree, type TreeObserver } from '../platform.ts';
+import type { Command, Starter, Streams, Tree, TreeObserver } from '../platform.ts';
+import { ResponsivePlaces } from '../responsive-places.ts';
 import { cannot, PlaceFault, TaskFault } from '../unstartable.ts';
 import type { Identity } from './identity.ts';
 import { OutputPipe } from './output-pipe.ts';
@@ -29,7 +30,7 @@ function checkFitForCmd({ line, folder }: Command): void {
 export class WindowsStarter implements Starter {
   readonly #trees: Trees;
   readonly #identity: Identity;
-  #answered = { folder: '', time: -Infinity };
+  readonly #responsive = new ResponsivePlaces();
 
   constructor(trees: Trees, identity: Identity) {
     this.#trees = trees;
@@ -37,7 +38,7 @@ export class WindowsStarter implements Starter {
   }
 
   isPrepared({ folder }: Command): boolean {
-    return folder === this.#answered.folder && performance.now() - this.#answered.time < trustMs;
+    return this.#responsive.has(folder);
   }
 
   async prepare({ folder }: Command): Promise<void> {
@@ -47,7 +48,7 @@ export class WindowsStarter implements Starter {
     } catch (error) {
       throw cannot(`use the working folder ${folder}`, error, PlaceFault);
     }
-    this.#answered = { folder, time: performance.now() };
+    this.#responsive.add(folder);
   }
 
   start(command: Command, { stdin, stdout, stderr }: Streams, observer: TreeObserver): Tree {
