@@ -1,5 +1,6 @@
 /** What the head may ask a node manager. Nothing here is stored or sent again: a question dies with its connection. */
 import { z } from 'zod';
+import { limits } from '../model/limits.ts';
 import { logLevels, type FileLogName, type LogSettings } from '../model/log-entry.ts';
 import type { LogWindow } from './api/logs.ts';
 
@@ -12,16 +13,18 @@ export type Question =
   | { type: 'writeFile'; path: string; name: string; mode: number; offset: number; base64: string; last: boolean };
 
 export const answerSchemas = {
-  readLog: z.array(
-    z.object({
-      id: z.number(),
-      time: z.int().min(0).max(8.64e15),
-      level: z.enum(logLevels),
-      source: z.string().max(64),
-      message: z.string(),
-    }),
-  ),
-  logSettings: z.object({ traceLevel: z.int(), folder: z.string() }),
+  readLog: z
+    .array(
+      z.object({
+        id: z.number(),
+        time: z.int().min(0).max(8.64e15),
+        level: z.enum(logLevels),
+        source: z.string().max(64),
+        message: z.string().max(limits.logMessageLength),
+      }),
+    )
+    .max(limits.logEntriesPerRead),
+  logSettings: z.object({ traceLevel: z.int(), folder: z.string().max(limits.pathLength) }),
   writeFile: z.null(),
 };
 

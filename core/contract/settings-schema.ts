@@ -11,6 +11,7 @@ import {
   type ValuesOf,
 } from '../model/property.ts';
 import { sweepLength } from '../model/sweep.ts';
+import { excessOf } from '../model/variables.ts';
 import { counted } from '../model/wording.ts';
 
 function between(min: number, max: number): z.ZodInt {
@@ -44,7 +45,10 @@ export const variablesSchema = z
   .record(textUpTo(256).regex(/^[^=]+$/), textUpTo(limits.variableLength), {
     error: (issue) => (issue.code === 'invalid_key' ? 'has a name that is empty, too long or holds "="' : undefined),
   })
-  .refine(...fewNames);
+  .superRefine((variables, context) => {
+    const excess = excessOf(variables);
+    if (excess) context.addIssue(excess);
+  });
 
 function schemaOf(kind: Kind): z.ZodType {
   switch (kind.type) {

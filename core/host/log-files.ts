@@ -1,6 +1,7 @@
 import { open, readdir } from 'node:fs/promises';
 import path from 'node:path';
 import type { LogWindow } from '../contract/api/logs.ts';
+import { limits } from '../model/limits.ts';
 import {
   fileLogSources,
   firstIdOf,
@@ -19,7 +20,6 @@ import { setupLogFolder } from './setup-log.ts';
 export type FileEntry = Omit<LogEntry, 'jobId' | 'node'>;
 type Line = Pick<LogEntry, 'time' | 'level' | 'message'>;
 
-const longestMessage = 4000;
 /** A longer piece would keep the service from its other work. */
 const pieceBytes = 128 * 1024;
 const linePattern = /^(\d{4}-\d\d-\d\dT[\d:.]+Z) (Error|Warning|Information|Trace) (.*)$/s;
@@ -50,7 +50,7 @@ function* newestFirst(bytes: Buffer, time: number): Generator<Line> {
     const text = bytes.toString('utf8', start + 1, end).replaceAll('\n\t', '\n');
     const [, stamp = '', level = 'Information', message = text] = linePattern.exec(text) ?? [];
     time = Date.parse(stamp) || time;
-    if (text !== '') yield { time, level: level as LogLevel, message: message.slice(0, longestMessage) };
+    if (text !== '') yield { time, level: level as LogLevel, message: message.slice(0, limits.logMessageLength) };
   }
 }
 

@@ -1,6 +1,7 @@
 /** Input past one of these is refused at once. docs/reliability.md lists them for users. */
 export const limits = {
   requestBytes: 64 * 1024 * 1024,
+  requestValues: 5_000_000,
   tasksPerJob: 200_000,
   subtasksPerTask: 1_000_000,
   commandLineLength: 32_000,
@@ -9,6 +10,7 @@ export const limits = {
   namesPerList: 10_000,
   variablesPerSet: 1000,
   variableLength: 32_000,
+  variableSetLength: 1_000_000,
   stopMessageLength: 128,
   policyNameLength: 50,
   unitsPerJob: 1_000_000,
@@ -21,6 +23,8 @@ export const limits = {
   stepsPerTemplate: 100,
   traceLogsPerAttempt: 100,
   nodesPerHistory: 100,
+  logEntriesPerRead: 10_000,
+  logMessageLength: 4000,
   rowsPerPage: 100_000,
   outputReadBytes: 1024 * 1024,
   outputsPerRead: 500,
@@ -30,6 +34,7 @@ export const limits = {
   sqlResultBytes: 32 * 1024 * 1024,
   sqlSeconds: 600,
   stdinBytes: 64 * 1024,
+  pemBytes: 1024 * 1024,
   restBytes: 1024 * 1024,
   restRowsPerRead: 10_000,
   soapBytes: 1024 * 1024,

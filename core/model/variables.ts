@@ -1,4 +1,17 @@
+import { limits } from './limits.ts';
 import type { Variables } from './property.ts';
+import { Refusal } from './refusal.ts';
+import { counted } from './wording.ts';
+
+/** The limit that the set passes, in words that follow its name; else null. */
+export function excessOf(variables: Variables): string | null {
+  const pairs = Object.entries(variables);
+  if (pairs.length > limits.variablesPerSet) return `must have at most ${counted(limits.variablesPerSet, 'name')}`;
+  const length = pairs.reduce((sum, [name, value]) => sum + name.length + value.length, 0);
+  return length > limits.variableSetLength
+    ? `must have at most ${counted(limits.variableSetLength, 'character')} in all`
+    : null;
+}
 
 /** Later sets override earlier ones, and an empty value unsets its name. */
 export function mergeVariables(...sets: (Variables | undefined)[]): Variables {
@@ -9,6 +22,15 @@ export function mergeVariables(...sets: (Variables | undefined)[]): Variables {
     merged.set(name, value);
   }
   return Object.fromEntries([...merged].filter(([, value]) => value !== ''));
+}
+
+/** Refuses changes that are within the limits by themselves, but not with what is already set. */
+export function changeVariables(before: Variables | undefined, changes: Variables): Variables {
+  const merged = mergeVariables(before, changes);
+  const excess = excessOf(merged);
+  if (excess)
+    throw new Refusal('invalid', `With those already set, the set ${excess}. Unset some with an empty value.`);
+  return merged;
 }
 
 /** As Windows merges them: names that differ only in case are one, with the first spelling and the last value. */
@@ -26,7 +48,7 @@ export function withChanges<Given extends { environment?: Variables; customPrope
 ): Given {
   const given = { ...before, ...changes };
   for (const name of ['environment', 'customProperties'] as const) {
-    if (changes[name]) given[name] = mergeVariables(before[name], changes[name]);
+    if (changes[name]) given[name] = changeVariables(before[name], changes[name]);
   }
   return given;
 }

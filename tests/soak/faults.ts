@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as fc from 'fast-check';
 import { servicePid } from '../../core/host/services.ts';
 import { messageOf } from '../../core/model/refusal.ts';
-import { bulkyVariables } from '../support/small-disk.ts';
+import { bulkyTasks } from '../support/small-disk.ts';
 import { runnersOf } from '../support/runners.ts';
 import { frailName, headName, lapseMs, type Machine, type Site } from './site.ts';
 
@@ -34,7 +34,7 @@ function killing(service: 'head' | 'manager'): FaultKind['inflict'] {
 
 /** A job that is acknowledged all the same is the head's to keep, and never submitted. */
 async function expectRefusal(site: Site): Promise<void> {
-  const job = { settings: { name: 'bulk', environment: bulkyVariables } };
+  const job = { settings: { name: 'bulk' }, tasks: bulkyTasks };
   const refusal = await site.head.services.api('jobs.create', job).then(() => null, messageOf);
   if (refusal !== null && !/disk is full|drover start|token|log ?in/i.test(refusal))
     site.broken.push(`A full disk was refused in unclear words: ${refusal}`);

@@ -35,6 +35,4 @@ export function aSmallDisk(cluster: TestCluster, megabytes: number): SmallDisk |
 }
 
 /** A database can still write into what its log has already taken of a full disk. A job with these outgrows that. */
-export const bulkyVariables: Record<string, string> = Object.fromEntries(
-  Array.from({ length: 200 }, (_, index) => [`BULK${index}`, 'x'.repeat(30_000)]),
-);
+export const bulkyTasks = Array.from({ length: 200 }, () => ({ commandLine: `: ${'x'.repeat(30_000)}` }));

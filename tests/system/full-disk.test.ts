@@ -7,7 +7,7 @@ import { aCluster, aStoppedCluster } from '../support/fixtures.ts';
 import { aNode, anInvitation } from '../support/nodes.ts';
 import { skipFor } from '../support/programs.ts';
 import { runnersOf } from '../support/runners.ts';
-import { aSmallDisk, bulkyVariables } from '../support/small-disk.ts';
+import { aSmallDisk, bulkyTasks } from '../support/small-disk.ts';
 import { gate, linesOf, openGate, taskStates } from '../support/tasks.ts';
 
 function onASmallDisk(context) {
@@ -20,7 +20,7 @@ async function aSmallHead(context) {
   const cluster = await machine.start({ name: 'HEAD', cores: 1 });
   const fill = async () => {
     disk.fill();
-    const submitted = cluster.submit([{ commandLine: 'true' }], { environment: bulkyVariables });
+    const submitted = cluster.submit(bulkyTasks);
     await expect(submitted).rejects.toThrow("The head node's disk is full, so it takes no new work");
   };
   return { cluster, disk, fill };

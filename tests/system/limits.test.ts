@@ -5,7 +5,7 @@ import { nodePath } from '../../core/contract/node-protocol.ts';
 import { readCard } from '../../core/host/service-card.ts';
 import { limits } from '../../core/model/limits.ts';
 import { aCluster } from '../support/fixtures.ts';
-import { upTo } from '../support/tasks.ts';
+import { untilJob, upTo } from '../support/tasks.ts';
 
 const many = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 const names = (count, value) => Object.fromEntries(many(count, (index) => [`N${index}`, value]));
@@ -31,17 +31,48 @@ test('a job just within a limit is taken, and one just past it is refused with t
   expect((await cluster.api('jobs.list', {})).total).toBe(Object.keys(jobs).length);
 });
 
+test('a set of variables cannot be built up past its limits', async () => {
+  const cluster = await aCluster();
+  const full = names(limits.variablesPerSet, 'x');
+  const { jobId } = await cluster.api('jobs.create', { settings: { environment: full } });
+  await cluster.api('cluster.setEnvironment', full);
+  const changes = [
+    (environment) => cluster.api('jobs.modify', { jobId, settings: { environment } }),
+    (environment) => cluster.api('cluster.setEnvironment', environment),
+  ];
+  for (const change of changes) {
+    await expect(change({ MORE: 'x' })).rejects.toThrow('at most 1,000 names');
+    await change({ MORE: 'x', N0: '' });
+    await expect(change(names(40, 'x'.repeat(30_000)))).rejects.toThrow('at most 1,000,000 characters');
+  }
+});
+
+test('a wide job with the largest variables reaches its node', async () => {
+  const cluster = await aCluster({ cores: 128 });
+  const environment = names(32, 'x'.repeat(30_000));
+  const jobId = await cluster.submit(
+    many(128, () => ({ commandLine: 'true' })),
+    { environment },
+  );
+  await untilJob(cluster, jobId, { state: 'Finished' });
+});
+
 test('endless files and input, and oversized requests and frames, are refused and harm nothing', async () => {
   const cluster = await aCluster();
   const refusals = {
     'job submit /jobfile:/dev/zero': 'over the limit of 64 MB',
     'yes | drover user add user1 --role User --run-as nobody --password-stdin': 'over the limit of 64 KB',
+    'yes | drover --words-from-stdin': 'at most 64 MB',
+    'drover start --listen 127.0.0.1:0 --certificate /dev/zero --key /dev/zero': 'at most 1 MB',
   };
   for (const [command, words] of Object.entries(refusals))
     expect((await cluster.shell(command)).stderr).toContain(words);
 
   const settings = { name: 'x'.repeat(limits.requestBytes) };
   await expect(cluster.api('jobs.create', { settings })).rejects.toThrow('larger than 64 MB');
+
+  const tasks = Array(limits.requestValues).fill({});
+  await expect(cluster.api('jobs.create', { tasks })).rejects.toThrow('more than 5,000,000 values');
 
   const headers = { authorization: `Bearer ${readCard(cluster.folder, 'head').token}` };
   const node = new WebSocket(`ws+unix:${cluster.folder.file('head.sock')}:${nodePath}`, { headers });

@@ -3,6 +3,7 @@ import { splitWindowsLine } from '../../formats/windows-words.ts';
 import { DataFolder } from '../../host/data-folder.ts';
 import { localApi } from '../../host/local-api.ts';
 import { takeLaunched } from '../../host/windows/launcher.ts';
+import { limits } from '../../model/limits.ts';
 import { OutputClosed, type Context } from '../context.ts';
 import { run } from '../run.ts';
 
@@ -20,9 +21,10 @@ function write(output: string | Uint8Array): Promise<void> {
 /** A caller whose shell would rewrite its words, as Windows PowerShell does, sends them as a JSON array. */
 async function wordsFromStdin(): Promise<string[]> {
   const { json } = await import('node:stream/consumers');
+  process.stdin.on('data', () => process.stdin.bytesRead > limits.requestBytes && process.stdin.destroy());
   const sent = await json(process.stdin).catch(() => null);
   if (Array.isArray(sent) && sent.every((word) => typeof word === 'string')) return sent;
-  process.stderr.write('drover: --words-from-stdin reads a JSON array of strings.\n');
+  process.stderr.write('drover: --words-from-stdin reads a JSON array of strings, of at most 64 MB.\n');
   return process.exit(1);
 }
 

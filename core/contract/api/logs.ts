@@ -44,7 +44,7 @@ const logWindow = z.object({
   /** This level and the graver ones. */
   level: z.enum(logLevels).default('Trace'),
   search: z.string().max(1024).default(''),
-  limit: z.int().min(1).max(10_000).default(1000),
+  limit: z.int().min(1).max(limits.logEntriesPerRead).default(1000),
 });
 export type LogWindow = z.output<typeof logWindow>;
 

@@ -1,7 +1,7 @@
 import type { Database, Statement } from 'better-sqlite3';
 import { parameterDefaults, type ClusterParameters } from '../../model/cluster-parameters.ts';
 import type { Variables } from '../../model/property.ts';
-import { mergeVariables } from '../../model/variables.ts';
+import { changeVariables } from '../../model/variables.ts';
 import type { Journal } from '../services.ts';
 
 /** The cluster's parameters, and the variables that it gives every task. */
@@ -39,7 +39,7 @@ export class ClusterSettings {
   }
 
   setEnvironment(changed: Variables, by: string): void {
-    this.environment = mergeVariables(this.environment, changed);
+    this.environment = changeVariables(this.environment, changed);
     this.#save.run('environment', JSON.stringify(this.environment));
     this.#journal.emit('environmentChanged', { names: Object.keys(changed), by });
   }

@@ -43,7 +43,7 @@ export function gatherServiceEvents({ host, store, journal }: Services, nodes: N
     try {
       const window = { after: select.get(node.id) ?? 0, level: 'Warning', search: '', limit: entriesPerLook } as const;
       const entries = await readNodeFiles(host, node, serviceLogNames, window);
-      if (entries.length > 0) await journal.change(() => copy(node, entries));
+      if (entries.length > 0) await journal.change(() => copy(node, entries.slice(0, entriesPerLook)));
     } catch {
       // The node is looked at again when it next connects. Logging this would only cause another look.
     }

@@ -1,5 +1,6 @@
 import { protocolVersion } from '../../contract/node-protocol.ts';
 import { reportFrame, type Report, type ReportOf } from '../../contract/node-reports.ts';
+import { checkJsonSize } from '../../formats/json-size.ts';
 import { version } from '../../host/installation.ts';
 import type { Hardware, Metrics } from '../../model/node.ts';
 import { messageOf } from '../../model/refusal.ts';
@@ -54,12 +55,14 @@ export class Inbox {
   receive(frame: string): void {
     const { host, settings } = this.#services;
     try {
+      checkJsonSize(frame);
       const messages: unknown = JSON.parse(frame);
       const hello = (messages as Partial<ReportOf<'hello'>>[])[0];
       if (hello?.type !== 'hello' || hello.protocol === protocolVersion) this.#take(reportFrame.parse(messages));
       else this.#link.refuse(versionMismatch(hello.version, settings.clusterName));
     } catch (error) {
-      host.log.write('Warning', `Node ${this.#sender.name} sent a message that is not valid: ${messageOf(error)}`);
+      const fault = messageOf(error).slice(0, 1000);
+      host.log.write('Warning', `Node ${this.#sender.name} sent a message that is not valid: ${fault}`);
       this.#link.cut();
     }
   }

@@ -9,6 +9,9 @@ export interface NodeSocket {
   terminate(): void;
 }
 
+/** Each task's order carries its job's variables, so those of one commit can be far more than a node reads at once. */
+const fullFrameLength = 4_000_000;
+
 /** One connection of a node. Orders wait here until the transaction that gave them is durable. */
 export class NodeLink {
   readonly questions: Questions = new Questions((order) => this.sendAtOnce(order));
@@ -60,7 +63,15 @@ export class NodeLink {
   }
 
   flush(): void {
-    this.#socket.send(JSON.stringify(this.#orders));
+    let frame = '';
+    for (const order of this.#orders) {
+      if (frame.length > fullFrameLength) {
+        this.#socket.send(`[${frame}]`);
+        frame = '';
+      }
+      frame += (frame && ',') + JSON.stringify(order);
+    }
+    this.#socket.send(`[${frame}]`);
     this.#orders = [];
   }
 

@@ -7,6 +7,7 @@ import Fastify, {
 import { z } from 'zod';
 import { originHeader, type TaskOrigin } from '../../contract/task-calls.ts';
 import { apiPath, refusalReply, type Reply } from '../../contract/transport.ts';
+import { checkJsonSize } from '../../formats/json-size.ts';
 import { DiskFull, isDiskFull } from '../../host/full-disk.ts';
 import { tooLarge } from '../../host/http-call.ts';
 import type { ServiceLog } from '../../host/service-log.ts';
@@ -75,6 +76,15 @@ export function apiServer(
     return node ? head.cluster.taskAccess.callerFor(node.name, originIn(String(origin))) : stranger;
   };
 
+  const parseJson = server.getDefaultJsonParser('error', 'error');
+  server.addContentTypeParser('application/json', { parseAs: 'string' }, (request, body: string, done) => {
+    try {
+      checkJsonSize(body);
+      void parseJson(request, body, done);
+    } catch (error) {
+      done(error as Error);
+    }
+  });
   server.setErrorHandler((error: FastifyError, _, reply) => {
     const refusal = asRefusal(error, log);
     return reply.status(statusOf[refusal.code]).send(refusalReply(refusal));

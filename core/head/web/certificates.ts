@@ -1,11 +1,12 @@
 import { KeyObject, webcrypto, X509Certificate } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, statSync } from 'node:fs';
 import { isIP } from 'node:net';
 import { createSecureContext, type SecureContext } from 'node:tls';
 import type { DataFolder } from '../../host/data-folder.ts';
 import { readJsonFile, writeJsonFile } from '../../host/json-file.ts';
 import { plainFingerprint, serverNameFor } from '../../host/pinned-tls.ts';
 import { dayMs } from '../../model/days.ts';
+import { limits } from '../../model/limits.ts';
 import { messageOf, Refusal } from '../../model/refusal.ts';
 
 export interface SiteCertificate {
@@ -41,9 +42,15 @@ async function makePair(hosts: { type: 'dns' | 'ip'; value: string }[]): Promise
   return { cert: certificate.toString('pem'), key };
 }
 
+function readPem(file: string): string {
+  const facts = statSync(file);
+  if (!facts.isFile() || facts.size > limits.pemBytes) throw new Error(`${file} is not a file of at most 1 MB`);
+  return readFileSync(file, 'utf8');
+}
+
 function readPair({ certificateFile, keyFile }: SiteCertificate): KeyPair {
   try {
-    const pair = { cert: readFileSync(certificateFile, 'utf8'), key: readFileSync(keyFile, 'utf8') };
+    const pair = { cert: readPem(certificateFile), key: readPem(keyFile) };
     createSecureContext(pair);
     fingerprintOf(pair);
     return pair;
