@@ -19,7 +19,7 @@ export interface Context {
   /** Whose rules the caller's command lines and line ends follow. */
   platform: 'linux' | 'windows';
   /** The last `count` words as they were typed, quotes included. Only a launcher on Windows knows that. */
-  typedEnd?(count: number): string;
+  typedEnd?: (count: number) => string;
   /** The width of the terminal that output goes to, or null if it goes elsewhere. */
   columns(): number | null;
   /** Resolves when the output is taken. Rejects with OutputClosed if nobody reads it any more. */

@@ -14,6 +14,8 @@ function asOwnRefusal({ code, message, field }: Refusal): never {
 export const runHosted: RunHosted = async ({ requestId, argv, workingFolder, onTerminal, environment }, api) => {
   // Times are read and shown in the zone of the process.
   if (environment['TZ'] !== process.env['TZ']) return null;
+  // A task's commands are its job's owner's, who need not be this head's.
+  if (environment['CCP_JOBID']) return null;
   const output: Buffer[] = [];
   const errors: Buffer[] = [];
   let declined = false;

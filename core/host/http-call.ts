@@ -12,6 +12,13 @@ export class Unanswered extends Refusal {}
 
 export const tooLarge: string = `The request is larger than ${limits.requestBytes / 2 ** 20} MB. Send the tasks in parts.`;
 
+/** Past the limit the head would hang up before all of it was sent, which would read as a crash. */
+export function requestText(request: unknown): string {
+  const text = JSON.stringify(request);
+  if (Buffer.byteLength(text) > limits.requestBytes) throw new Refusal('invalid', tooLarge);
+  return text;
+}
+
 export interface Endpoint {
   request: (options: RequestOptions) => ClientRequest;
   token: string;
@@ -26,9 +33,7 @@ export async function callOver(
   input: unknown,
   signal?: AbortSignal,
 ): Promise<unknown> {
-  const sent = JSON.stringify(input);
-  // The head would hang up before all of it was sent, which would read as a crash.
-  if (Buffer.byteLength(sent) > limits.requestBytes) throw new Refusal('invalid', tooLarge);
+  const sent = requestText(input);
   const body = await new Promise<string>((resolve, reject) => {
     const headers = {
       'content-type': 'application/json',

@@ -36,14 +36,14 @@ test('brief commands run in the head with no Node process, and keep every byte o
   expect(await cluster.output({ jobId: 1, task: 1 })).toBe('[][two\nlines][*]');
 });
 
-test("a command that reads the caller's files, or has another time zone, runs as the caller", async () => {
+test("a command that reads the caller's files, has another time zone or is a task's, runs as the caller", async () => {
   const cluster = await aCluster();
-  for (const command of ['job new /jobfile:job.xml', 'TZ=Asia/Kolkata job new']) {
+  for (const command of ['job new /jobfile:job.xml', 'TZ=Asia/Kolkata job new', 'CCP_JOBID=1 job new']) {
     const script = `${withLaunchers}; echo '<Job/>' >job.xml;`;
     expect((await cluster.shell(`${script} ${withoutNode}; ${command}`)).stderr).toContain('--no-such-option');
     expect(await printed(cluster, `${script} ${command}`)).toMatch(/^Created job/);
   }
-  expect((await cluster.api('jobs.list', {})).total).toBe(2);
+  expect((await cluster.api('jobs.list', {})).total).toBe(3);
 });
 
 test('the head says nothing to a caller without its secret, and a launcher tells nothing to a listener without one', async () => {

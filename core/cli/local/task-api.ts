@@ -6,8 +6,7 @@ import type { Api } from '../../contract/api.ts';
 import { taskSocketPath, taskSocketVariable, type TaskCall } from '../../contract/task-calls.ts';
 import { resultOf, type Reply } from '../../contract/transport.ts';
 import type { DataFolder } from '../../host/data-folder.ts';
-import { tooLarge, Unanswered } from '../../host/http-call.ts';
-import { limits } from '../../model/limits.ts';
+import { requestText, Unanswered } from '../../host/http-call.ts';
 import { Refusal } from '../../model/refusal.ts';
 import type { Context } from '../context.ts';
 import { isOutage, patientApi } from '../retries.ts';
@@ -16,8 +15,7 @@ import { isOutage, patientApi } from '../retries.ts';
 const patienceMs = 2 * 60_000;
 
 async function callRunner(address: string, call: TaskCall): Promise<unknown> {
-  const line = `${JSON.stringify(call)}\n`;
-  if (Buffer.byteLength(line) > limits.requestBytes) throw new Refusal('invalid', tooLarge);
+  const line = `${requestText(call)}\n`;
   const socket = connect(taskSocketPath(address));
   socket.write(line);
   const answer = await text(socket).catch(() => '');

@@ -5,7 +5,7 @@ import type { DataFolder } from '../../host/data-folder.ts';
 import { localApi } from '../../host/local-api.ts';
 import { readMembership } from '../../host/membership.ts';
 import { PinnedAgent, remoteApi } from '../../host/pinned-tls.ts';
-import { messageOf, Refusal } from '../../model/refusal.ts';
+import { asRefusal } from '../../model/refusal.ts';
 
 /** Makes tasks' calls to the head, beside the node's link, so that no long answer holds up an order. */
 export class TaskRelay {
@@ -20,7 +20,7 @@ export class TaskRelay {
     try {
       return { result: await this.#api({ jobId, account })(method as MethodName, input as never) };
     } catch (error) {
-      return refusalReply(error instanceof Refusal ? error : new Refusal('internal', messageOf(error)));
+      return refusalReply(asRefusal(error));
     }
   }
 
