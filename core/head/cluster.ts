@@ -5,6 +5,7 @@ import { clusrunHandlers } from './clusrun/handlers.ts';
 import { Changes } from './cluster/changes.ts';
 import { ClusterSettings } from './cluster/cluster-settings.ts';
 import { clusterHandlers, type HeadProcess } from './cluster/handlers.ts';
+import { Requests } from './cluster/requests.ts';
 import { openDiagnostics } from './diagnostics/diagnostics.ts';
 import type { Events } from './events.ts';
 import { jobHandlers } from './jobs/handlers.ts';
@@ -64,66 +65,54 @@ export function openCluster(host: ServiceContext, store: Store, head: HeadProces
     journal,
     clock: new Clock(store.cluster, journal),
     changes: new Changes(journal),
+    requests: new Requests(store.cluster, journal),
     settings: new ClusterSettings(store.cluster, journal, host.settings.name),
   };
 
+  const { network } = head;
   const users = new Users(store.secrets);
   const vault = new Vault(store.secrets, host.folder, users);
   const verifier = new Verifier(journal, users);
-  const logs = openLogs(services);
+  const { operations, writer } = openLogs(services);
   const nodes = new Nodes(services);
   const errands = new Errands(services);
-  const life = new NodeLife(journal, nodes, logs.operations);
-  const connections = new Connections(services, nodes, life, logs.operations);
-  const reportHandlers = openReports(services, nodes, logs.operations, () => jobs.scheduler.poolUsage());
-  const policy = openPolicy(services, nodes, errands, logs.operations);
+  const life = new NodeLife(journal, nodes, operations);
+  const connections = new Connections(services, nodes, life, operations);
+  const reportHandlers = openReports(services, nodes, operations, () => jobs.scheduler.poolUsage());
+  const policy = openPolicy(services, nodes, errands, operations);
   const jobs = openJobs(services, nodes, users, vault, policy);
   const taskAccess = new TaskAccess(services, users, nodes, jobs);
-  const removal = new Removal(services, nodes, life, jobs, logs.operations);
-  const provisioning = openProvisioning(services, { nodes, life, errands, operations: logs.operations });
-  const joining = new Joining(services, {
-    network: head.network,
+  const removal = new Removal(services, nodes, life, jobs, operations);
+  const { templates, handlers: provisioningHandlers } = openProvisioning(services, {
     nodes,
-    templates: provisioning.templates,
-    operations: logs.operations,
+    life,
+    errands,
+    operations,
   });
-  const mail = openMail(services, nodes, logs.operations);
-  gatherServiceEvents(services, nodes, logs.writer);
-  const backups = openBackups(services, jobs, logs.operations);
+  const joining = new Joining(services, { network, nodes, templates, operations });
+  const mail = openMail(services, nodes, operations);
+  gatherServiceEvents(services, nodes, writer);
+  const backups = openBackups(services, jobs, operations);
 
   const handlers: Cluster['handlers'] = {
     ...backups.handlers,
     ...clusrunHandlers(services, nodes, jobs),
     ...clusterHandlers(services, head, nodes, jobs),
-    ...groupHandlers(services, nodes, logs.operations, jobs.book),
+    ...groupHandlers(services, nodes, operations, jobs.book),
     ...jobHandlers(services, jobs),
-    ...openDiagnostics(services, { nodes, errands, jobs, operations: logs.operations }),
+    ...openDiagnostics(services, { nodes, errands, jobs, operations }),
     ...openLogons(services, { users, vault, nodes, errands, jobs }),
     ...openMpi(services, nodes, jobs),
-    ...joiningHandlers(services, { network: head.network, joining, removal, nodes, operations: logs.operations }),
-    ...logHandlers(services, {
-      nodes,
-      jobs: jobs.queries,
-      operations: logs.operations,
-      secrets: () => [mail.server.password],
-    }),
+    ...joiningHandlers(services, { network, joining, removal, nodes, operations }),
+    ...logHandlers(services, { nodes, jobs: jobs.queries, operations, secrets: () => [mail.server.password] }),
     ...mail.handlers,
     ...openMetrics(services, nodes, jobs),
     ...nodeHandlers(services, nodes, life, jobs.grants),
     ...policyHandlers(services, policy, jobs, users),
-    ...provisioning.handlers,
+    ...provisioningHandlers,
     ...reportHandlers,
-    ...openSlurm(services, {
-      network: head.network,
-      nodes,
-      errands,
-      jobs,
-      joining,
-      removal,
-      templates: provisioning.templates,
-      operations: logs.operations,
-    }),
-    ...userHandlers(services, { head, users, verifier, jobs, operations: logs.operations }),
+    ...openSlurm(services, { network, nodes, errands, jobs, joining, removal, templates, operations }),
+    ...userHandlers(services, { head, users, verifier, jobs, operations }),
   };
   return {
     services,

@@ -4,6 +4,7 @@ import type { ServiceContext } from '../host/run-service.ts';
 import type { Caller } from '../model/roles.ts';
 import type { Changes } from './cluster/changes.ts';
 import type { ClusterSettings } from './cluster/cluster-settings.ts';
+import type { Requests } from './cluster/requests.ts';
 import type { Events } from './events.ts';
 import type { Clock } from './store/clock.ts';
 import type { JournalOf } from './store/journal.ts';
@@ -18,6 +19,7 @@ export interface Services {
   journal: Journal;
   clock: Clock;
   changes: Changes;
+  requests: Requests;
   settings: ClusterSettings;
 }
 

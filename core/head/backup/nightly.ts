@@ -31,14 +31,17 @@ export class NightlyBackups {
     const { journal, settings } = services;
     journal.every(lookEveryMs, () => {
       const strike = lastStrike(settings.parameters.BackupHour, Date.now());
-      if (strike !== this.#seenStrike) this.#queue((this.#seenStrike = strike));
+      if (strike === this.#seenStrike) return;
+      this.#seenStrike = strike;
+      this.#queue(strike);
     });
     // A folder that will not do is then found out while its administrator is still there.
     journal.on('parametersChanged', ({ changed }) => changed.BackupFolder && this.#queue(null));
   }
 
+  /** `strike` is the hour that it is due for, or null for one that is made in any case. */
   #queue(strike: number | null): void {
-    this.#turn = this.#turn.then(() => this.#backUp(strike)).catch((error: unknown) => this.#record(error));
+    this.#turn = this.#turn.then(() => this.#backUp(strike)).catch((error: unknown) => this.#recordFailure(error));
   }
 
   async #backUp(strike: number | null): Promise<void> {
@@ -61,7 +64,7 @@ export class NightlyBackups {
     journal.post(() => this.#operations.record({ name: 'Backing up the cluster' }, [`Wrote ${file}.`]));
   }
 
-  #record(error: unknown): void {
+  #recordFailure(error: unknown): void {
     const { host, journal } = this.#services;
     if (journal.signal.aborted) return;
     host.log.write('Error', `The nightly backup failed. ${messageOf(error)}`);

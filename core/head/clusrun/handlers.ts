@@ -4,7 +4,6 @@ import type { TaskRow } from '../../contract/api/tasks.ts';
 import { hasEnded } from '../../model/job-state.ts';
 import { limits } from '../../model/limits.ts';
 import { Refusal } from '../../model/refusal.ts';
-import { Requests } from '../cluster/requests.ts';
 import type { Jobs } from '../jobs/jobs.ts';
 import type { Nodes } from '../nodes/nodes.ts';
 import type { Handlers, Services } from '../services.ts';
@@ -16,7 +15,7 @@ const answerBytes = 8 * limits.outputReadBytes;
 const restFactor = 10;
 
 export function clusrunHandlers(services: Services, nodes: Nodes, jobs: Jobs): Handlers<typeof clusrunMethods> {
-  const requests = new Requests(services);
+  const { journal, changes, requests } = services;
 
   async function progressOf(row: TaskRow, from: number, length: number, signal: AbortSignal): Promise<NodeProgress> {
     const { jobId, task, name: node, state, exitCode, errorMessage } = row;
@@ -25,18 +24,8 @@ export function clusrunHandlers(services: Services, nodes: Nodes, jobs: Jobs): H
     const cutOff = !hasEnded(state) && !nodes.find(node)?.reachable;
     const message = cutOff ? `Node ${node} became unreachable. The command may still be running there.` : errorMessage;
     const complete = (hasEnded(state) || cutOff) && offset >= range.size;
-    return {
-      node,
-      task,
-      state,
-      exitCode,
-      message,
-      base64: range.base64,
-      codePage: range.codePage,
-      offset,
-      complete,
-      cut: range.cut,
-    };
+    const { base64, codePage, cut } = range;
+    return { node, task, state, exitCode, message, base64, codePage, offset, complete, cut };
   }
 
   async function look(
@@ -64,7 +53,6 @@ export function clusrunHandlers(services: Services, nodes: Nodes, jobs: Jobs): H
       if (jobs.queries.row(jobId).type !== 'Admin')
         throw new Refusal('invalid', `Job ${jobId} was not started by clusrun. Read it with "task output".`);
       const followed = offsets ? new Map(offsets.map(({ task, offset }) => [task, offset])) : null;
-      const { journal, changes } = services;
       for (const deadline = performance.now() + waitMs; ;) {
         const { sequence } = journal;
         const began = performance.now();

@@ -28,7 +28,7 @@ export class Changes {
 
   /** Resolves once `holds` is true, the time is up or the caller has gone. It is asked after every change, so keep it cheap. */
   until(holds: () => boolean, timeoutMs: number, signal?: AbortSignal): Promise<void> {
-    if (timeoutMs === 0 || holds()) return Promise.resolve();
+    if (timeoutMs === 0 || signal?.aborted || holds()) return Promise.resolve();
     return new Promise((resolve) => {
       const finish = (): void => {
         clearTimeout(timer);

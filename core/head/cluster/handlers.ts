@@ -1,11 +1,12 @@
 import type { clusterMethods } from '../../contract/api/cluster.ts';
+import { version } from '../../host/installation.ts';
 import { prepareLab } from '../../host/lab.ts';
 import type { Jobs } from '../jobs/jobs.ts';
 import type { Nodes } from '../nodes/nodes.ts';
 import type { Handlers, Services } from '../services.ts';
 import type { Sessions } from '../users/sessions.ts';
 import type { Network } from '../web/network.ts';
-import { summarize } from './summary.ts';
+import { census } from './census.ts';
 import { windDown } from './wind-down.ts';
 
 /** What only the process around the cluster knows or can do. */
@@ -27,7 +28,13 @@ export function clusterHandlers(
   for (const event of ['parametersChanged', 'environmentChanged'] as const)
     journal.on(event, () => changes.announce('cluster', 'jobs'));
   return {
-    'cluster.summary': (_, { caller }) => summarize(settings.clusterName, caller, nodes.all(), jobs),
+    'cluster.summary': (_, { caller }) => ({
+      name: settings.clusterName,
+      version,
+      caller,
+      myJobs: jobs.queries.countsByState(caller.name),
+      ...census(nodes.all(), jobs),
+    }),
     'cluster.changes': ({ since }, { signal }) => changes.since(since, signal),
     'cluster.parameters': () => settings.parameters,
     'cluster.setParameters': (changed, { caller }) =>

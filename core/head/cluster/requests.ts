@@ -1,8 +1,9 @@
-import type { Statement } from 'better-sqlite3';
+import type { Database, Statement } from 'better-sqlite3';
+import { dayMs } from '../../model/days.ts';
 import type { Caller } from '../../model/roles.ts';
-import type { Journal, Services } from '../services.ts';
+import type { Journal } from '../services.ts';
 
-const keptForMs = 24 * 3_600_000;
+const keptForMs = dayMs;
 
 function resultOf({ result }: { result: string | null }): unknown {
   return result === null ? undefined : JSON.parse(result);
@@ -14,7 +15,7 @@ export class Requests {
   readonly #select: Statement<[string, string], { result: string | null }>;
   readonly #insert: Statement<[string, string, string | null, number]>;
 
-  constructor({ store: { cluster }, journal }: Services) {
+  constructor(cluster: Database, journal: Journal) {
     this.#journal = journal;
     this.#select = cluster.prepare('SELECT result FROM requests WHERE caller = ? AND id = ?');
     this.#insert = cluster.prepare('INSERT INTO requests (caller, id, result, time) VALUES (?, ?, ?, ?)');

@@ -13,7 +13,6 @@ import {
 import { defaultsOf } from '../../model/property.ts';
 import { messageOf, Refusal } from '../../model/refusal.ts';
 import { listed } from '../../model/wording.ts';
-import { Requests } from '../cluster/requests.ts';
 import type { Jobs } from '../jobs/jobs.ts';
 import type { Operations } from '../logs/operations.ts';
 import type { ClusterNode } from '../nodes/cluster-node.ts';
@@ -56,9 +55,8 @@ function checkParameters({ test, parameters }: ParsedInputOf<'diagnostics.start'
 
 /** Runs diagnostic tests, stores their results, and keeps the alerts that they put on nodes. */
 export function openDiagnostics(services: Services, parts: DiagnosticParts): Handlers<typeof diagnosticMethods> {
-  const { journal, changes } = services;
+  const { journal, changes, requests } = services;
   const { nodes, operations } = parts;
-  const requests = new Requests(services);
   const runs = new Runs(services);
   const live = new Map<number, Bench>();
 

@@ -2,7 +2,6 @@ import { outlineFields, type jobMethods } from '../../contract/api/jobs.ts';
 import { taskOutlineFields, type taskMethods } from '../../contract/api/tasks.ts';
 import type { Variables } from '../../model/property.ts';
 import type { Caller } from '../../model/roles.ts';
-import { Requests } from '../cluster/requests.ts';
 import type { Handlers, Services } from '../services.ts';
 import { amongVisibleJobs, mayInspect, seesAdminJobs, type OwnedJob } from '../users/access.ts';
 import { readJobs } from './job-list.ts';
@@ -21,9 +20,8 @@ function shownTo<Detail extends { settings: { environment: Variables } }>(
 }
 
 export function jobHandlers(services: Services, jobs: Jobs): Handlers<typeof jobMethods & typeof taskMethods> {
-  const { journal, changes } = services;
+  const { journal, changes, requests } = services;
   const { book, commands, submissions, taskCommands, queries, taskQueries } = jobs;
-  const requests = new Requests(services);
   return {
     'jobs.create': ({ requestId, submit, ...definition }, { caller }) =>
       requests.oncePrepared(caller, requestId, async () => {

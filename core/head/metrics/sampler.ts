@@ -1,6 +1,7 @@
 import { hasEnded } from '../../model/job-state.ts';
+import { defaultName } from '../../model/job-template.ts';
 import { nodeMetricNames, nodeMetrics } from '../../model/metrics.ts';
-import { summarize } from '../cluster/summary.ts';
+import { census } from '../cluster/census.ts';
 import type { Jobs } from '../jobs/jobs.ts';
 import type { Nodes } from '../nodes/nodes.ts';
 import type { Journal } from '../services.ts';
@@ -40,7 +41,7 @@ export class Sampler {
   }
 
   #counts(): ClusterSample {
-    const { jobs, tasks, cores, nodes } = summarize('', { name: '', role: null }, this.#nodes.all(), this.#jobs);
+    const { jobs, tasks, cores, nodes } = census(this.#nodes.all(), this.#jobs);
     return {
       jobs,
       tasks: { Queued: tasks.queued, Running: tasks.running },
@@ -59,7 +60,7 @@ export class Sampler {
   }
 
   #poolCores(): Record<string, number> {
-    const byPool = new Map([['Default', 0]]);
+    const byPool = new Map([[defaultName, 0]]);
     for (const { pool, cores } of this.#jobs.book.live.values())
       if (cores > 0) byPool.set(pool, (byPool.get(pool) ?? 0) + cores);
     return Object.fromEntries(byPool);

@@ -99,12 +99,8 @@ export class CoreTotals {
     const calendar = new Calendar();
     const accountOf = this.#accountFinder();
     for (const [node, own] of Map.groupBy(holdings, (holding) => holding.node)) {
-      for (const [day, { byAccount, whileUnavailable, beyondHardware }] of this.#byDay(
-        node,
-        own,
-        calendar,
-        accountOf,
-      )) {
+      const days = this.#byDay(node, own, calendar, accountOf);
+      for (const [day, { byAccount, whileUnavailable, beyondHardware }] of days) {
         let held = 0;
         for (const [{ pool }, ms] of byAccount) {
           held += ms;
@@ -128,11 +124,9 @@ export class CoreTotals {
     const days = new Map<string, NodeDay>();
     for (const holding of holdings) {
       const { start, end } = holding;
-      const [account, core, sign] = [
-        accountOf(holding),
-        (holding.coreId - 1) % limits.coresPerNode,
-        Math.sign(end - start),
-      ];
+      const account = accountOf(holding);
+      const core = (holding.coreId - 1) % limits.coresPerNode;
+      const sign = Math.sign(end - start);
       calendar.split(Math.min(start, end), Math.max(start, end), (day, from, to) => {
         let sums = days.get(day);
         if (!sums) days.set(day, (sums = { byAccount: new Map(), whileUnavailable: 0, beyondHardware: 0 }));

@@ -79,17 +79,19 @@ export async function readReport(reader: Reader, selection: ReportSelection, ran
   const sum = `SELECT ${columns} FROM ${table} WHERE ${inRange} AND ${summed}`;
   const bill = `SELECT name, rate_group AS nodeGroup, rate, ${hours('core_ms')} AS coreHours, ${hours('core_ms * rate')} AS charge
     FROM ${compared} GROUP BY name, rate_group, rate HAVING coreHours != 0 ORDER BY name, rate_group, rate`;
+  const hasBill = report === 'chargeback';
   const [parameters, buckets] = [within(range), bucketsOf(range)];
 
-  const [totals, lines, names, billLines, ...trend] = await reader.read(
+  const [totals, lines, names, ...rest] = await reader.read(
     { sql: sum, parameters },
     {
       sql: `SELECT name, ${columns} FROM ${compared} GROUP BY name ORDER BY ${height} DESC, name`,
       parameters,
     },
     { sql: `${choices} ORDER BY name`, parameters },
-    { sql: report === 'chargeback' ? bill : 'SELECT 1 WHERE false', parameters },
+
     ...buckets.map((bucket) => ({ sql: sum, parameters: within(bucket) })),
+    ...(hasBill ? [{ sql: bill, parameters }] : []),
   );
   return {
     report,
@@ -98,8 +100,8 @@ export async function readReport(reader: Reader, selection: ReportSelection, ran
     only,
     choices: (names as { name: string }[]).map(({ name }) => name),
     total: totals?.[0] as Figures,
-    trend: buckets.map((bucket, place) => ({ ...bucket, figures: trend[place]?.[0] as Figures })),
+    trend: buckets.map((bucket, place) => ({ ...bucket, figures: rest[place]?.[0] as Figures })),
     comparison: (lines as { name: string }[]).map(({ name, ...values }) => ({ name, figures: values })),
-    ...(report === 'chargeback' && { bill: billLines as BillLine[] }),
+    ...(hasBill && { bill: rest.at(-1) as BillLine[] }),
   };
 }

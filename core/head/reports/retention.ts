@@ -55,8 +55,8 @@ export function historyCleaner({ store: { cluster }, journal, settings }: Servic
   }
 
   return async () => {
-    for (let after: number | null = 0; after !== null;)
-      after = await journal.change<number | null>(allocationStep.bind(null, after));
+    let after: number | null = 0;
+    while (after !== null) after = await journal.change<number | null>(allocationStep.bind(null, after));
     while (await journal.change(otherStep));
   };
 }

@@ -7,7 +7,7 @@ import { mistake } from '../../mistakes.ts';
 import { chosenNodes, nodeChoiceOptions } from '../../node-choice.ts';
 import { flag, text } from '../../options.ts';
 import { optionsOf, settingsFrom } from '../../property-options.ts';
-import { transcoder } from '../../readable.ts';
+import { transcoder } from '../../transcoder.ts';
 import { callOnce, patientApi } from '../../retries.ts';
 import { accountOptions, settleAccount } from '../job/account.ts';
 import { printBlock, printInterleaved, succeeded, summaryLines, type NodeRun } from './printers.ts';

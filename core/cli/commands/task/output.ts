@@ -8,7 +8,7 @@ import type { Context } from '../../context.ts';
 import { taskAddressFrom } from '../../ids.ts';
 import { mistake } from '../../mistakes.ts';
 import { count, flag, type Given } from '../../options.ts';
-import { transcoder } from '../../readable.ts';
+import { transcoder } from '../../transcoder.ts';
 import { patientApi } from '../../retries.ts';
 import { hasSubtasks, withOutputs } from './recent-output.ts';
 

@@ -1,6 +1,4 @@
 import type { ClusterSummary } from '../../contract/api/cluster.ts';
-import { version } from '../../host/installation.ts';
-import type { Caller } from '../../model/roles.ts';
 import type { Jobs } from '../jobs/jobs.ts';
 import type { ClusterNode } from '../nodes/cluster-node.ts';
 
@@ -10,7 +8,11 @@ function tally<Key extends string>(keys: Key[]): Partial<Record<Key, number>> {
   return counts;
 }
 
-export function summarize(name: string, caller: Caller, nodes: ClusterNode[], { book, queries }: Jobs): ClusterSummary {
+/** What the cluster holds at this moment, whoever asks. */
+export function census(
+  nodes: ClusterNode[],
+  { book, queries }: Jobs,
+): Pick<ClusterSummary, 'jobs' | 'tasks' | 'cores' | 'nodes'> {
   const tasks = { queued: 0, running: 0 };
   for (const { state, counts } of book.live.values()) {
     if (state === 'Configuring') continue;
@@ -25,11 +27,8 @@ export function summarize(name: string, caller: Caller, nodes: ClusterNode[], { 
     cores[isInService ? 'idle' : 'offline'] += hardware.cores - busy;
   }
   return {
-    name,
-    version,
-    caller,
     jobs: queries.countsByState(null),
-    myJobs: queries.countsByState(caller.name),
+
     tasks,
     cores,
     nodes: {
