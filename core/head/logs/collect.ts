@@ -6,6 +6,7 @@ import type { ClusterNode } from '../nodes/cluster-node.ts';
 import { nodeRow } from '../nodes/node-rows.ts';
 import type { Services } from '../services.ts';
 import { redacted, secretsAmong } from './redaction.ts';
+import { newZip } from './zip.ts';
 
 export type ReadLog = (log: LogName, window: LogWindow) => Promise<LogEntry[]>;
 
@@ -47,21 +48,14 @@ export async function collectLogs(
   const line = ({ time, level, source, message }: LogEntry): string =>
     `${new Date(time).toISOString()} ${level} [${source}] ${redacted(message, secrets).replaceAll('\n', '\n\t')}\n`;
 
-  const { Zip, ZipDeflate } = await import('fflate');
-  const pieces: Uint8Array[] = [];
-  const zip = new Zip((_, piece) => pieces.push(piece));
-  const add = (name: string, text: string): void => {
-    const file = new ZipDeflate(name, { level: 3 });
-    zip.add(file);
-    file.push(Buffer.from(text), true);
-  };
+  const zip = await newZip();
 
   const gaps: string[] = [];
   const queue = logsToCollect(nodes).values();
   async function work(): Promise<void> {
     for (const { file, log, limit } of queue) {
       try {
-        add(file, (await read(log, { level: 'Trace', search: '', limit })).map(line).join(''));
+        await zip.add(file, (await read(log, { level: 'Trace', search: '', limit })).map(line).join(''));
       } catch (error) {
         gaps.push(`${file} is missing. ${messageOf(error)}`);
       }
@@ -72,8 +66,7 @@ export async function collectLogs(
   const time = new Date().toISOString();
   const facts = { version, time, gaps: gaps.sort(), parameters: settings.parameters, nodes: nodes.map(nodeRow) };
   const clean = (_: string, value: unknown): unknown => (typeof value === 'string' ? redacted(value, secrets) : value);
-  add('cluster.json', JSON.stringify(facts, clean, 2));
-  zip.end();
+  await zip.add('cluster.json', JSON.stringify(facts, clean, 2));
   const fileName = `drover-logs-${time.slice(0, 19).replaceAll(/[-:]/g, '')}.zip`;
-  return { fileName, base64: Buffer.concat(pieces).toString('base64'), gaps };
+  return { fileName, base64: zip.end().toString('base64'), gaps };
 }
