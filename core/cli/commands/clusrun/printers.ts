@@ -31,10 +31,11 @@ function remarks({ exitCode, message, cut }: NodeRun): string[] {
 }
 
 export async function printBlock(run: NodeRun, context: Context): Promise<void> {
-  const output = Buffer.concat(run.unprinted.splice(0));
+  const pieces = run.unprinted.splice(0).filter(({ length }) => length > 0);
   await printLines(context, [heading(run)]);
-  await context.write(output);
-  await printLines(context, [...(output.length > 0 && output.at(-1) !== newline ? [''] : []), ...remarks(run)]);
+  for (const piece of pieces) await context.write(piece);
+  const endsLine = (pieces.at(-1)?.at(-1) ?? newline) === newline;
+  await printLines(context, [...(endsLine ? [] : ['']), ...remarks(run)]);
 }
 
 /** Prints the whole lines that have come, each after the node's name. */
@@ -42,14 +43,12 @@ export async function printInterleaved(run: NodeRun, context: Context): Promise<
   // Only the newest bytes can hold a line's end, so a very long line is joined just once.
   if (!run.complete && !run.unprinted.at(-1)?.includes(newline)) return;
   const output = Buffer.concat(run.unprinted.splice(0));
-  const prefix = Buffer.from(`${run.node}: `);
-  const pieces: Buffer[] = [];
-  let start = 0;
-  for (let end; (end = output.indexOf(newline, start)) >= 0; start = end + 1)
-    pieces.push(prefix, output.subarray(start, end + 1));
-  if (!run.complete) run.unprinted.push(output.subarray(start));
-  else if (start < output.length) pieces.push(prefix, output.subarray(start), Buffer.of(newline));
-  await context.write(Buffer.concat(pieces));
+  const end = run.complete ? output.length : output.lastIndexOf(newline) + 1;
+  run.unprinted.push(output.subarray(end));
+  // As Latin-1 each byte is one character, and comes back as it was.
+  const lines = output.toString('latin1', 0, end).replace(/\n$/, '');
+  const prefix = Buffer.from(`${run.node}: `).toString('latin1');
+  if (end > 0) await context.write(Buffer.from(`${prefix}${lines.replaceAll('\n', `\n${prefix}`)}\n`, 'latin1'));
   if (run.complete) await printBlock(run, context);
 }
 
