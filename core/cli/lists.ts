@@ -2,17 +2,24 @@ import type { Filter, Page } from '../contract/list-query.ts';
 import { parseValue } from '../formats/values.ts';
 import { dayMs } from '../model/days.ts';
 import { limits } from '../model/limits.ts';
+import type { Context } from './context.ts';
 import { from } from './mistakes.ts';
 import { names, type Option } from './options.ts';
 
+/** Laying out more would hold the head up, so it leaves such a list to the Node entry. */
+const mostHostedRows = 20_000;
+
 export async function allRows<Row>(
   read: (page: { offset: number; limit: number }) => Promise<Page<Row>>,
+  { declineUnlessBrief }: Pick<Context, 'declineUnlessBrief'> = {},
 ): Promise<Row[]> {
+  const limit = declineUnlessBrief ? mostHostedRows : limits.rowsPerPage;
   let rows: Row[] = [];
   for (;;) {
-    const page = await read({ offset: rows.length, limit: limits.rowsPerPage });
+    const page = await read({ offset: rows.length, limit });
     rows = rows.concat(page.rows);
-    if (page.rows.length < limits.rowsPerPage) return rows;
+    if (page.rows.length < limit) return rows;
+    declineUnlessBrief?.();
   }
 }
 

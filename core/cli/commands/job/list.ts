@@ -39,7 +39,8 @@ export const list = command({
   },
   brief: true,
   examples: ['job list', 'job list /all /state:Failed,Canceled /submittime:7'],
-  async run({ options, json, show }, { api }) {
+  async run({ options, json, show }, context) {
+    const { api } = context;
     const states = statesFrom(options.state ?? (options.all ? [] : ['Queued', 'Running']), jobStates);
     const owner = options.user ?? (options.all ? '*' : (await api('cluster.summary', {})).caller.name);
     const filters = [
@@ -51,7 +52,10 @@ export const list = command({
       ...textFilter('pool', options.pool),
       ...lastDaysFilter('submitTime', options.submittime),
     ];
-    const jobs = await allRows<JobOutline>((page) => api(json ? 'jobs.list' : 'jobs.outlines', { ...page, filters }));
+    const jobs = await allRows<JobOutline>(
+      (page) => api(json ? 'jobs.list' : 'jobs.outlines', { ...page, filters }),
+      context,
+    );
     await show(jobs, () => rowLines(options.format ?? 'table', columns, jobs));
   },
 });

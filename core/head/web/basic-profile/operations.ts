@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Api } from '../../../contract/api.ts';
 import type { JobRow } from '../../../contract/api/jobs.ts';
 import type { NodeRow } from '../../../contract/api/nodes.ts';
@@ -28,6 +29,8 @@ type Operation = (request: XmlElement, visit: Visit) => Promise<XmlDraft[]>;
 
 /** As in HPC Pack. The totals count them all. */
 const mostListed = 512;
+/** More at once would hold up dispatch. */
+const activitiesPerTurn = 100;
 const namingProfile = 'http://schemas.ggf.org/bes/2006/08/bes/naming/BasicWSAddressing';
 
 /** A fault of one activity is part of the reply, after `ifFaulted`, and the others are still served. */
@@ -47,11 +50,13 @@ function forEachActivity(act: (job: JobRow, visit: Visit) => Promise<XmlDraft>, 
     const identifiers = allAt(request, 'bes:ActivityIdentifier');
     const jobs = await jobsOf(visit.api, identifiers);
     visit.note(`jobs ${listed(jobs.map((job) => job?.id ?? 'unknown'))}`);
-    return Promise.all(
-      identifiers.map(async (each, place) =>
-        tag('bes:Response', [echoOf(each), ...(await answer(jobs[place], visit))]),
-      ),
-    );
+    const responses: Promise<XmlDraft>[] = [];
+    for (const [place, each] of identifiers.entries()) {
+      responses.push(answer(jobs[place], visit).then((parts) => tag('bes:Response', [echoOf(each), ...parts])));
+      if (responses.length % activitiesPerTurn === 0)
+        await Promise.all([...responses.slice(-activitiesPerTurn), nextTurn()]);
+    }
+    return Promise.all(responses);
   };
 }
 

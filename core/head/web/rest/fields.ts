@@ -17,7 +17,7 @@ interface Context {
 export const propertyNames = { properties: list.optional() };
 
 /** Reading details does not wait for anything, so a long page would hold up dispatch. */
-const rowsPerTurn = 50;
+const rowsPerTurn = 20;
 const mostNames = 200;
 
 function isDetailed<Row, Detail>(field: Field<Row, Detail>): field is DetailField<Detail> {
