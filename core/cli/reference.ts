@@ -1,5 +1,6 @@
 /** Makes docs/commands.md from the declarations. Its test compares the two, and `vitest -u` rewrites the page. */
 import { formatValue, syntaxOf } from '../formats/values.ts';
+import { absentParameters } from '../model/absent-parameters.ts';
 import { clusterParameters } from '../model/cluster-parameters.ts';
 import { jobProperties } from '../model/job-properties.ts';
 import { taskProperties } from '../model/task-properties.ts';
@@ -101,5 +102,10 @@ export async function referencePage(): Promise<string> {
     ...Object.entries(shared).flatMap(([title, options]) => [`## ${title}`, optionTable(Object.entries(options))]),
     '## Cluster parameters',
     table(['Name', 'Syntax', 'Default', 'Meaning'], parameters),
+    "These parameters of HPC Pack's are refused:",
+    table(
+      ['Name', 'Why'],
+      Object.entries(absentParameters).map(([name, reason]) => [code(name), reason]),
+    ),
   ].join('\n\n');
 }

@@ -26,12 +26,12 @@ export const partitionProperties = {
   }),
   wallTime: plain('duration', 86_400, {
     label: 'Wall time',
-    help: "[[DAYS:]HOURS:]MINUTES that an allocation may last, or the partition's limit if that is less.",
+    help: "[[DAYS:]HOURS:]MINUTES that an allocation may last, or the partition's limit if that is less. Unset, a day.",
     options: ['wall-time'],
   }),
   maxAllocations: integer([0, limits.allocationsPerPartition], 4, {
     label: 'Most allocations',
-    help: 'Pending and running together. With 0, no more are submitted.',
+    help: 'Pending and running together. With 0, no more are submitted. Unset, 4.',
     options: ['max-allocations'],
   }),
   maxNodes: integer([1, limits.nodesPerAllocation], null, {
@@ -41,7 +41,7 @@ export const partitionProperties = {
   }),
   idleTime: plain('duration', 120, {
     label: 'Idle time',
-    help: '[HOURS:]MINUTES without work after which an allocation is given back.',
+    help: '[HOURS:]MINUTES without work after which an allocation is given back. Unset, 2 minutes.',
     options: ['idle-time'],
   }),
   sbatchOptions: text(4096, '', {
