@@ -46,7 +46,7 @@ test("only administrators read a clusrun command's output and variables", async 
   const manager = await add('manager', 'JobAdministrator', 'managers-account');
   await expect(manager('tasks.output', task)).rejects.toMatchObject(forbidden);
   await expect(manager('jobs.definition', { jobId })).rejects.toMatchObject(forbidden);
-  expect((await manager('tasks.get', task)).settings.environment).toEqual({});
+  await expect(manager('tasks.get', task)).rejects.toMatchObject(forbidden);
 
   const eve = await add('eve', 'Administrator', 'eves-account');
   await eve('tasks.output', task);
