@@ -1,5 +1,5 @@
 import type { ConnectCalls } from '../core/contract/connect-bridge.ts';
-import { addressText, parseAddress } from '../core/host/address.ts';
+import { addressText, parseAddress, withoutUrl } from '../core/host/address.ts';
 import type { DataFolder } from '../core/host/data-folder.ts';
 import type { SavedLogin } from '../core/host/logins.ts';
 import { fingerprintAt, remoteApi } from '../core/host/pinned-tls.ts';
@@ -29,7 +29,7 @@ export function connectCalls(
       return { heads, local: localHead(folder), failure };
     },
     async look(typed) {
-      const address = addressText(parseAddress(typed.trim().replace(/^https:\/\/([^/]*).*/i, '$1')));
+      const address = addressText(parseAddress(withoutUrl(typed)));
       const fingerprint = await fingerprintAt(address);
       const known = logins.all().find((login) => login.address === address);
       const standing = known ? (known.fingerprint === fingerprint ? 'pinned' : 'changed') : 'new';

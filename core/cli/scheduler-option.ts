@@ -1,4 +1,5 @@
 import type { Api } from '../contract/api.ts';
+import { withoutUrl } from '../host/address.ts';
 import type { SavedLogin } from '../host/logins.ts';
 import { nameKey } from '../model/node.ts';
 import { Refusal } from '../model/refusal.ts';
@@ -58,6 +59,10 @@ export function contextFor(option: string | undefined, context: Context): Contex
   // Found at the first call, so that commands which need no head work without one.
   let found: Promise<Api> | undefined;
   const api: Api = async (name, input, signal) =>
-    (await (found ??= apiOf(scheduler, option ? '/scheduler' : 'CCP_SCHEDULER', context)))(name, input, signal);
+    (await (found ??= apiOf(withoutUrl(scheduler), option ? '/scheduler' : 'CCP_SCHEDULER', context)))(
+      name,
+      input,
+      signal,
+    );
   return { ...context, api, environment: { ...context.environment, CCP_SCHEDULER: scheduler } };
 }

@@ -11,6 +11,7 @@ import {
   type ValuesOf,
 } from '../model/property.ts';
 import { sweepLength } from '../model/sweep.ts';
+import { variablesFault } from '../model/task-variables.ts';
 import { excessOf } from '../model/variables.ts';
 import { counted } from '../model/wording.ts';
 
@@ -41,7 +42,7 @@ const fewNames = [
   `must have at most ${counted(limits.variablesPerSet, 'name')}`,
 ] as const;
 
-export const variablesSchema = z
+const variablesSchema = z
   .record(textUpTo(256).regex(/^[^=]+$/), textUpTo(limits.variableLength), {
     error: (issue) => (issue.code === 'invalid_key' ? 'has a name that is empty, too long or holds "="' : undefined),
   })
@@ -49,6 +50,12 @@ export const variablesSchema = z
     const excess = excessOf(variables);
     if (excess) context.addIssue(excess);
   });
+
+/** For all the tasks of a cluster or a node. */
+export const environmentSchema = variablesSchema.superRefine((variables, context) => {
+  const fault = variablesFault(variables);
+  if (fault) context.addIssue({ code: 'custom', message: `Variables ${fault}.`, params: { field: 'variables' } });
+});
 
 function schemaOf(kind: Kind): z.ZodType {
   switch (kind.type) {
@@ -105,16 +112,18 @@ export function settingsSchema<Declared extends Properties>(
   declared: Declared,
 ): z.ZodType<Partial<ValuesOf<Declared>>, Partial<ValuesOf<Declared>>> {
   const schemas = new Map(
-    Object.entries(declared).map(([name, { kind, label, default: initial }]) => [
+    Object.entries(declared).map(([name, { kind, label, fault, default: initial }]) => [
       name,
-      { label, schema: initial === null ? schemaOf(kind).nullable() : schemaOf(kind) },
+      { label, fault, schema: initial === null ? schemaOf(kind).nullable() : schemaOf(kind) },
     ]),
   );
   // Only the properties that are given are visited: a job may bring 200,000 tasks that each set two.
   const settings = z.record(z.string(), z.unknown()).superRefine((given, context) => {
     for (const [name, value] of Object.entries(given)) {
       const property = schemas.get(name);
-      const fault = property ? property.schema.safeParse(value).error?.issues[0]?.message : 'is not a known property';
+      const fault = property
+        ? (property.schema.safeParse(value).error?.issues[0]?.message ?? property.fault?.(value as never))
+        : 'is not a known property';
       if (fault)
         context.addIssue({
           code: 'custom',

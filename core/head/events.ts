@@ -82,7 +82,7 @@ export interface Events {
 
   templateChanged: PolicyChange;
   poolChanged: PolicyChange;
-  userChanged: { name: string; removed: boolean };
+  userChanged: { name: string; verb: 'Adding' | 'Updating' | 'Removing'; by: string };
   /** A task's order that holds it is the next thing to go to the node. */
   passwordSending: { node: ClusterNode; logon: StoredLogon };
   /** `user` is null for a name that is nobody's. */

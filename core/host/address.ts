@@ -18,6 +18,14 @@ export function parseAddress(text: string, portIfNone: number = defaultPort): Ad
   return { host: host.toLowerCase(), port: Number(port) };
 }
 
+/** A head may be named by a URL, whose path says nothing about where it is. */
+export function withoutUrl(typed: string): string {
+  const [, scheme, place = ''] = /^(\w+):\/\/([^/?#]*)/.exec(typed.trim()) ?? [];
+  if (scheme === undefined) return typed;
+  if (scheme.toLowerCase() === 'https' && place !== '') return place;
+  throw new Refusal('invalid', `"${typed}" is not the URL of a head node. Write https://HOST:PORT.`);
+}
+
 export function addressText({ host, port }: Address): string {
   return `${host.includes(':') ? `[${host}]` : host}:${port}`;
 }

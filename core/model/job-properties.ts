@@ -1,4 +1,6 @@
+import { addressListFault } from './mail-addresses.ts';
 import { atLeast, choice, defaultsOf, integer, optional, plain, sizeOptions, text, type ValuesOf } from './property.ts';
+import { variablesFault } from './task-variables.ts';
 
 export const priorityNames = ['Lowest', 'BelowNormal', 'Normal', 'AboveNormal', 'Highest'] as const;
 export const priorityBand = 1000;
@@ -157,7 +159,12 @@ export const jobProperties = {
   environment: plain(
     'variables',
     {},
-    { label: 'Environment Variables', options: ['jobenv'], help: 'Variables for every task of the job.' },
+    {
+      label: 'Environment Variables',
+      options: ['jobenv'],
+      help: 'Variables for every task of the job.',
+      fault: variablesFault,
+    },
   ),
   licenses: plain(
     'licenses',
@@ -174,7 +181,12 @@ export const jobProperties = {
     options: ['notifyoncompletion'],
     help: 'Send mail when the job ends.',
   }),
-  emailAddress: text(256, '', { label: 'Email Address', options: ['emailaddress'], help: 'Where to send that mail.' }),
+  emailAddress: text(256, '', {
+    label: 'Email Address',
+    options: ['emailaddress'],
+    help: 'Where to send that mail.',
+    fault: addressListFault,
+  }),
 };
 
 export type JobSettings = ValuesOf<typeof jobProperties>;

@@ -1,5 +1,5 @@
 import { nameKey } from './node.ts';
-import { may, type Caller } from './roles.ts';
+import { may, roles, type Caller } from './roles.ts';
 
 /** The template, and the pool, that every cluster has. */
 export const defaultName = 'Default';
@@ -42,11 +42,17 @@ export interface JobTemplate extends TemplateDefinition {
   changeTime: number;
 }
 
+/** Such a name in a permission never stands for a user, though a user may have it. */
+export function namesGroup(who: string): boolean {
+  return [everyone, ...roles].some((name) => nameKey(name) === nameKey(who));
+}
+
 /** The most specific entry decides. Administrators need none, and can never be locked out of managing a template. */
 export function hasRight({ permissions }: JobTemplate, caller: Caller, right: TemplateRight): boolean {
   const entry = (name: string | null): boolean | undefined =>
     permissions.find((each) => each.right === right && nameKey(each.who) === nameKey(name ?? ''))?.granted;
   const administers = may(caller, 'administer');
   if (administers && right !== 'SubmitJob') return true;
-  return entry(caller.name) ?? entry(caller.role) ?? (administers || entry(everyone) === true);
+  const own = namesGroup(caller.name) ? undefined : entry(caller.name);
+  return own ?? entry(caller.role) ?? (administers || entry(everyone) === true);
 }

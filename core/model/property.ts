@@ -59,6 +59,8 @@ interface Description {
   help: string;
   /** Command-line spellings, the usual one first. A size's options name its unit: see `sizeOptions`. */
   options?: readonly string[];
+  /** What else is wrong with a value of its kind. It continues a sentence that begins with the label. */
+  fault?: (value: never) => string | undefined;
 }
 
 /** A property whose default is null may be null: unset, unlimited or inherited, as its help says. */

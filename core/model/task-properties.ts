@@ -1,5 +1,6 @@
 import { limits } from './limits.ts';
 import { choice, defaultsOf, integer, optional, plain, sizeOptions, text, type ValuesOf } from './property.ts';
+import { variablesFault } from './task-variables.ts';
 
 export const taskTypes = ['Basic', 'ParametricSweep', 'NodePrep', 'NodeRelease', 'Service'] as const;
 export type TaskType = (typeof taskTypes)[number];
@@ -64,7 +65,12 @@ export const taskProperties = {
   environment: plain(
     'variables',
     {},
-    { label: 'Environment Variables', options: ['env'], help: "Variables for this task, over the job's." },
+    {
+      label: 'Environment Variables',
+      options: ['env'],
+      help: "Variables for this task, over the job's.",
+      fault: variablesFault,
+    },
   ),
   customProperties: plain(
     'variables',

@@ -26,6 +26,18 @@ test('the lab runs across two nodes', async () => {
   }
 });
 
+test('a sweep lists every node that it ran on, also after a restart of the head', async () => {
+  const { cluster } = await twoNodes();
+  const jobId = await cluster.submit(sweep(12, { commandLine: gate('go') }));
+  await untilJob(cluster, jobId, { running: 4 });
+  await cluster.kill('head');
+  await cluster.start();
+  openGate(cluster, 'go');
+  await cluster.ended(jobId);
+  const { nodes } = await cluster.api('tasks.get', { jobId, task: 1 });
+  expect(nodes.split(',').toSorted()).toEqual(['HEAD', 'NODE1']);
+});
+
 test('a node that stays Online and returns with 2 cores instead of 8 runs at most 2 tasks', async () => {
   const cluster = await aCluster();
   const node = await aNode(cluster, { cores: 8 });

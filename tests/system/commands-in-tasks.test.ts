@@ -166,3 +166,27 @@ test("what a node adds or submits as the owner keeps off the head's node, unless
   openGate(cluster, 'go');
   expect((await cluster.ended(trusted.jobId)).allocatedNodes).toContain('HEAD');
 });
+
+test("a job that a node adds to lets its tasks on the head's node end, and guards its release task there", async () => {
+  const { cluster, node } = await twoNodes();
+  const tasks = [
+    { commandLine: gate('go'), sweep: upTo(4), rerunnable: false },
+    { commandLine: 'true', type: 'NodeRelease' },
+  ];
+  const jobId = await cluster.submit(tasks);
+  await untilJob(cluster, jobId, { running: 4 });
+  const api = relayedBy(node, jobId);
+  await expect(api('jobs.modify', { jobId, settings: { environment: { A: '1' } } })).rejects.toThrow('release task');
+  await api('jobs.addTasks', { jobId, tasks: [{ commandLine: 'true', workDirectory: '/', sweep: upTo(50) }] });
+  openGate(cluster, 'go');
+  expect(await cluster.ended(jobId)).toMatchObject({ state: 'Finished', finished: 56 });
+  expect(await cluster.api('tasks.get', { jobId, task: 3 })).toMatchObject({ nodes: 'NODE1' });
+});
+
+test("a command on another of a task's nodes is heard too", async () => {
+  const { cluster } = await twoNodes();
+  await aNode(cluster, { name: 'NODE2' });
+  const commandLine = `for node in NODE1 NODE2; do $HYDRA_LAUNCHER_EXEC $node 'job add $CCP_JOBID true'; done`;
+  const jobId = await cluster.submit([{ commandLine, size: cores(4) }], { requestedNodes: ['NODE1', 'NODE2'] });
+  expect(await cluster.ended(jobId)).toMatchObject({ state: 'Finished', finished: 3 });
+});

@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { isBuiltIn } from '../../core/model/task-variables.ts';
 import { aCluster } from '../support/fixtures.ts';
-import { gate, openGate, untilJob } from '../support/tasks.ts';
+import { complaint, printed } from '../support/shell-checks.ts';
+import { cores, gate, linesOf, openGate, untilJob, upTo } from '../support/tasks.ts';
 
 test('a job that failed is mended, task and all, and requeued', async () => {
   const cluster = await aCluster();
@@ -45,4 +47,48 @@ test('a task that runs again does not show how its last attempt ended', async ()
   await expect.poll(() => existsSync(path.join(cluster.scratch, 'retried'))).toBe(true);
   expect(await cluster.api('tasks.get', { jobId, task: 1 })).toMatchObject({ exitCode: null, errorMessage: '' });
   openGate(cluster, 'go');
+});
+
+test('a built-in variable, a wrong address and a wait for a job that is not submitted are refused', async () => {
+  const cluster = await aCluster();
+  await printed(cluster, `job new '/emailaddress:"Desk, Front" <desk@example.org>; root@localhost'`);
+  for (const [line, words] of Object.entries({
+    'job submit /env:CCP_JOBID=7 true': '/env: Environment Variables must not set CCP_JOBID',
+    'job modify 1 /jobenv:CCP_NODES=7': 'must not set CCP_NODES',
+    'cluscfg setenvs CCP_SCHEDULER=other': 'Variables must not set CCP_SCHEDULER',
+    'job new /emailaddress:foo': '/emailaddress: Email Address holds "foo", which is no address',
+    'job new /emailaddress:a@example.org,b': 'holds "b"',
+    'job wait 1': 'Job 1 has not been submitted. Submit it with "job submit /id:1".',
+    'job list /scheduler:http://localhost': 'Write https://HOST:PORT.',
+  }))
+    expect(await complaint(cluster, line)).toContain(words);
+  expect(await printed(cluster, 'job view 1 /scheduler:https://HEAD/')).toContain('Configuring');
+});
+
+test('every variable that Drover gives a task is one that cannot be set', async () => {
+  const cluster = await aCluster();
+  const jobId = await cluster.submit([{ commandLine: 'env >&2', size: cores(2), stdin: '/dev/null', stdout: 'out' }]);
+  await cluster.ended(jobId);
+  const names = (await cluster.output({ jobId, task: 1 })).match(/^CCP_\w+/gm);
+  expect(names).toContain('CCP_JOBID');
+  expect(names.filter((name) => !isBuiltIn(name))).toEqual([]);
+});
+
+test('no requeue runs a sub-task again that is not rerunnable, though it runs those that never ran', async () => {
+  const cluster = await aCluster({ cores: 1 });
+  const commandLine = `echo * >> ran; [ * != 1 ] || [ -e mended ] || exit 1; ${gate('go')}`;
+  const jobId = await cluster.submit([{ commandLine, sweep: upTo(4), rerunnable: false }]);
+  await expect.poll(() => linesOf(cluster, 'ran')).toEqual(['1', '2']);
+  for (const id of ['1.1', '1.1.1', '1.1.2'])
+    expect(await complaint(cluster, `task requeue ${id}`)).toContain('is not rerunnable');
+  await printed(cluster, 'task cancel 1.1.4; task requeue 1.1.4; job requeue 1; job cancel 1 /force');
+  await cluster.ended(jobId);
+  openGate(cluster, 'go');
+  await printed(cluster, 'job requeue 1');
+  expect(await cluster.ended(jobId)).toMatchObject({ state: 'Failed', failed: 2, finished: 2 });
+  expect(linesOf(cluster, 'ran').toSorted()).toEqual(['1', '2', '3', '4']);
+
+  expect(await complaint(cluster, 'job requeue 1')).toContain('task modify 1.1 /rerunnable:true');
+  await printed(cluster, 'touch mended; task modify 1.1 /rerunnable:true; job requeue 1; job wait 1');
+  expect(linesOf(cluster, 'ran')).toHaveLength(6);
 });

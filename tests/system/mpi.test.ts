@@ -62,6 +62,18 @@ describe('mpiexec in a task', () => {
     expect(usage.userMs + usage.kernelMs).toBeGreaterThanOrEqual(490);
   });
 
+  test('keeps to the network of CCP_MPI_NETMASK, and says when a node is not on it', async (context) => {
+    const { cluster, submit } = await twoNodes(context);
+    const on = (CCP_MPI_NETMASK) => ({ environment: { CCP_MPI_NETMASK, UCX_TLS: 'tcp,self' } });
+    const jobId = await submit(`mpiexec.mpich bash -c 'echo "on $UCX_NET_DEVICES"; exec ./sum'`, on('127.0.0.0/8'));
+    expect(await cluster.ended(jobId)).toMatchObject({ state: 'Finished' });
+    expect((await cluster.output({ jobId, task: 1 })).match(/^on lo\b/gm)).toHaveLength(3);
+
+    const astray = await cluster.ended(await submit('true', on('240.0.0.0/255.255.255.0')));
+    const { errorMessage } = await cluster.api('tasks.get', { jobId: astray.id, task: 1 });
+    expect(errorMessage).toContain('no address in 240.0.0.0/255.255.255.0');
+  });
+
   test('starts a rank for each core of a task on one node', async (context) => {
     const { cluster, submit } = await twoNodes(context);
     const jobId = await submit('mpiexec.mpich ./sum', { size: cores(2) });

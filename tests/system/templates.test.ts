@@ -108,3 +108,16 @@ test('users may do with a template what they are granted, and never set its filt
   await refused(user('templates.update', { name, items: { SubmissionFilters: { default: ['/bin/true'] } } }));
   expect(await user('templates.get', { name })).toMatchObject({ rights: ['SubmitJob', 'EditTemplate'] });
 });
+
+test("a user who is added again, or named like a role, has none of that name's permissions", async () => {
+  const cluster = await aClusterWithShort();
+  const rightsOf = async (api) => (await api('templates.get', { name: 'Short' })).rights;
+  const first = await aUser(cluster);
+  await printed(cluster, 'for who in user1 JobOperator; do jobtemplate grant Short $who /permissions:Delete; done');
+  expect(await rightsOf(first)).toContain('Delete');
+  await cluster.api('users.remove', { name: 'user1' });
+  for (const name of ['USER1', 'JobOperator'])
+    expect(await rightsOf(await aUser(cluster, { name }))).toEqual(['SubmitJob']);
+  await cluster.api('users.remove', { name: 'JobOperator' });
+  expect(await rightsOf(await aUser(cluster, { name: 'operator', role: 'JobOperator' }))).toContain('Delete');
+});

@@ -120,7 +120,7 @@ test('one login, to a certificate that was checked, lets the command line reach 
   );
   expect(ran.stdout).toContain('hello\n');
   expect(await cluster.api('jobs.get', { jobId: 1 })).toMatchObject({ owner: 'analyst' });
-  expect((await desk.shell(`drover user list /scheduler:${address}`)).stderr).toContain('has the role User');
+  expect((await desk.shell(`drover user list /scheduler:https://${address}/`)).stderr).toContain('has the role User');
 
   await cluster.shell('drover user modify analyst --role JobOperator');
   expect((await desk.shell('job list /scheduler:127.0.0.1')).stderr).toContain('Your session has ended');

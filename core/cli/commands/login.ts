@@ -1,4 +1,4 @@
-import { addressText, parseAddress } from '../../host/address.ts';
+import { addressText, parseAddress, withoutUrl } from '../../host/address.ts';
 import { plainFingerprint } from '../../host/pinned-tls.ts';
 import { messageOf } from '../../model/refusal.ts';
 import { command } from '../command.ts';
@@ -10,7 +10,7 @@ import { password, passwordOption } from '../passwords.ts';
 function schedulerFrom([typed]: string[], context: Context): string {
   const scheduler = typed ?? context.environment['CCP_SCHEDULER'];
   if (!scheduler) throw mistake('Name the head node, as HOST or HOST:PORT.');
-  return scheduler;
+  return withoutUrl(scheduler);
 }
 
 async function confirmedFingerprint(address: string, context: Context): Promise<string> {

@@ -6,7 +6,7 @@ import type { Variables } from '../../model/property.ts';
 import type { Caller } from '../../model/roles.ts';
 import { flag, nothing } from '../inputs.ts';
 import { method } from '../method.ts';
-import { settingsSchema, variablesSchema } from '../settings-schema.ts';
+import { settingsSchema, environmentSchema } from '../settings-schema.ts';
 
 export interface ClusterSummary {
   name: string;
@@ -42,7 +42,7 @@ export const clusterMethods = {
   'cluster.setParameters': method('administer', settingsSchema(clusterParameters)).returns(),
   'cluster.environment': method('view', nothing).returns<Variables>(),
   /** An empty value unsets the variable. */
-  'cluster.setEnvironment': method('administer', variablesSchema).returns(),
+  'cluster.setEnvironment': method('administer', environmentSchema).returns(),
   /** Refuses while tasks run. With `force` they are ended, and requeued if rerunnable. The head then exits. */
   'cluster.stop': method('administer', z.object({ force: flag })).returns(),
   /** Writes example log files into the data folder and submits the job that counts their hits. */

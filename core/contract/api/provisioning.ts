@@ -3,7 +3,7 @@ import { limits } from '../../model/limits.ts';
 import { nodeNamePattern, nodeNameRule } from '../../model/node.ts';
 import { anyName, flag, nodeNames, nothing } from '../inputs.ts';
 import { method } from '../method.ts';
-import { textUpTo, variablesSchema } from '../settings-schema.ts';
+import { textUpTo, environmentSchema } from '../settings-schema.ts';
 import type { Begun } from './nodes.ts';
 
 const name = z.string().regex(nodeNamePattern, `use ${nodeNameRule}`);
@@ -27,7 +27,7 @@ const step = z.discriminatedUnion('type', [
     destination: path,
   }),
   /** For the later steps, and for every task on the node. */
-  z.strictObject({ type: z.literal('variables'), description, variables: variablesSchema }),
+  z.strictObject({ type: z.literal('variables'), description, variables: environmentSchema }),
   /** A group that does not exist is made. */
   z.strictObject({ type: z.literal('groups'), description, groups: z.array(name).min(1).max(100) }),
 ]);

@@ -180,8 +180,8 @@ export class Attempts {
     subtask.task.job.hold().seat(attempt);
     subtask.task.move(subtask, 'Dispatching');
     // A basic task shows one attempt, so the end of the last one must not pass for this one's.
-    if (subtask.task.settings.type === 'Basic') subtask.task.facts = noFacts();
-    subtask.task.facts.nodes = nodesOf(attempt);
+    if (subtask.task.settings.type === 'Basic') subtask.task.facts = { ...noFacts(), nodes: nodesOf(attempt) };
+    else subtask.task.addNodes(nodesOf(attempt));
     if (attempt.startTime !== null) this.#run(attempt);
     this.#subtasks.changed(subtask);
     this.#services.journal.emit('attemptSeated', { attempt, time });

@@ -17,6 +17,7 @@ import {
   checkDependencies,
   checkHold,
   checkNotAdmin,
+  checkRerunnable,
   checkRewrite,
   checkRunTimeChange,
   checkTasks,
@@ -182,6 +183,7 @@ export class JobCommands {
   requeue(job: Job, by: string, rewrite: JobDefinition | null = null): void {
     checkNotAdmin(job);
     this.#parts.book.checkStep(job, 'requeue', 'Running, Failed or Canceled', 'requeued');
+    checkRerunnable(job);
     this.#admit(job, job.given, rewrite, by);
     this.#parts.edits.reopen(job);
     this.#parts.edits.enqueue(job, 'requeue', by);

@@ -83,7 +83,7 @@ export class JobEdits {
       runningSince: null,
       requeueCount: job.requeueCount + 1,
     });
-    for (const task of job.tasks) this.#subtasks.revive(task, false);
+    this.#subtasks.reviveAll(job);
   }
 
   enqueue(job: Job, step: 'submit' | 'requeue', by: string): void {

@@ -1,6 +1,7 @@
 import type { AttemptOrder, Launch } from '../../contract/node-protocol.ts';
 import type { Variables } from '../../model/property.ts';
 import { sweepIndex } from '../../model/sweep.ts';
+import { isBuiltIn } from '../../model/task-variables.ts';
 import { mergeVariables } from '../../model/variables.ts';
 import type { ClusterSettings } from '../cluster/cluster-settings.ts';
 import { seatOf, type Attempt } from './attempt.ts';
@@ -71,9 +72,7 @@ export function launchOf(task: Task, cluster: ClusterSettings, { headName, accou
 /** A node's variables override the cluster's, and give way to the job's, the task's and Drover's own. */
 function inheritedBy({ job, settings }: Task, nodeVariables: Variables): Variables {
   const isOverridden = (name: string): boolean =>
-    name.startsWith('CCP_') ||
-    Object.hasOwn(job.settings.environment, name) ||
-    Object.hasOwn(settings.environment, name);
+    isBuiltIn(name) || Object.hasOwn(job.settings.environment, name) || Object.hasOwn(settings.environment, name);
   return Object.fromEntries(Object.entries(nodeVariables).filter(([name]) => !isOverridden(name)));
 }
 

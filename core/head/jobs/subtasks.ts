@@ -5,6 +5,7 @@ import type { Doomed } from './dependencies.ts';
 import type { JobBook } from './job-book.ts';
 import type { Job } from './job.ts';
 import type { Task } from './task.ts';
+import { notRerunnable } from './validation.ts';
 
 /** Moves sub-tasks into and out of their job's backlog, and follows a task's end through to those that depend on it. */
 export class Subtasks {
@@ -65,19 +66,25 @@ export class Subtasks {
     if (task.hasEnded && task.job.isActive) this.#skip(task.job.backlog.ended(task));
   }
 
-  /** Queues again the sub-tasks that failed or were skipped, and with `canceledToo` those that a user canceled. */
+  /** Queues again the sub-tasks that were skipped, those that failed if the task is rerunnable, and with `canceledToo` those that a user canceled. */
   revive(task: Task, canceledToo: boolean): void {
     if (task.perNode) task.setRest('Queued');
     if (task.perNode || (task.state === 'Finished' && !task.openEnded)) return;
     const wanted = (state: string): boolean =>
-      state === 'Failed' || state === 'Skipped' || (canceledToo && state === 'Canceled');
+      (state === 'Failed' && task.settings.rerunnable) || state === 'Skipped' || (canceledToo && state === 'Canceled');
     const hasRows = !task.openEnded && task.untouched < task.length;
     const subtasks = hasRows ? this.#book.stored.unfinished(task).filter(({ state }) => wanted(state)) : [];
-    if (subtasks.length > 0) this.#book.stored.shelveAttempts(task, 1, task.length);
+    if (subtasks.length > 0 && task.settings.rerunnable) this.#book.stored.shelveAttempts(task, 1, task.length);
     if (wanted(task.rest)) task.setRest('Queued');
     for (const subtask of subtasks) this.retry(subtask);
     if (task.pending > 0) Object.assign(task.facts, { message: '', exitCode: null, endTime: null });
     this.#journal.emit('taskChanged', { task });
+  }
+
+  reviveAll(job: Job): void {
+    for (const task of job.tasks) this.revive(task, false);
+    const spent = job.tasks.find((task) => task.staysFailed);
+    if (spent) this.#journal.emit('jobRemarked', { job, message: notRerunnable(spent.idText()) });
   }
 
   /** A sub-task that a user requeues has all its retries again. */

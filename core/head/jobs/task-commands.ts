@@ -147,8 +147,6 @@ export class TaskCommands {
         `Job ${job.id} is ${job.state}. A task can be requeued only while its job runs; use "job requeue ${job.id}".`,
       );
     if (task.openEnded) throw new Refusal('conflict', `A ${task.settings.type} task cannot be requeued.`);
-    if (!task.settings.rerunnable && task.cursor > 1)
-      throw new Refusal('conflict', `Task ${id} is not rerunnable, so it cannot be requeued.`);
     const live = attemptsOf(task, number).filter(({ subtask }) => subtask.state !== 'Ahead');
     const ended = number === undefined || live.length > 0 ? undefined : this.#stored(task, number);
     const state = number === undefined ? task.state : (ended?.state ?? task.rest);
@@ -156,6 +154,9 @@ export class TaskCommands {
       number === undefined
         ? task.counts.failed + task.counts.canceled > 0
         : ['Failed', 'Canceled', 'Skipped'].includes(state);
+    const neverRan = number === undefined ? task.counts.canceled > 0 : state === 'Canceled' || state === 'Skipped';
+    if (!task.settings.rerunnable && !neverRan && (unfinished || live.length > 0))
+      throw new Refusal('conflict', `Task ${id} has run and is not rerunnable, so it cannot be requeued.`);
     if (live.length === 0 && !unfinished) {
       throw new Refusal(
         'conflict',
@@ -173,10 +174,10 @@ export class TaskCommands {
     this.#resume(job, `Task ${id} requeued by ${by}`);
   }
 
-  /** For a job that runs: whatever failed is queued again, and whatever runs and is rerunnable starts afresh. */
+  /** For a job that runs: of its rerunnable tasks, whatever failed is queued again, and whatever runs starts afresh. */
   requeueAll(job: Job, by: string): void {
     checkNotAdmin(job);
-    for (const task of job.tasks) this.#parts.subtasks.revive(task, false);
+    this.#parts.subtasks.reviveAll(job);
     const rerunnable = ({ subtask: { task } }: Attempt): boolean => task.settings.rerunnable && !task.openEnded;
     this.#restart([...(job.holding?.attempts ?? [])].filter(rerunnable), by);
     this.#resume(job, `Requeued by ${by}`);

@@ -16,7 +16,10 @@ const countedAs: Record<SubtaskState, keyof TaskCounts> = {
   Skipped: 'canceled',
 };
 
-/** Of the latest attempt; for a sweep, times and CPU are over all of them. */
+/** The list is written again with each change of its task. */
+const mostListedNodes = 1000;
+
+/** Of the latest attempt; for a sweep, nodes, times and CPU are over all of them. */
 export interface TaskFacts {
   nodes: string;
   exitCode: number | null;
@@ -66,6 +69,7 @@ export class Task {
   singledOut: Set<number> | null = null;
   /** What it adds to its job's backlog, which alone sets this. Null while it is not among the ready tasks. */
   wantedUnits: number | null = null;
+  #nodes: Set<string> | null = null;
   #settings: TaskSettings | null = null;
 
   constructor(id: number, job: Job, number: number, given: Partial<TaskSettings>) {
@@ -125,6 +129,19 @@ export class Task {
     const waits = this.pending > 0 && !(this.perNode && this.cursor > 1);
     if (this.counts.running === 0 && waits) return 'Queued';
     return this.openEnded && this.cursor === 1 ? 'Canceled' : summarize(this.counts);
+  }
+
+  /** Whether a requeue leaves some of its sub-tasks Failed. */
+  get staysFailed(): boolean {
+    return !this.settings.rerunnable && !this.openEnded && this.counts.failed > 0;
+  }
+
+  /** Adds to the nodes that a task with sub-tasks has run on. */
+  addNodes(names: string): void {
+    const nodes = (this.#nodes ??= new Set(this.facts.nodes.split(',').filter(Boolean)));
+    if (nodes.has(names) || nodes.size >= mostListedNodes) return;
+    for (const name of names.split(',')) nodes.add(name);
+    this.facts.nodes = [...nodes].join(',');
   }
 
   idText(subtask?: number): string {

@@ -9,6 +9,7 @@ import { Refusal } from '../../model/refusal.ts';
 import type { TaskSettings } from '../../model/task-properties.ts';
 import { counted, listed } from '../../model/wording.ts';
 import type { Job } from './job.ts';
+import type { Task } from './task.ts';
 
 const yearMs = 366 * dayMs;
 
@@ -20,6 +21,18 @@ function refuse(message: string, field?: string): never {
 export function checkNotAdmin({ id, type }: { id: number; type: JobType }): void {
   if (type === 'Admin')
     throw new Refusal('conflict', `Job ${id} is an Admin job, which runs once and as it was given. Use clusrun again.`);
+}
+
+export function notRerunnable(taskId: string): string {
+  return `Task ${taskId} is not rerunnable, so it stays Failed. To run it again, use "task modify ${taskId} /rerunnable:true" once its job has ended`;
+}
+
+/** A requeue that could only fail the job again is refused. */
+export function checkRerunnable({ tasks }: Job): void {
+  const spent = tasks.find((task) => task.staysFailed);
+  const mayRun = ({ settings, counts, openEnded, perNode }: Task): boolean =>
+    openEnded ? !perNode : counts.canceled + counts.queued + (settings.rerunnable ? counts.failed : 0) > 0;
+  if (spent && !tasks.some(mayRun)) throw new Refusal('conflict', `${notRerunnable(spent.idText())}.`);
 }
 
 export function checkHold(holdUntil: number | null | undefined, now: number): void {

@@ -60,8 +60,8 @@ export class Logons {
         });
       });
     }
-    journal.on('userChanged', ({ name, removed }) => {
-      if (removed) vault.remove(name);
+    journal.on('userChanged', ({ name, verb }) => {
+      if (verb === 'Removing') vault.remove(name);
       this.reviewJobs(name);
     });
     // No node is connected yet, so this begins no trial, and writes nothing.

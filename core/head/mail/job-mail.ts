@@ -1,8 +1,9 @@
 import { hasEnded } from '../../model/job-state.ts';
+import { addressesIn } from '../../model/mail-addresses.ts';
 import type { Job } from '../jobs/job.ts';
 import type { Services } from '../services.ts';
 import type { Outbox } from './outbox.ts';
-import { addressesIn, type SmtpServer } from './smtp.ts';
+import type { SmtpServer } from './smtp.ts';
 
 function timeText(time: number | null): string {
   return time === null ? '' : new Date(time).toString().replace(/ \(.*/, '');

@@ -1,4 +1,5 @@
 import type { mailMethods } from '../../contract/api/mail.ts';
+import { addressesIn } from '../../model/mail-addresses.ts';
 import { messageOf, Refusal } from '../../model/refusal.ts';
 import type { Operations } from '../logs/operations.ts';
 import type { Nodes } from '../nodes/nodes.ts';
@@ -6,7 +7,7 @@ import type { Handlers, Services } from '../services.ts';
 import { mailAboutJobs } from './job-mail.ts';
 import { NodeAlerts } from './node-alerts.ts';
 import { Outbox } from './outbox.ts';
-import { addressesIn, SmtpServer } from './smtp.ts';
+import { SmtpServer } from './smtp.ts';
 
 export interface Mail {
   server: SmtpServer;

@@ -1,11 +1,12 @@
 import type { Statement } from 'better-sqlite3';
+import { addressesIn } from '../../model/mail-addresses.ts';
 import { counted, listed } from '../../model/wording.ts';
 import { lowDisk } from '../metrics/disk-watch.ts';
 import type { ClusterNode } from '../nodes/cluster-node.ts';
 import type { Nodes } from '../nodes/nodes.ts';
 import type { Services } from '../services.ts';
 import type { Outbox } from './outbox.ts';
-import { addressesIn, type SmtpServer } from './smtp.ts';
+import type { SmtpServer } from './smtp.ts';
 
 /** Each says what is wrong with a node, if that is so. */
 const troubles: Record<string, (node: ClusterNode) => string | undefined> = {

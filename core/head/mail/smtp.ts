@@ -1,4 +1,5 @@
 import type { Database, Statement } from 'better-sqlite3';
+import { addressesIn } from '../../model/mail-addresses.ts';
 import type { ClusterSettings } from '../cluster/cluster-settings.ts';
 
 export interface Message {
@@ -8,11 +9,6 @@ export interface Message {
 }
 
 const timeoutMs = 30_000;
-
-/** The plain addresses in a list. Whatever else it holds is dropped, so none of it can reach a header. */
-export function addressesIn(list: string): string[] {
-  return list.split(/[\s,;<>]+/).filter((word) => /^[^@"():\\[\]]+@[\p{L}\p{N}.-]+$/u.test(word));
-}
 
 /** Whether the server has said that this message will never do. A wrong password is for an administrator to mend. */
 export function isFinal(error: unknown): boolean {

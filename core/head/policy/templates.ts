@@ -1,5 +1,5 @@
 import type { Statement } from 'better-sqlite3';
-import { defaultName, everyone, hasRight } from '../../model/job-template.ts';
+import { defaultName, everyone, hasRight, namesGroup } from '../../model/job-template.ts';
 import type { JobTemplate, TemplateDefinition, TemplatePermission, TemplateRight } from '../../model/job-template.ts';
 import { nameKey } from '../../model/node.ts';
 import { Refusal } from '../../model/refusal.ts';
@@ -39,6 +39,13 @@ export class Templates {
       'INSERT OR REPLACE INTO job_templates VALUES (@id, @name, @description, @items, @permissions, @createTime, @changeTime)',
     );
     this.#delete = cluster.prepare('DELETE FROM job_templates WHERE id = ?');
+    // On adding too: users are kept in another database, so a crash can store a removal there and not here.
+    journal.on('userChanged', ({ name, verb, by }) => {
+      for (const template of verb === 'Updating' || namesGroup(name) ? [] : this.all()) {
+        const permissions = template.permissions.filter(({ who }) => nameKey(who) !== nameKey(name));
+        if (permissions.length < template.permissions.length) this.#put({ ...template, permissions }, by);
+      }
+    });
     journal.on('poolChanged', ({ name, verb, by }) => {
       for (const template of verb === 'Deleting' ? this.inPool(name) : []) {
         const { Pool: _pool, ...items } = template.items;

@@ -1,5 +1,6 @@
 import type { userMethods, UserRow } from '../../contract/api/users.ts';
 import type { HeadProcess } from '../cluster/handlers.ts';
+import type { Events } from '../events.ts';
 import type { Job } from '../jobs/job.ts';
 import type { Jobs } from '../jobs/jobs.ts';
 import type { Operations } from '../logs/operations.ts';
@@ -24,9 +25,9 @@ export function userHandlers(
   const activeJobsOf = ({ name }: User): Job[] =>
     [...jobs.book.live.values()].filter(({ owner, isActive }) => isActive && owner === name);
 
-  function record(doing: string, user: User, by: string, notes: string[] = []): UserRow {
-    operations.record({ name: `${doing} user ${user.name}`, operator: by }, notes);
-    journal.emit('userChanged', { name: user.name, removed: !users.find(user.name) });
+  function record(verb: Events['userChanged']['verb'], user: User, by: string, notes: string[] = []): UserRow {
+    operations.record({ name: `${verb} user ${user.name}`, operator: by }, notes);
+    journal.emit('userChanged', { name: user.name, verb, by });
     changes.announce('users');
     return users.rowOf(user);
   }

@@ -7,6 +7,7 @@ import { nameKey } from '../../model/node.ts';
 import { messageOf } from '../../model/refusal.ts';
 import { isHydraProxy, reachingFirstNode } from './hydra.ts';
 import { socketVariable, type LaunchRequest } from './launcher-protocol.ts';
+import { networkVariables } from './network.ts';
 import { runOn } from './run-on.ts';
 
 /** These describe this node, and the other has its own. */
@@ -21,7 +22,11 @@ async function runHere(commandLine: string): Promise<number> {
 }
 
 async function runThere(node: string, commandLine: string): Promise<number> {
-  const variables = Object.entries(process.env).filter(([name]) => !localVariables.has(name));
+  // The other node may have another name for its device on that network.
+  const network = networkVariables(process.env['CCP_MPI_NETMASK']);
+  const variables = Object.entries(process.env).filter(
+    ([name, value]) => !localVariables.has(name) && network?.[name] !== value,
+  );
   const environment = Object.fromEntries(variables) as LaunchRequest['environment'];
   const { exitCode, output } = await runOn({ node, commandLine, folder: process.cwd(), environment });
   process.stdout.write(output);

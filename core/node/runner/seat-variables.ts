@@ -3,8 +3,10 @@ import type { Seat } from '../../contract/node-protocol.ts';
 import { installed } from '../../host/installation.ts';
 import type { Variables } from '../../model/property.ts';
 import { hydraHosts, launcherVariables } from '../mpi/hydra.ts';
+import { networkVariables } from '../mpi/network.ts';
 import type { Environment } from './environment.ts';
 import { hostList, writeHostFile } from './host-file.ts';
+import { PlaceFault } from './unstartable.ts';
 
 function coresOf(seat: Seat): number {
   return seat.reduce((sum, place) => sum + place.cores.length, 0);
@@ -22,9 +24,21 @@ export function seatVariables(seat: Seat, here: Seat[number] | undefined): Varia
   };
 }
 
-/** Returns the files that it has written. What the task itself sets for Hydra stands. */
+function setDefaults(environment: Environment, defaults: Variables): void {
+  for (const [name, value] of Object.entries(defaults)) environment.set(name, environment.get(name) ?? value);
+}
+
+function chooseNetwork(environment: Environment): void {
+  const netmask = environment.get('CCP_MPI_NETMASK');
+  const variables = networkVariables(netmask);
+  if (!variables) throw new PlaceFault(`The node has no address in ${netmask}, the network of CCP_MPI_NETMASK.`);
+  setDefaults(environment, variables);
+}
+
+/** Returns the files that it has written. What the task itself sets for MPI stands. */
 export function describeToMpi(seat: Seat, environment: Environment): string[] {
   if (seat.length === 1 && coresOf(seat) <= 1) return [];
+  if (seat.length > 1) chooseNetwork(environment);
   if (process.platform === 'win32') {
     // MS-MPI reads CCP_NODES.
     if (seat.length > 1)
@@ -34,7 +48,6 @@ export function describeToMpi(seat: Seat, environment: Environment): string[] {
   const hosts = writeHostFile(hostList(seat, environment.get('CCP_MPI_HOSTFILE_FORMAT')));
   const slots = writeHostFile(hydraHosts(seat));
   environment.set('CCP_MPI_HOSTFILE', hosts);
-  const defaults = { HYDRA_HOST_FILE: slots, ...(seat.length > 1 && launcherVariables) };
-  for (const [name, value] of Object.entries(defaults)) environment.set(name, environment.get(name) ?? value);
+  setDefaults(environment, { HYDRA_HOST_FILE: slots, ...(seat.length > 1 && launcherVariables) });
   return [hosts, slots];
 }

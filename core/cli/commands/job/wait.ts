@@ -27,7 +27,7 @@ function disappointment({ id, state, errorMessage }: JobRow): string {
 export const wait = command({
   summary: 'Wait for a job to end, with a progress bar on a terminal.',
   notes: [
-    'The exit code is 0 if the job ends as Finished, and otherwise 1. If the head goes away, it is given ten minutes to come back.',
+    'The exit code is 0 if the job ends as Finished, and otherwise 1. A job that has not been submitted is refused. If the head goes away, it is given ten minutes to come back.',
   ],
   operands: ['JOB'],
   options: { timeout: count('SECONDS', 'Give up after this long. The job goes on.', [0, 2 ** 31 - 1]) },
@@ -37,14 +37,14 @@ export const wait = command({
     const api = patientApi(context, Math.min(timeout, 600) * 1000);
     const deadline = performance.now() + timeout * 1000;
     const onTerminal = !json && context.columns() !== null;
+    // Only at first: a job that is taken back to be changed will be submitted again.
+    if ((await api('jobs.wait', { jobId, timeoutMs: 0 })).state === 'Configuring')
+      throw new Refusal('conflict', `Job ${jobId} has not been submitted. Submit it with "job submit /id:${jobId}".`);
     let job: JobRow | undefined;
     try {
       do {
-        const timeoutMs = Math.max(
-          Math.min(onTerminal ? redrawMs : longPollMs, Math.ceil(deadline - performance.now())),
-          0,
-        );
-        job = await api('jobs.wait', { jobId, timeoutMs });
+        const pollMs = Math.min(onTerminal ? redrawMs : longPollMs, Math.ceil(deadline - performance.now()));
+        job = await api('jobs.wait', { jobId, timeoutMs: Math.max(pollMs, 0) });
         if (onTerminal) await context.write(`\r${progressLine(job, context.columns() ?? 80)}\x1b[K`);
       } while (!hasEnded(job.state) && performance.now() < deadline);
     } finally {
