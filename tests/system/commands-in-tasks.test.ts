@@ -16,6 +16,7 @@ const script = `set -e
   job add $CCP_JOBID /workdir:/ echo added
   job view $CCP_JOBID | grep '^Progress Message'
   task view $CCP_JOBID.$CCP_TASKID | grep ^State
+  job listtasks $CCP_JOBID > /dev/null
   job submit /workdir:/ /user:$USER /password:unneeded echo child`;
 const printed =
   /^Task 1\.2 added\.\nProgress Message +: Meshing\nState +: Running\nJob has been submitted\. ID: 2\.\n$/;
@@ -121,6 +122,8 @@ test("a node is heard only for a job that it runs, as a User, and never about cr
     (name) => methods[name].permission === 'administer' || /^(session|users|joining|logons\.(set|remove))/.test(name),
   );
   for (const name of closed) expect([name, await codeOf(api(name, {}))]).toEqual([name, 'forbidden']);
+  for (const name of Object.keys(methods).filter((each) => /^(jobs|tasks)\./.test(each)))
+    expect([name, await codeOf(api(name, 'no input'))]).toEqual([name, 'invalid']);
   for (const call of [
     () => api('tasks.output', { jobId: clusrun.jobId, task: 1 }),
     () => api('jobs.cancel', { jobId: clusrun.jobId }),

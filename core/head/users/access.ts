@@ -10,6 +10,11 @@ export type OwnedJob = Pick<JobRow, 'id' | 'owner' | 'type'>;
 /** Comes before the input is read, so that a stranger costs nothing. */
 export function checkRole(caller: Caller, { permission }: Access): void {
   if (may(caller, permission)) return;
+  if (caller.task)
+    throw new Refusal(
+      'forbidden',
+      'A task has at most the rights of a User. For more, use "drover login" and /scheduler:HOST:PORT.',
+    );
   if (caller.role === null)
     throw new Refusal(
       'unauthenticated',

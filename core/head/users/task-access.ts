@@ -14,11 +14,13 @@ const reading: MethodName[] = [
   'cluster.parameters',
   'cluster.summary',
   'groups.list',
+  'jobs.counts',
   'jobs.definition',
   'jobs.get',
   'jobs.list',
   'jobs.onNode',
   'jobs.outlines',
+  'jobs.timeline',
   'jobs.wait',
   'logons.get',
   'logs.activity',
@@ -29,7 +31,9 @@ const reading: MethodName[] = [
   'pools.list',
   'tasks.get',
   'tasks.list',
+  'tasks.outlines',
   'tasks.output',
+  'tasks.outputs',
   'templates.get',
   'templates.list',
 ];
@@ -38,10 +42,12 @@ const creating: MethodName[] = ['jobs.create', 'jobs.clone'];
 const redefining: MethodName[] = ['jobs.addTasks', 'jobs.submit', 'jobs.modify', 'tasks.modify'];
 const steering: MethodName[] = [
   'jobs.cancel',
+  'jobs.configure',
   'jobs.finish',
   'jobs.requeue',
   'tasks.cancel',
   'tasks.finish',
+  'tasks.remove',
   'tasks.requeue',
 ];
 const allowed = new Set([...reading, ...creating, ...redefining, ...steering]);
