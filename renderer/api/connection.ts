@@ -4,14 +4,13 @@ import { Refusal } from '../../core/model/refusal.ts';
 import { desktop } from '../app/desktop.ts';
 import { api } from './call.ts';
 import { refresh } from './queries.ts';
-import { pause, whileVisible } from './waiting.ts';
+import { pause, retryMs, whileVisible } from './waiting.ts';
 
 export type Connection = 'connected' | 'lost' | 'signedOut';
 
 export const useConnection = create<Connection>(() => 'connected');
 
 const calmMs = 500;
-const retryMs = 1000;
 
 function nextChanges(since: string | null): Promise<Changes> {
   const poll = (signal?: AbortSignal): Promise<Changes> => api('cluster.changes', { since }, signal);

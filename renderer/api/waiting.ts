@@ -1,3 +1,7 @@
+import { Refusal } from '../../core/model/refusal.ts';
+
+export const retryMs = 1000;
+
 export function pause(ms: number): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve, ms));
 }
@@ -23,6 +27,21 @@ export async function whileVisible<Result>(
       if (!signal.aborted) throw error;
     } finally {
       round.abort();
+    }
+  }
+}
+
+/** As `whileVisible`, and asks again for as long as the head is away. */
+export async function patiently<Result>(
+  poll: (signal: AbortSignal) => Promise<Result>,
+  unwanted: AbortSignal,
+): Promise<Result> {
+  for (;;) {
+    try {
+      return await whileVisible(poll, unwanted);
+    } catch (error) {
+      if (!(error instanceof Refusal && error.code === 'unavailable')) throw error;
+      await pause(retryMs);
     }
   }
 }

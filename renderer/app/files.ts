@@ -33,10 +33,3 @@ export async function readXmlFile<Content>(file: File, read: (bytes: Uint8Array)
     throw new Error(`${file.name}: ${messageOf(error)}`, { cause: error });
   }
 }
-
-export function fromBase64(base64: string): Uint8Array<ArrayBuffer> {
-  const binary = atob(base64);
-  const bytes = new Uint8Array(binary.length);
-  for (let index = 0; index < binary.length; index++) bytes[index] = binary.charCodeAt(index);
-  return bytes;
-}

@@ -1,8 +1,9 @@
 import Typography from '@mui/material/Typography';
 import type { ReactNode } from 'react';
 import { counted } from '../../../core/model/wording.ts';
+import { fromBase64 } from '../../api/base64.ts';
 import { api } from '../../api/call.ts';
-import { fromBase64, saveFile } from '../../app/files.ts';
+import { saveFile } from '../../app/files.ts';
 import { showToast } from '../../app/toasts.ts';
 import { Fields } from '../../ui/form/fields.tsx';
 import { FormDialog } from '../../ui/form/form-dialog.tsx';

@@ -6,17 +6,19 @@ import { memo, useState, type ReactNode } from 'react';
 import { messageOf } from '../../../core/model/refusal.ts';
 import { api } from '../../api/call.ts';
 import { useApi } from '../../api/queries.ts';
+import { useStream } from '../../api/use-stream.ts';
 import { groupBy } from '../../app/group-by.ts';
 import { confirm } from '../../ui/confirm.tsx';
 import { Choice, SearchField } from '../../ui/controls.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { CodeBlock } from '../../ui/facts.tsx';
 import { bytesText } from '../../ui/format.ts';
+import { lastPageOf, onPage, Pager, pageSize } from '../../ui/grid/pager.tsx';
 import { Row, Sheet, Spacer, Toolbar } from '../../ui/layout.tsx';
 import { Empty, Loading } from '../../ui/states.tsx';
 import { Status } from '../../ui/status.tsx';
 import { openTask } from '../tasks/open.ts';
-import { useNodeOutputs, type NodeOutput } from './use-node-outputs.ts';
+import { followOutputs, type NodeOutput } from './read-outputs.ts';
 
 const outcomes = ['Running', 'Finished', 'Failed', 'Canceled'] as const;
 type Outcome = (typeof outcomes)[number];
@@ -30,7 +32,7 @@ function outcomeOf({ complete, state }: NodeOutput): Outcome {
 const NodeBlock = memo(function NodeBlock({ jobId, output }: { jobId: number; output: NodeOutput }): ReactNode {
   const { node, task, text, isWhole, offset, exitCode, message, complete } = output;
   return (
-    <div role="group" aria-label={node} style={{ contentVisibility: 'auto', containIntrinsicSize: 'auto 60px' }}>
+    <div role="group" aria-label={node}>
       <Row sx={{ gap: 1.5, mb: 0.5, alignItems: 'baseline' }}>
         <Typography variant="h3">{node}</Typography>
         <Status state={outcomeOf(output)} />
@@ -65,14 +67,16 @@ function stop(jobId: number): void {
 
 export default function CommandOutput({ jobId }: { jobId: number }): ReactNode {
   const name = useApi('jobs.get', { jobId }).data?.name;
-  const { nodes, error } = useNodeOutputs(jobId);
+  const { latest: nodes, error } = useStream((closed) => followOutputs(jobId, closed));
   const [wanted, setWanted] = useState<Outcome | ''>('');
   const [search, setSearch] = useState('');
+  const [wantedPage, turnTo] = useState(0);
   const byOutcome = groupBy(nodes ?? [], outcomeOf);
   const sought = search.trim().toLowerCase();
   const shown = ((wanted ? byOutcome.get(wanted) : nodes) ?? []).filter(
     ({ node, text }) => !sought || `${node}\n${text}`.toLowerCase().includes(sought),
   );
+  const page = Math.min(wantedPage, lastPageOf(shown.length));
 
   function nothing(): ReactNode {
     if (error) return <Empty text={messageOf(error)} />;
@@ -110,12 +114,13 @@ export default function CommandOutput({ jobId }: { jobId: number }): ReactNode {
               </Status>
             ))}
         </Row>
+        {shown.length > pageSize && <Pager noun="node" total={shown.length} page={page} onChange={turnTo} />}
       </Toolbar>
-      {shown.length === 0 ? (
+      {error || shown.length === 0 ? (
         nothing()
       ) : (
-        <Sheet>
-          {shown.map((output) => (
+        <Sheet key={page}>
+          {onPage(shown, page).map((output) => (
             <NodeBlock key={output.task} jobId={jobId} output={output} />
           ))}
         </Sheet>

@@ -16,6 +16,10 @@ export function lastPageOf(total: number): number {
   return Math.max(0, Math.ceil(total / pageSize) - 1);
 }
 
+export function onPage<Item>(items: Item[], page: number): Item[] {
+  return items.slice(page * pageSize, (page + 1) * pageSize);
+}
+
 interface PagerProps {
   noun: string;
   total: number;

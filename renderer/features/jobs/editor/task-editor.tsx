@@ -9,7 +9,7 @@ import { taskProperties } from '../../../../core/model/task-properties.ts';
 import { ToolButton } from '../../../ui/controls.tsx';
 import { Fields } from '../../../ui/form/fields.tsx';
 import { InSubmission } from '../../../ui/form/submission.tsx';
-import { Pager, pageSize } from '../../../ui/grid/pager.tsx';
+import { onPage, Pager, pageSize } from '../../../ui/grid/pager.tsx';
 import { Fill, Sheet, Spacer, Toolbar } from '../../../ui/layout.tsx';
 import { Empty } from '../../../ui/states.tsx';
 import type { JobDraft, TaskEntry } from './job-draft.ts';
@@ -64,7 +64,7 @@ export function TaskEditor({ tasks, setTasks, current, onCurrent, locked }: Task
           <Pager noun="task" total={tasks.length} page={page} onChange={(to) => show(to * pageSize)} />
         </Toolbar>
         <MenuList aria-label="Tasks" sx={{ p: 0.5, overflow: 'auto' }}>
-          {tasks.slice(page * pageSize, (page + 1) * pageSize).map((task, row) => {
+          {onPage(tasks, page).map((task, row) => {
             const index = page * pageSize + row;
             return (
               <MenuItem key={index} selected={index === current} onClick={() => show(index)}>

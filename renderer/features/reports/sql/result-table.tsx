@@ -7,7 +7,7 @@ import { byteOrderMark, csvText } from '../../../../core/formats/csv.ts';
 import { counted } from '../../../../core/model/wording.ts';
 import { ExportButton } from '../../../ui/export-button.tsx';
 import { PlainTable } from '../../../ui/facts.tsx';
-import { Pager, pageSize } from '../../../ui/grid/pager.tsx';
+import { onPage, Pager } from '../../../ui/grid/pager.tsx';
 import { Fill, Spacer, Toolbar } from '../../../ui/layout.tsx';
 
 const Table = styled(PlainTable)(({ theme: { palette } }) => ({
@@ -18,7 +18,6 @@ const Table = styled(PlainTable)(({ theme: { palette } }) => ({
 
 export function ResultTable({ columns, rows, complete }: SqlResult): ReactNode {
   const [page, setPage] = useState(0);
-  const first = page * pageSize;
   async function* csv(): AsyncIterable<string> {
     yield byteOrderMark + csvText([columns, ...rows]);
   }
@@ -44,8 +43,8 @@ export function ResultTable({ columns, rows, complete }: SqlResult): ReactNode {
             </tr>
           </thead>
           <tbody>
-            {rows.slice(first, first + pageSize).map((row, offset) => (
-              <tr key={first + offset}>
+            {onPage(rows, page).map((row, offset) => (
+              <tr key={offset}>
                 {row.map((value, place) => (
                   <td key={columns[place]} data-null={value === null || undefined}>
                     {value ?? 'NULL'}
