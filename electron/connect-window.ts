@@ -5,7 +5,7 @@ import { connectArgument, connectScheme, type ConnectCalls } from '../core/contr
 import { contentSecurityPolicy } from '../core/contract/transport.ts';
 import { runtimeFolder } from '../core/host/desktop.ts';
 import { serveConnectCalls } from './ipc.ts';
-import { createWindow } from './window.ts';
+import { createWindow } from './browser-window.ts';
 
 /** Call before the app is ready. */
 export function declareConnectScheme(): void {

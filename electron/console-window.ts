@@ -2,8 +2,9 @@ import { nativeTheme, Notification, type BrowserWindow } from 'electron';
 import type { MenuModel } from '../core/contract/desktop-bridge.ts';
 import type { Destination } from './destination.ts';
 import { serve, tell } from './ipc.ts';
+import { createPlacedWindow } from './placement.ts';
 import { remoteSession } from './remote-session.ts';
-import { bringForward, createPlacedWindow } from './window.ts';
+import { bringForward } from './browser-window.ts';
 
 interface Surroundings {
   placementFile: string;

@@ -9,7 +9,7 @@ const windowItems: Record<string, MenuItemConstructorOptions[]> = {
 };
 
 /** A lone ampersand would be taken for the mark of an access key. */
-export function plainLabel(label: string): string {
+function plainLabel(label: string): string {
   return label.replaceAll('&', '&&');
 }
 

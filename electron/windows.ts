@@ -7,7 +7,8 @@ import { openConnectWindow } from './connect-window.ts';
 import { ConsoleWindow } from './console-window.ts';
 import { consoleAddress, firstDestination, type Destination } from './destination.ts';
 import { setMenuBar } from './menu-bar.ts';
-import { bringForward, savePlacement } from './window.ts';
+import { bringForward } from './browser-window.ts';
+import { savePlacement } from './placement.ts';
 
 function alive(window: BrowserWindow | undefined): BrowserWindow | undefined {
   return window?.isDestroyed() ? undefined : window;
@@ -27,10 +28,14 @@ export class Windows {
   async openFirst(): Promise<void> {
     const destination = firstDestination(this.#folder);
     if (destination === 'local') return this.#open(destination);
-    const failure = destination && (await this.#open(destination).then(() => false, messageOf));
+    let failure = '';
+    try {
+      if (destination) return await this.#open(destination);
+    } catch (error) {
+      failure = `${destination?.address} could not be opened. ${messageOf(error)}`;
+    }
     await app.whenReady();
-    if (failure !== false)
-      this.#showConnect(destination ? `${destination.address} could not be opened. ${failure}` : '');
+    this.#showConnect(failure);
   }
 
   bringForward(): void {

@@ -1,8 +1,8 @@
 import { mayActOn } from '../../core/model/roles.ts';
 import { counted } from '../../core/model/wording.ts';
 import type { Action, ClusterFacts, Command, Icon, Subject } from './actions.ts';
+import { attempt } from './attempt.ts';
 import type { ConsoleState } from './console-context.ts';
-import { attempt } from './toasts.ts';
 
 /** An action as it stands now, ready for a menu, a pane or a button. */
 export interface Offer {

@@ -6,12 +6,13 @@ import type { ReactNode } from 'react';
 import type { KnownHead, Sighting } from '../../core/contract/connect-bridge.ts';
 import { text } from '../../core/model/property.ts';
 import { Refusal } from '../../core/model/refusal.ts';
-import { Heading } from '../shell/sign-in.tsx';
 import { Fields } from '../ui/form/fields.tsx';
 import { useForm, valuesOf } from '../ui/form/form.ts';
 import { FormFrame, useSubmission } from '../ui/form/submission.tsx';
 import { Row, Section, Sheet } from '../ui/layout.tsx';
 import { Notice } from '../ui/notice.tsx';
+import { Heading } from '../ui/sign-in-parts.tsx';
+import { Muted } from '../ui/text.tsx';
 import { ask } from './calls.ts';
 
 const declared = { address: text(300, '', { label: 'Address', help: 'HOST or HOST:PORT. The usual port is 9443.' }) };
@@ -21,9 +22,9 @@ function HeadRow({ name, note, children }: { name: string; note: string; childre
     <Row role="group" aria-label={name} sx={{ py: 0.75, borderTop: 1, borderColor: 'divider' }}>
       <Box sx={{ flex: 1, minWidth: 0 }}>
         <Typography noWrap>{name}</Typography>
-        <Typography variant="caption" component="div" noWrap sx={{ color: 'text.secondary' }}>
+        <Muted variant="caption" component="div" noWrap>
           {note}
-        </Typography>
+        </Muted>
       </Box>
       {children}
     </Row>

@@ -2,13 +2,13 @@ import Button from '@mui/material/Button';
 import Typography from '@mui/material/Typography';
 import { useState, type ReactNode } from 'react';
 import type { Sighting } from '../../core/contract/connect-bridge.ts';
-import { credentials, Heading } from '../shell/sign-in.tsx';
-import { Code } from '../ui/facts.tsx';
 import { Fields } from '../ui/form/fields.tsx';
 import { useForm, valuesOf } from '../ui/form/form.ts';
 import { FormFrame, useSubmission } from '../ui/form/submission.tsx';
 import { Sheet } from '../ui/layout.tsx';
 import { Notice } from '../ui/notice.tsx';
+import { credentials, Heading } from '../ui/sign-in-parts.tsx';
+import { Code, Muted } from '../ui/text.tsx';
 import { ask } from './calls.ts';
 
 function Certificate({ address, fingerprint, standing }: Sighting): ReactNode {
@@ -58,9 +58,7 @@ export function SignInTo({ head, onBack }: { head: Sighting; onBack: () => void 
           <>
             <Heading>Sign in to {address}</Heading>
             <Fields form={form} />
-            <Typography sx={{ color: 'text.secondary' }}>
-              You stay signed in, on the command line too, for 90 days or until you sign out.
-            </Typography>
+            <Muted>You stay signed in, on the command line too, for 90 days or until you sign out.</Muted>
           </>
         ) : (
           <Certificate {...head} />

@@ -4,8 +4,8 @@ import Button from '@mui/material/Button';
 import type { ReactNode } from 'react';
 import { useConnection } from '../api/connection.ts';
 import { desktop, isRemote, reload } from '../app/desktop.ts';
-import { Code } from '../ui/facts.tsx';
 import { Empty } from '../ui/states.tsx';
+import { Code } from '../ui/text.tsx';
 import { SignIn } from './sign-in.tsx';
 
 export function ConnectionBanner(): ReactNode {

@@ -1,3 +1,4 @@
+import CheckBoxOutlineBlank from '@mui/icons-material/CheckBoxOutlineBlank';
 import Box from '@mui/material/Box';
 import ButtonBase from '@mui/material/ButtonBase';
 import Divider from '@mui/material/Divider';
@@ -8,6 +9,7 @@ import { useConsole } from '../app/console-context.ts';
 import { startsSection } from '../app/offers.ts';
 import { Fill } from '../ui/layout.tsx';
 import { OfferIcon } from '../ui/offer-menu.tsx';
+import { Muted } from '../ui/text.tsx';
 import { areasWith, goToArea, useCurrentView } from './current-view.ts';
 import { NavigationTree } from './navigation-tree.tsx';
 import { useCommandOffers, useSelectionOffers } from './use-offers.ts';
@@ -74,22 +76,22 @@ export function ActionsPane(): ReactNode {
         {groups.map(({ title, offers }) => (
           <div key={offers[0]?.id}>
             {title && (
-              <Typography variant="h3" noWrap sx={{ px: 1, pt: 1, pb: 0.5, fontSize: 12, color: 'text.secondary' }}>
+              <Muted variant="h3" noWrap sx={{ px: 1, pt: 1, pb: 0.5, fontSize: 12 }}>
                 {title}
-              </Typography>
+              </Muted>
             )}
             {offers.map((offer, index) => (
               <Fragment key={offer.id}>
                 {startsSection(offers, index) && <Divider sx={{ mx: 1, my: 0.5 }} />}
                 <PaneButton disabled={!offer.enabled} aria-pressed={offer.checked} onClick={offer.choose}>
-                  <OfferIcon offer={offer} />
+                  <OfferIcon offer={offer} unchecked={CheckBoxOutlineBlank} />
                   {offer.label}
                 </PaneButton>
               </Fragment>
             ))}
           </div>
         ))}
-        {groups.length === 0 && <Typography sx={{ px: 1, color: 'text.secondary' }}>Nothing is selected.</Typography>}
+        {groups.length === 0 && <Muted sx={{ px: 1 }}>Nothing is selected.</Muted>}
       </Box>
     </SidePane>
   );

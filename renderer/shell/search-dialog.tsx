@@ -3,46 +3,12 @@ import Box from '@mui/material/Box';
 import Dialog from '@mui/material/Dialog';
 import InputBase from '@mui/material/InputBase';
 import Typography from '@mui/material/Typography';
-import { useQuery } from '@tanstack/react-query';
 import { useState, type KeyboardEvent, type ReactNode } from 'react';
-import { useConsole } from '../app/console-context.ts';
 import type { SearchHit } from '../app/feature.ts';
-import { goTo } from '../app/navigation.ts';
 import { useCloseDialog } from '../ui/dialog.tsx';
-import { useSettled } from '../ui/hooks.ts';
 import { Row } from '../ui/layout.tsx';
-import { useCommandOffers, useSelectionOffers } from './use-offers.ts';
-
-/** `settled` is false until the head has answered for this text. */
-function useHits(text: string): { hits: SearchHit[]; settled: boolean } {
-  const { features, views } = useConsole();
-  const commands = useCommandOffers()(({ id }) => id !== 'go.search');
-  const groups = [...useSelectionOffers(), { title: 'Action', offers: commands }];
-  const sought = useSettled(text, 100);
-  const found = useQuery({
-    queryKey: ['search', sought],
-    queryFn: async () =>
-      (await Promise.all(features.map(async ({ search }) => (sought && search ? search(sought) : [])))).flat(),
-    gcTime: 0,
-  });
-
-  const known: SearchHit[] = [
-    ...groups.flatMap(({ title, offers }) =>
-      offers
-        .filter(({ enabled }) => enabled)
-        .map(({ label, icon, choose }) => ({ label, icon, note: title, open: choose })),
-    ),
-    ...views.map(({ id, title, area, icon }) => ({ label: title, icon, note: area, open: () => goTo({ view: id }) })),
-  ];
-  const words = text.toLowerCase().split(/\s+/);
-  return {
-    hits: [
-      ...known.filter(({ label }) => words.every((word) => label.toLowerCase().includes(word))),
-      ...((sought === text && found.data) || []),
-    ],
-    settled: sought === text && !found.isFetching,
-  };
-}
+import { Muted } from '../ui/text.tsx';
+import { useHits } from './search-hits.ts';
 
 function reveal(element: Element | null): void {
   element?.scrollIntoView({ block: 'nearest' });
@@ -116,17 +82,11 @@ export function SearchDialog(): ReactNode {
             <Typography noWrap sx={{ flex: 1 }}>
               {hit.label}
             </Typography>
-            <Typography variant="caption" sx={{ color: 'text.secondary' }}>
-              {hit.note}
-            </Typography>
+            <Muted variant="caption">{hit.note}</Muted>
           </Row>
         ))}
       </Box>
-      {hits.length === 0 && (
-        <Typography sx={{ p: 1.5, pt: 0.5, color: 'text.secondary' }}>
-          {settled ? 'Nothing matches.' : 'Searching…'}
-        </Typography>
-      )}
+      {hits.length === 0 && <Muted sx={{ p: 1.5, pt: 0.5 }}>{settled ? 'Nothing matches.' : 'Searching…'}</Muted>}
     </Dialog>
   );
 }

@@ -1,29 +1,12 @@
 import Button from '@mui/material/Button';
 import Paper from '@mui/material/Paper';
-import Typography from '@mui/material/Typography';
 import type { ReactNode } from 'react';
-import { secret, text } from '../../core/model/property.ts';
 import { signIn } from '../api/call.ts';
 import { Fields } from '../ui/form/fields.tsx';
 import { useForm, valuesOf } from '../ui/form/form.ts';
 import { FormFrame, useSubmission } from '../ui/form/submission.tsx';
-import { Fill, Row, Sheet } from '../ui/layout.tsx';
-
-export const credentials = {
-  name: text(256, '', { label: 'User name', help: '' }),
-  password: secret({ label: 'Password', help: '' }),
-};
-
-export function Heading({ children }: { children: ReactNode }): ReactNode {
-  return (
-    <Row sx={{ gap: 1.25 }}>
-      <img src="/icon.svg" alt="" width={28} height={28} />
-      <Typography variant="h1" noWrap>
-        {children}
-      </Typography>
-    </Row>
-  );
-}
+import { Fill, Sheet } from '../ui/layout.tsx';
+import { credentials, Heading } from '../ui/sign-in-parts.tsx';
 
 /** What a browser gets at the head's TLS address. */
 export function SignIn(): ReactNode {

@@ -2,36 +2,13 @@ import Search from '@mui/icons-material/Search';
 import Box from '@mui/material/Box';
 import ButtonBase from '@mui/material/ButtonBase';
 import Typography from '@mui/material/Typography';
-import { useEffect, useEffectEvent, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { useConsole } from '../app/console-context.ts';
-import { useDialogs } from '../app/dialogs.ts';
-import type { Offer } from '../app/offers.ts';
 import { ToolButton } from '../ui/controls.tsx';
 import { Row, Spacer } from '../ui/layout.tsx';
 import { MenuBar } from './menu-bar.tsx';
+import { useShortcuts } from './shortcuts.ts';
 import { useCommandOffers } from './use-offers.ts';
-
-function shortcutOf({ ctrlKey, altKey, shiftKey, key }: KeyboardEvent): string {
-  return [ctrlKey && 'Ctrl', altKey && 'Alt', shiftKey && 'Shift', key.replace('Arrow', '')]
-    .filter(Boolean)
-    .join('+')
-    .toLowerCase();
-}
-
-function useShortcuts(offers: Offer[]): void {
-  const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
-    const offer = offers.find(({ shortcut }) => shortcut?.toLowerCase() === shortcutOf(event));
-    if (!offer) return;
-    // Also under a dialog, where a browser's own F5 would lose what was typed.
-    event.preventDefault();
-    if (offer.enabled && useDialogs.getState().length === 0) offer.choose();
-  });
-  useEffect(() => {
-    const listening = new AbortController();
-    addEventListener('keydown', (event) => onKeyDown(event), { capture: true, signal: listening.signal });
-    return () => listening.abort();
-  }, []);
-}
 
 export function TopBar(): ReactNode {
   const { name } = useConsole().summary;

@@ -1,12 +1,10 @@
 import OutlinedInput from '@mui/material/OutlinedInput';
 import Box from '@mui/material/Box';
-import FormControlLabel from '@mui/material/FormControlLabel';
-import Radio from '@mui/material/Radio';
-import RadioGroup from '@mui/material/RadioGroup';
 import Typography from '@mui/material/Typography';
 import { useState, type ReactNode } from 'react';
 import { openDialog } from '../app/dialogs.ts';
 import { FormDialog } from './form/form-dialog.tsx';
+import { Ways } from './ways.tsx';
 
 interface Question<Way extends string> {
   title: string;
@@ -19,22 +17,6 @@ interface Question<Way extends string> {
   /** Asks for a reason too, of at most this length. */
   reasonLength?: number;
   run: (answer: { way: Way; reason: string }) => unknown;
-}
-
-interface WaysProps<Way extends string> {
-  ways: Record<Way, string>;
-  value: Way;
-  onChange: (way: Way) => void;
-}
-
-export function Ways<Way extends string>({ ways, value, onChange }: WaysProps<Way>): ReactNode {
-  return (
-    <RadioGroup aria-label="How" value={value} onChange={(_event, way) => onChange(way as Way)}>
-      {Object.entries<string>(ways).map(([name, text]) => (
-        <FormControlLabel key={name} value={name} label={text} control={<Radio disableRipple sx={{ p: 0.5 }} />} />
-      ))}
-    </RadioGroup>
-  );
 }
 
 function ConfirmDialog<Way extends string>({

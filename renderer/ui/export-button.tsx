@@ -1,7 +1,7 @@
 import FileDownloadOutlined from '@mui/icons-material/FileDownloadOutlined';
 import { useState, type ReactNode } from 'react';
+import { attempt } from '../app/attempt.ts';
 import { saveFile } from '../app/files.ts';
-import { attempt } from '../app/toasts.ts';
 import { ToolButton } from './controls.tsx';
 
 interface ExportButtonProps {

@@ -1,12 +1,12 @@
+import { localTime } from '../../core/formats/moments.ts';
+
 function twoDigits(value: number): string {
   return String(value).padStart(2, '0');
 }
 
 /** Local time, in a form that sorts as text and that spreadsheets read: `2027-01-02 08:15:00`. */
 export function timeText(time: number | null): string {
-  if (time === null) return '';
-  const local = time - new Date(time).getTimezoneOffset() * 60_000;
-  return new Date(local).toISOString().slice(0, 19).replace('T', ' ');
+  return time === null ? '' : localTime(time);
 }
 
 /** `40 ms`, `3.2 s`, `5 min 07 s`, `2 h 05 min`, `3 d 04 h`. */

@@ -45,7 +45,8 @@ export function Section({ title, children }: { title: string; children: ReactNod
 }
 
 interface ViewFrameProps {
-  title: string;
+  /** A list leads from the view to what it is narrowed to. */
+  title: string | (string | undefined)[];
   /** Beside the title, such as the switch between two kinds of list. */
   controls?: ReactNode;
   children: ReactNode;
@@ -57,7 +58,7 @@ export function ViewFrame({ title, controls, children }: ViewFrameProps): ReactN
     <Fill>
       <Row sx={{ px: 1.5, height: 42, flexShrink: 0, borderBottom: 1, borderColor: 'divider' }}>
         <Typography variant="h1" noWrap sx={{ flex: 1 }}>
-          {title}
+          {[title].flat().filter(Boolean).join(' › ')}
         </Typography>
         {controls}
       </Row>

@@ -5,16 +5,18 @@ import Menu, { type MenuProps } from '@mui/material/Menu';
 import MenuItem from '@mui/material/MenuItem';
 import type { MouseEvent, ReactNode } from 'react';
 import { create } from 'zustand';
+import type { Icon } from '../app/actions.ts';
 import { startsSection, type Offer } from '../app/offers.ts';
 
-export function OfferIcon({ offer }: { offer: Offer }): ReactNode {
-  const Glyph = offer.checked ? Check : offer.icon;
+export function OfferIcon({ offer, unchecked }: { offer: Offer; unchecked?: Icon }): ReactNode {
+  const Glyph = offer.checked ? Check : (offer.icon ?? (offer.checked === false && unchecked));
   return <Box sx={{ display: 'flex', width: 18, flexShrink: 0, color: 'text.secondary' }}>{Glyph && <Glyph />}</Box>;
 }
 
 type OfferMenuProps = Omit<MenuProps, 'open' | 'onClose'> & { offers: Offer[]; onClose: () => void };
 
 export function OfferMenu({ offers, onClose, ...placing }: OfferMenuProps): ReactNode {
+  const hasIcons = offers.some(({ icon, checked }) => icon || checked !== undefined);
   return (
     <Menu open onClose={onClose} {...placing}>
       {offers.flatMap((offer, index) => [
@@ -29,7 +31,7 @@ export function OfferMenu({ offers, onClose, ...placing }: OfferMenuProps): Reac
             offer.choose();
           }}
         >
-          <OfferIcon offer={offer} />
+          {hasIcons && <OfferIcon offer={offer} />}
           {offer.label}
           <Box aria-hidden sx={{ ml: 'auto', pl: 3, color: 'text.secondary', fontSize: 12 }}>
             {offer.shortcut}

@@ -2,6 +2,7 @@ import { styled } from '@mui/material/styles';
 import type { ReactNode } from 'react';
 import { Group, Panel, Separator, useDefaultLayout, type PanelProps } from 'react-resizable-panels';
 import { showDetailPane, usePreference } from '../app/preferences.ts';
+import { Empty } from './states.tsx';
 
 const Divider = styled(Separator)(({ theme }) => ({
   minWidth: 1,
@@ -44,8 +45,15 @@ export function Split({ name, orientation, panes }: SplitProps): ReactNode {
   );
 }
 
+interface ListAndDetailProps {
+  list: ReactNode;
+  detail: ReactNode;
+  /** Stands in for a `detail` that is unset. */
+  hint?: string;
+}
+
 /** A list above the detail pane. */
-export function ListAndDetail({ list, detail }: { list: ReactNode; detail: ReactNode }): ReactNode {
+export function ListAndDetail({ list, detail, hint }: ListAndDetailProps): ReactNode {
   const [showDetail] = usePreference(showDetailPane);
   return (
     <Split
@@ -59,7 +67,7 @@ export function ListAndDetail({ list, detail }: { list: ReactNode; detail: React
           defaultSize: '50%',
           role: 'region',
           'aria-label': 'Detail pane',
-          children: detail,
+          children: detail ?? <Empty text={hint} />,
         },
       ]}
     />

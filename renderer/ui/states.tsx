@@ -10,6 +10,7 @@ import { messageOf } from '../../core/model/refusal.ts';
 import type { Icon } from '../app/actions.ts';
 import { reload } from '../app/desktop.ts';
 import { Fill, Row } from './layout.tsx';
+import { Muted } from './text.tsx';
 
 const Centered = styled(Fill)({
   height: '100%',
@@ -44,7 +45,7 @@ export function Empty({ icon: Glyph, title, text, children }: EmptyProps): React
     <Centered>
       {Glyph && <Glyph sx={{ fontSize: 32, color: 'text.secondary' }} />}
       {title && <Typography variant="h2">{title}</Typography>}
-      {text && <Typography sx={{ maxWidth: 440, color: 'text.secondary' }}>{text}</Typography>}
+      {text && <Muted sx={{ maxWidth: 440 }}>{text}</Muted>}
       {children && <Row sx={{ mt: 1 }}>{children}</Row>}
     </Centered>
   );

@@ -57,7 +57,6 @@ export function Meter({
         aria-label={label}
         variant="determinate"
         value={Math.min(100, percent)}
-
         sx={{ flex: 1, '& .MuiLinearProgress-bar': { bgcolor: ({ palette }) => colorOf(palette, tone) } }}
       />
       <Box sx={{ width: 36, textAlign: 'right', fontVariantNumeric: 'tabular-nums' }}>{Math.floor(percent)}%</Box>

@@ -87,7 +87,10 @@ export function themeFor(mode: 'light' | 'dark'): Theme {
         },
       },
       MuiPaper: { styleOverrides: { root: { backgroundImage: 'none' } } },
-      MuiPopover: { defaultProps: { transitionDuration: 0 }, styleOverrides: { paper: floating } },
+      MuiPopover: {
+        defaultProps: { transitionDuration: 0, anchorOrigin: { vertical: 'bottom', horizontal: 'left' } },
+        styleOverrides: { paper: floating },
+      },
       MuiMenu: { defaultProps: { transitionDuration: 0 }, styleOverrides: { list: { padding: 4, outline: 0 } } },
       MuiMenuItem: {
         styleOverrides: { root: { gap: 8, padding: '4px 10px', borderRadius: 4, '&&': { minHeight: 28 } } },

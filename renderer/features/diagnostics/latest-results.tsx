@@ -1,10 +1,10 @@
-import Link from '@mui/material/Link';
 import type { ReactNode } from 'react';
 import { useApi } from '../../api/queries.ts';
-import { Table } from '../../ui/facts.tsx';
 import { matching } from '../../ui/grid/list-source.ts';
 import { Section } from '../../ui/layout.tsx';
 import { Status } from '../../ui/status.tsx';
+import { Table } from '../../ui/table.tsx';
+import { LinkButton } from '../../ui/text.tsx';
 import { openResult } from './open.ts';
 
 /** The newest result of each test that has lately run on a node. */
@@ -13,11 +13,7 @@ export function LatestResults({ node }: { node: string }): ReactNode {
   const rows = results
     .filter((row) => row === results.find(({ test }) => test === row.test))
     .map((row) => ({
-      Test: (
-        <Link component="button" onClick={() => openResult(row)}>
-          {row.name}
-        </Link>
-      ),
+      Test: <LinkButton onClick={() => openResult(row)}>{row.name}</LinkButton>,
       Result: <Status state={row.result} />,
       Message: row.message,
     }));

@@ -1,20 +1,19 @@
 import type { ReactNode } from 'react';
 import type { ResultRow } from '../../../core/contract/api/diagnostics.ts';
-import { ActionButtons } from '../../ui/action-buttons.tsx';
-import { Dialog } from '../../ui/dialog.tsx';
-import { Status } from '../../ui/status.tsx';
+import { RowDialog } from '../../ui/row-dialog.tsx';
 import { ResultSheet } from './result-sheet.tsx';
 import { resultSubject } from './subjects.ts';
 
 export default function ResultDialog({ result }: { result: ResultRow }): ReactNode {
   return (
-    <Dialog
+    <RowDialog
       title={`${result.name} on ${result.node}`}
       size="medium"
-      badge={<Status state={result.result} />}
-      controls={<ActionButtons subject={resultSubject} row={result} />}
+      subject={resultSubject}
+      row={result}
+      state={result.result}
     >
       <ResultSheet result={result} />
-    </Dialog>
+    </RowDialog>
   );
 }

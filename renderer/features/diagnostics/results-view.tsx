@@ -6,7 +6,6 @@ import { ListGrid } from '../../ui/grid/list-grid.tsx';
 import { matching } from '../../ui/grid/list-source.ts';
 import { ViewFrame } from '../../ui/layout.tsx';
 import { ListAndDetail } from '../../ui/split.tsx';
-import { Empty } from '../../ui/states.tsx';
 import { nodesIn } from '../nodes/subject.ts';
 import { resultColumns } from './columns.tsx';
 import { outcomes } from './outcomes.ts';
@@ -18,9 +17,7 @@ export default function ResultsView({ params }: ViewProps): ReactNode {
   const { outcome = '' } = params;
   const nodes = nodesIn(params);
   return (
-    <ViewFrame
-      title={[nodes ? `Results on ${listed(nodes, 3)}` : 'Results by Node', outcome].filter(Boolean).join(' › ')}
-    >
+    <ViewFrame title={[nodes ? `Results on ${listed(nodes, 3)}` : 'Results by Node', outcome]}>
       <ListAndDetail
         list={
           <ListGrid
@@ -32,13 +29,8 @@ export default function ResultsView({ params }: ViewProps): ReactNode {
             searchIn="node"
           />
         }
-        detail={
-          selection.only ? (
-            <ResultSheet result={selection.only} />
-          ) : (
-            <Empty text="Select one result to see what was measured." />
-          )
-        }
+        detail={selection.only && <ResultSheet result={selection.only} />}
+        hint="Select one result to see what was measured."
       />
     </ViewFrame>
   );

@@ -1,9 +1,7 @@
 import type { ReactNode } from 'react';
 import { useApi } from '../../api/queries.ts';
-import { ActionButtons } from '../../ui/action-buttons.tsx';
-import { Dialog } from '../../ui/dialog.tsx';
+import { RowDialog } from '../../ui/row-dialog.tsx';
 import { Loaded } from '../../ui/states.tsx';
-import { Status } from '../../ui/status.tsx';
 import { RunTabs } from './run-tabs.tsx';
 import { runSubject } from './subjects.ts';
 
@@ -11,13 +9,14 @@ export default function RunDialog({ runId }: { runId: number }): ReactNode {
   const query = useApi('diagnostics.get', { runId });
   const run = query.data;
   return (
-    <Dialog
+    <RowDialog
       title={run ? `Run ${runId}: ${run.name}` : `Run ${runId}`}
-      size="large"
-      badge={run && <Status state={run.state} />}
-      controls={run && <ActionButtons subject={runSubject} row={run} />}
+
+      subject={runSubject}
+      row={run}
+      state={run?.state}
     >
       <Loaded query={query}>{(loaded) => <RunTabs run={loaded} roomy />}</Loaded>
-    </Dialog>
+    </RowDialog>
   );
 }

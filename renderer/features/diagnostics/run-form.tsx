@@ -1,5 +1,4 @@
 import Box from '@mui/material/Box';
-import Typography from '@mui/material/Typography';
 import { useState, type ReactNode } from 'react';
 import { diagnosticTests, testAliases, testParameters, type TestAlias } from '../../../core/model/diagnostics.ts';
 import { Refusal } from '../../../core/model/refusal.ts';
@@ -12,6 +11,7 @@ import { Fields } from '../../ui/form/fields.tsx';
 import { FormDialog } from '../../ui/form/form-dialog.tsx';
 import { settingsOf, useForm, valuesOf } from '../../ui/form/form.ts';
 import { Sheet } from '../../ui/layout.tsx';
+import { Muted } from '../../ui/text.tsx';
 import { nodesProperty, type NodeChoices } from '../nodes/node-choices.ts';
 import { openRun, type RunDraft } from './open.ts';
 
@@ -52,9 +52,7 @@ export default function RunForm({
     return (
       <Box key={test} sx={{ display: 'contents' }}>
         <Check label={name} value={chosen.includes(test)} onChange={onChange} />
-        <Typography variant="caption" sx={{ color: 'text.secondary' }}>
-          {description}
-        </Typography>
+        <Muted variant="caption">{description}</Muted>
       </Box>
     );
   }

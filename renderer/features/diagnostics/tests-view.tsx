@@ -3,14 +3,14 @@ import type { TestRow } from '../../../core/contract/api/diagnostics.ts';
 import { diagnosticTests, type DiagnosticTest } from '../../../core/model/diagnostics.ts';
 import type { ViewProps } from '../../app/feature.ts';
 import { useSelection } from '../../app/selection.ts';
-import { Code, Facts } from '../../ui/facts.tsx';
+import { Facts } from '../../ui/facts.tsx';
 import { timeText } from '../../ui/format.ts';
 import { ListGrid } from '../../ui/grid/list-grid.tsx';
 import { matching } from '../../ui/grid/list-source.ts';
 import { Sheet, ViewFrame } from '../../ui/layout.tsx';
 import { ListAndDetail } from '../../ui/split.tsx';
-import { Empty } from '../../ui/states.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
+import { Code } from '../../ui/text.tsx';
 import { testColumns } from './columns.tsx';
 import { RunList } from './run-list.tsx';
 import { runSubject, testSubject } from './subjects.ts';
@@ -39,7 +39,7 @@ function TestTabs({ row: { test, name, description, lastTime } }: { row: TestRow
 export default function TestsView({ params: { suite } }: ViewProps): ReactNode {
   const selection = useSelection(testSubject);
   return (
-    <ViewFrame title={suite ? `Tests › ${suite}` : 'Tests'}>
+    <ViewFrame title={['Tests', suite]}>
       <ListAndDetail
         list={
           <ListGrid
@@ -51,9 +51,8 @@ export default function TestsView({ params: { suite } }: ViewProps): ReactNode {
             searchIn="name"
           />
         }
-        detail={
-          selection.only ? <TestTabs row={selection.only} /> : <Empty text="Select one test to see what it checks." />
-        }
+        detail={selection.only && <TestTabs row={selection.only} />}
+        hint="Select one test to see what it checks."
       />
     </ViewFrame>
   );

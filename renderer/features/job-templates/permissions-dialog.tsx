@@ -1,4 +1,3 @@
-import Typography from '@mui/material/Typography';
 import { useState, type ReactNode } from 'react';
 import { everyone, type JobTemplate, type TemplateRight } from '../../../core/model/job-template.ts';
 import { roles } from '../../../core/model/roles.ts';
@@ -9,6 +8,7 @@ import { Adder } from '../../ui/adder.tsx';
 import { Choice } from '../../ui/controls.tsx';
 import { FormDialog } from '../../ui/form/form-dialog.tsx';
 import { Sheet } from '../../ui/layout.tsx';
+import { Muted } from '../../ui/text.tsx';
 import { PermissionTable, rightNames, verdictIn, verdicts, type Verdict } from './permissions.tsx';
 
 interface Change {
@@ -48,10 +48,10 @@ export default function PermissionsDialog({ template: { name, permissions } }: {
   return (
     <FormDialog title={`Permissions of ${name}`} size="medium" submitLabel="Save" onSubmit={save}>
       <Sheet>
-        <Typography sx={{ color: 'text.secondary' }}>
+        <Muted>
           A user's own entry outranks their role's, which outranks Everyone's. Administrators can always manage a
           template.
-        </Typography>
+        </Muted>
         <PermissionTable names={names} cell={cell} />
         <Adder
           label="Add a user or role"

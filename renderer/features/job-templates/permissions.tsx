@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { templateRights, type TemplatePermission, type TemplateRight } from '../../../core/model/job-template.ts';
-import { PlainTable } from '../../ui/facts.tsx';
+import { Table } from '../../ui/table.tsx';
 
 export const rightNames: Record<TemplateRight, string> = {
   SubmitJob: 'Submit Jobs',
@@ -24,26 +24,9 @@ interface PermissionTableProps {
 }
 
 export function PermissionTable({ names, cell }: PermissionTableProps): ReactNode {
-  return (
-    <PlainTable sx={{ maxWidth: 740 }}>
-      <thead>
-        <tr>
-          <th>User or Role</th>
-          {templateRights.map((right) => (
-            <th key={right}>{rightNames[right]}</th>
-          ))}
-        </tr>
-      </thead>
-      <tbody>
-        {[...new Set(names)].map((who) => (
-          <tr key={who}>
-            <td>{who}</td>
-            {templateRights.map((right) => (
-              <td key={right}>{cell(who, right)}</td>
-            ))}
-          </tr>
-        ))}
-      </tbody>
-    </PlainTable>
-  );
+  const rows = [...new Set(names)].map((who) => ({
+    'User or Role': who,
+    ...Object.fromEntries(templateRights.map((right) => [rightNames[right], cell(who, right)])),
+  }));
+  return <Table wrapping="User or Role" rows={rows} />;
 }

@@ -1,4 +1,3 @@
-import Typography from '@mui/material/Typography';
 import { useState, type ReactNode } from 'react';
 import { templateItems } from '../../../core/formats/template-xml/items.ts';
 import type { TemplateDefinition, TemplateItem } from '../../../core/model/job-template.ts';
@@ -12,6 +11,7 @@ import { FormDialog } from '../../ui/form/form-dialog.tsx';
 import { settingsOf, useForm, valuesOf } from '../../ui/form/form.ts';
 import { Section, Sheet } from '../../ui/layout.tsx';
 import { Notice } from '../../ui/notice.tsx';
+import { Muted } from '../../ui/text.tsx';
 import { ItemControl } from './item-control.tsx';
 
 const general = {
@@ -68,10 +68,10 @@ export default function TemplateEditor({ template, replaces, fileName }: EditorP
         )}
         <Fields form={form} isLocked={(name) => name === 'name' && replaces !== undefined} />
         <Section title="Defaults and limits">
-          <Typography sx={{ mb: 1.5, color: 'text.secondary' }}>
+          <Muted sx={{ mb: 1.5 }}>
             A job gets the default for what it leaves open, and is refused if it breaks a limit. What is empty is not
             restricted. Lists take commas.
-          </Typography>
+          </Muted>
           <FieldGrid sx={{ gridTemplateColumns: '168px minmax(0, 1fr)', rowGap: 0.75, mb: 1.5 }}>
             {Object.entries(items).map(([key, item]) => (
               <Field

@@ -4,13 +4,14 @@ import { templateItems } from '../../../core/formats/template-xml/items.ts';
 import { writeTemplateXml } from '../../../core/formats/template-xml/template-xml.ts';
 import { formatValue } from '../../../core/formats/values.ts';
 import { useSelection } from '../../app/selection.ts';
-import { Code, PlainTable } from '../../ui/facts.tsx';
 import type { Column } from '../../ui/grid/column.ts';
 import { ListGrid } from '../../ui/grid/list-grid.tsx';
 import { Sheet, ViewFrame } from '../../ui/layout.tsx';
 import { ListAndDetail } from '../../ui/split.tsx';
 import { Empty } from '../../ui/states.tsx';
+import { Table } from '../../ui/table.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
+import { Code } from '../../ui/text.tsx';
 import { limitsText } from './item-words.ts';
 import { PermissionTable, verdictIn } from './permissions.tsx';
 import { jobTemplateSubject } from './subject.ts';
@@ -37,30 +38,18 @@ const columns: Column<TemplateDetail>[] = [
 ];
 
 function Items({ items }: Pick<TemplateDetail, 'items'>): ReactNode {
-  if (Object.keys(items).length === 0) return <Empty text="It sets no default and no limit." />;
+  const rows = Object.entries(items).map(([key, item]) => {
+    const { label, kind } = templateItems[key]!;
+    return {
+      Property: label,
+      Default: item.default !== undefined && formatValue(kind, item.default),
+      Limits: limitsText(kind, item),
+    };
+  });
+  if (rows.length === 0) return <Empty text="It sets no default and no limit." />;
   return (
     <Sheet>
-      <PlainTable sx={{ maxWidth: 740 }}>
-        <thead>
-          <tr>
-            <th>Property</th>
-            <th>Default</th>
-            <th>Limits</th>
-          </tr>
-        </thead>
-        <tbody>
-          {Object.entries(items).map(([key, item]) => {
-            const { label, kind } = templateItems[key]!;
-            return (
-              <tr key={key}>
-                <td>{label}</td>
-                <td>{item.default !== undefined && formatValue(kind, item.default)}</td>
-                <td>{limitsText(kind, item)}</td>
-              </tr>
-            );
-          })}
-        </tbody>
-      </PlainTable>
+      <Table rows={rows} />
     </Sheet>
   );
 }
@@ -100,13 +89,8 @@ export default function JobTemplatesView(): ReactNode {
             searchIn="name"
           />
         }
-        detail={
-          selection.only ? (
-            <Detail template={selection.only} />
-          ) : (
-            <Empty text="Select one template to see its defaults and limits." />
-          )
-        }
+        detail={selection.only && <Detail template={selection.only} />}
+        hint="Select one template to see its defaults and limits."
       />
     </ViewFrame>
   );

@@ -9,9 +9,9 @@ import { limits } from '../../../core/model/limits.ts';
 import { counted } from '../../../core/model/wording.ts';
 import { api } from '../../api/call.ts';
 import type { RowAction } from '../../app/actions.ts';
+import { forEachRow } from '../../app/attempt.ts';
 import { goTo } from '../../app/navigation.ts';
 import { titleOf } from '../../app/offers.ts';
-import { forEachRow } from '../../app/toasts.ts';
 import { confirm } from '../../ui/confirm.tsx';
 import { jobSubject } from './subject.ts';
 

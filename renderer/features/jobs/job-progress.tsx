@@ -9,6 +9,7 @@ import { bytesText, durationText, kilobyte, numberText, timeText } from '../../u
 import { useNow } from '../../ui/hooks.ts';
 import { Row, Section, Sheet } from '../../ui/layout.tsx';
 import { colorOf, Status, toneOf } from '../../ui/status.tsx';
+import { Muted } from '../../ui/text.tsx';
 import { priorityText, requestText } from './job-columns.tsx';
 
 function TaskBar({ job }: { job: JobDetail }): ReactNode {
@@ -22,7 +23,7 @@ function TaskBar({ job }: { job: JobDetail }): ReactNode {
     <div>
       <Row sx={{ alignItems: 'baseline' }}>
         <Typography sx={{ fontSize: 22, fontWeight: 600 }}>{job.progress}%</Typography>
-        <Typography sx={{ color: 'text.secondary' }}>{job.settings.progressMessage}</Typography>
+        <Muted>{job.settings.progressMessage}</Muted>
       </Row>
       <Box
         aria-hidden

@@ -1,4 +1,3 @@
-import Typography from '@mui/material/Typography';
 import { useState, type ReactNode } from 'react';
 import { jobProperties } from '../../../core/model/job-properties.ts';
 import { useApi } from '../../api/queries.ts';
@@ -8,6 +7,7 @@ import { Sheet } from '../../ui/layout.tsx';
 import { LogView } from '../../ui/log/log-view.tsx';
 import { Loaded } from '../../ui/states.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
+import { Muted } from '../../ui/text.tsx';
 import { TaskList } from '../tasks/task-list.tsx';
 import { JobProgress } from './job-progress.tsx';
 import { Timeline } from './timeline.tsx';
@@ -26,14 +26,9 @@ export function JobTabs({ jobId, first }: { jobId: number; first: 'Progress' | '
       onOpen={setOpen}
       aside={
         news && (
-          <Typography
-            variant="caption"
-            noWrap
-            title={news}
-            sx={{ flex: '100 1 0', textAlign: 'right', color: 'text.secondary' }}
-          >
+          <Muted variant="caption" noWrap title={news} sx={{ flex: '100 1 0', textAlign: 'right' }}>
             {news}
-          </Typography>
+          </Muted>
         )
       }
       tabs={{

@@ -1,21 +1,8 @@
 import type { ClusterSummary } from '../../../core/contract/api/cluster.ts';
-import { hasEnded, jobStates, type JobState } from '../../../core/model/job-state.ts';
 import { api } from '../../api/call.ts';
 import type { TreeEntry } from '../../app/feature.ts';
 import type { Params } from '../../app/navigation.ts';
-
-/** The states behind each item of the tree. */
-export const stages: Record<string, JobState[]> = {
-  Configuring: ['Configuring'],
-  Active: jobStates.filter((state) => state !== 'Configuring' && !hasEnded(state)),
-  Finished: ['Finished'],
-  Failed: ['Failed'],
-  Canceled: ['Canceled'],
-};
-
-export function countOf(counts: ClusterSummary['jobs'], states: readonly JobState[] = jobStates): number {
-  return states.reduce((sum, state) => sum + (counts[state] ?? 0), 0);
-}
+import { countOf, stages } from './stages.ts';
 
 function branch(label: string, params: Params, counts: ClusterSummary['jobs']): TreeEntry {
   const children = Object.entries(stages).map(([stage, states]) => ({

@@ -14,14 +14,14 @@ import { Empty } from '../../ui/states.tsx';
 import { nodesIn } from '../nodes/subject.ts';
 import { jobColumns } from './job-columns.tsx';
 import { JobTabs } from './job-tabs.tsx';
-import { countOf, stages } from './job-tree.ts';
+import { countOf, stages } from './stages.ts';
 import { jobSubject } from './subject.ts';
 
-function titleFor(params: Params): string {
+function titleFor(params: Params): string | (string | undefined)[] {
   const nodes = nodesIn(params);
   if (nodes) return `Jobs Running on ${listed(nodes, 3)}`;
   if (params['type']) return 'Clusrun Commands';
-  return [params['owner'] ? 'My Jobs' : 'All Jobs', params['stage'], params['template']].filter(Boolean).join(' › ');
+  return [params['owner'] ? 'My Jobs' : 'All Jobs', params['stage'], params['template']];
 }
 
 function FirstSteps(): ReactNode {
@@ -62,13 +62,8 @@ export default function JobsView({ params }: ViewProps): ReactNode {
               searchIn="name"
             />
           }
-          detail={
-            selection.only ? (
-              <JobTabs jobId={selection.only.id} first="Tasks" />
-            ) : (
-              <Empty text="Select one job to see its tasks." />
-            )
-          }
+          detail={selection.only && <JobTabs jobId={selection.only.id} first="Tasks" />}
+          hint="Select one job to see its tasks."
         />
       )}
     </ViewFrame>

@@ -4,6 +4,7 @@ import type { JobTimeline, TimelineSpan } from '../../../core/contract/api/jobs.
 import { taskIdText } from '../../../core/model/task-state.ts';
 import { counted } from '../../../core/model/wording.ts';
 import { useApi } from '../../api/queries.ts';
+import { groupBy } from '../../app/group-by.ts';
 import { durationText, timeText } from '../../ui/format.ts';
 import { useNow } from '../../ui/hooks.ts';
 import { Row, Sheet } from '../../ui/layout.tsx';
@@ -33,14 +34,7 @@ function Lanes({ jobId, timeline: { spans, complete } }: { jobId: number; timeli
   const from = Math.min(...spans.map((span) => span.startTime));
   const to = Math.max(from + 1, ...spans.map((span) => span.endTime ?? Math.max(now, span.startTime)));
   const percent = (ms: number): string => `${(100 * ms) / (to - from)}%`;
-  const lanes = new Map<string, TimelineSpan[]>();
-  for (const span of spans) {
-    const name = `${span.node}, core ${span.core}`;
-    lanes
-      .set(name, lanes.get(name) ?? [])
-      .get(name)
-      ?.push(span);
-  }
+  const lanes = groupBy(spans, ({ node, core }) => `${node}, core ${core}`);
 
   function bar({ task, subtask, state, startTime, endTime }: TimelineSpan, index: number): ReactNode {
     const ms = (endTime ?? to) - startTime;

@@ -1,5 +1,4 @@
 import Button from '@mui/material/Button';
-import Typography from '@mui/material/Typography';
 import type { ReactNode } from 'react';
 import type { GroupRow } from '../../../core/contract/api/groups.ts';
 import { counted } from '../../../core/model/wording.ts';
@@ -9,6 +8,7 @@ import { useMay } from '../../app/console-context.ts';
 import { goTo } from '../../app/navigation.ts';
 import { confirm } from '../../ui/confirm.tsx';
 import { Toolbar } from '../../ui/layout.tsx';
+import { Muted } from '../../ui/text.tsx';
 import { editGroup } from './open.ts';
 
 function deleteGroup({ name, nodes }: GroupRow): void {
@@ -31,9 +31,9 @@ export function GroupBar({ name }: { name: string }): ReactNode {
   if (!group || !(about || mayEdit)) return null;
   return (
     <Toolbar sx={{ flexWrap: 'nowrap' }}>
-      <Typography noWrap title={about} sx={{ flex: 1, color: 'text.secondary' }}>
+      <Muted noWrap title={about} sx={{ flex: 1 }}>
         {about}
-      </Typography>
+      </Muted>
       {mayEdit && <Button onClick={() => editGroup(group)}>Edit Group…</Button>}
       {mayEdit && <Button onClick={() => deleteGroup(group)}>Delete Group…</Button>}
     </Toolbar>

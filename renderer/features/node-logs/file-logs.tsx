@@ -1,13 +1,13 @@
 import Button from '@mui/material/Button';
-import Typography from '@mui/material/Typography';
 import { useState, type ReactNode } from 'react';
 import { fileLogSources, serviceLogNames, type FileLogName } from '../../../core/model/log-entry.ts';
 import { useApi } from '../../api/queries.ts';
-import { attempt } from '../../app/toasts.ts';
+import { attempt } from '../../app/attempt.ts';
 import { Choice } from '../../ui/controls.tsx';
 import { Fill, Toolbar } from '../../ui/layout.tsx';
 import { LogView } from '../../ui/log/log-view.tsx';
 import { Empty } from '../../ui/states.tsx';
+import { Muted } from '../../ui/text.tsx';
 import { editLogSettings } from './open.ts';
 import { traceLevelNames } from './trace-levels.ts';
 
@@ -34,9 +34,9 @@ export function FileLogs({ node }: { node: string }): ReactNode {
         />
         {settings && source !== 'setup' && (
           <>
-            <Typography variant="caption" noWrap title={summary} sx={{ flex: 1, ml: 0.5, color: 'text.secondary' }}>
+            <Muted variant="caption" noWrap title={summary} sx={{ flex: 1, ml: 0.5 }}>
               {summary}
-            </Typography>
+            </Muted>
             <Button onClick={() => void attempt(() => editLogSettings([node]))}>Change…</Button>
           </>
         )}

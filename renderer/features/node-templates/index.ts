@@ -11,12 +11,12 @@ import { largestTemplateBytes, readNodeTemplate } from '../../../core/formats/no
 import { defaultName } from '../../../core/model/job-template.ts';
 import { api } from '../../api/call.ts';
 import { actionsOn, type Command } from '../../app/actions.ts';
+import { forEachRow } from '../../app/attempt.ts';
 import { openDialog } from '../../app/dialogs.ts';
 import type { Feature } from '../../app/feature.ts';
 import { bytesOf, pickFile, saveFile } from '../../app/files.ts';
 import { mentionOf } from '../../app/named-subject.ts';
 import { goTo } from '../../app/navigation.ts';
-import { forEachRow } from '../../app/toasts.ts';
 import { confirm } from '../../ui/confirm.tsx';
 import { deferred } from '../../ui/deferred.tsx';
 import { nodeTemplateSubject } from './subject.ts';

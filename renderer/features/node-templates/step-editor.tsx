@@ -3,12 +3,10 @@ import ArrowDownward from '@mui/icons-material/ArrowDownward';
 import ArrowUpward from '@mui/icons-material/ArrowUpward';
 import DeleteOutlined from '@mui/icons-material/DeleteOutlined';
 import Button from '@mui/material/Button';
-import MenuItem from '@mui/material/MenuItem';
-import MenuList from '@mui/material/MenuList';
-import Typography from '@mui/material/Typography';
 import { use, useState, type ReactNode } from 'react';
 import { ToolButton } from '../../ui/controls.tsx';
 import { Fields } from '../../ui/form/fields.tsx';
+import { ItemList } from '../../ui/form/item-list.tsx';
 import { InSubmission } from '../../ui/form/submission.tsx';
 import { Fill, Section, Sheet, Spacer, Toolbar } from '../../ui/layout.tsx';
 import { OfferMenu } from '../../ui/offer-menu.tsx';
@@ -21,6 +19,10 @@ interface StepEditorProps {
   onChange: (steps: StepDraft[], current: number) => void;
   /** Says when these steps run, while there are none. */
   purpose: string;
+}
+
+function labelOf(step: StepDraft): string {
+  return (step['description'] as string) || [stepKinds[step.type].label, gistOf(step)].filter(Boolean).join(': ');
 }
 
 export function StepEditor({ steps, current, onChange, purpose }: StepEditorProps): ReactNode {
@@ -63,19 +65,7 @@ export function StepEditor({ steps, current, onChange, purpose }: StepEditorProp
             onClick={() => show(current, steps.toSpliced(current, 1))}
           />
         </Toolbar>
-        {step && (
-          <MenuList aria-label="Steps" sx={{ p: 0.5, overflow: 'auto' }}>
-            {steps.map((each, index) => (
-              <MenuItem key={index} selected={index === current} onClick={() => show(index)}>
-                <Typography sx={{ color: 'text.secondary' }}>{index + 1}</Typography>
-                <Typography noWrap>
-                  {(each['description'] as string) ||
-                    [stepKinds[each.type].label, gistOf(each)].filter(Boolean).join(': ')}
-                </Typography>
-              </MenuItem>
-            ))}
-          </MenuList>
-        )}
+        <ItemList label="Steps" texts={steps.map(labelOf)} current={current} onPick={show} />
       </Fill>
       {step ? (
         <Sheet>

@@ -1,13 +1,14 @@
 import type { ReactNode } from 'react';
 import type { NodeTemplateRow, Step } from '../../../core/contract/api/provisioning.ts';
 import { useSelection } from '../../app/selection.ts';
-import { Code, PlainTable } from '../../ui/facts.tsx';
 import type { Column } from '../../ui/grid/column.ts';
 import { ListGrid } from '../../ui/grid/list-grid.tsx';
 import { Sheet, ViewFrame } from '../../ui/layout.tsx';
 import { ListAndDetail } from '../../ui/split.tsx';
 import { Empty } from '../../ui/states.tsx';
+import { Table } from '../../ui/table.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
+import { Code } from '../../ui/text.tsx';
 import { gistOf, stepKinds } from './steps.ts';
 import { nodeTemplateSubject } from './subject.ts';
 
@@ -36,26 +37,14 @@ function Steps({ steps }: { steps: Step[] }): ReactNode {
   if (steps.length === 0) return <Empty text="No steps." />;
   return (
     <Sheet>
-      <PlainTable>
-        <thead>
-          <tr>
-            <th>Step</th>
-            <th>What</th>
-            <th>Description</th>
-          </tr>
-        </thead>
-        <tbody>
-          {steps.map((step, index) => (
-            <tr key={index}>
-              <td style={{ whiteSpace: 'nowrap' }}>{`${index + 1}. ${stepKinds[step.type].label}`}</td>
-              <td style={{ overflowWrap: 'anywhere' }}>
-                <Code>{gistOf(step)}</Code>
-              </td>
-              <td>{step.description}</td>
-            </tr>
-          ))}
-        </tbody>
-      </PlainTable>
+      <Table
+        wrapping="What"
+        rows={steps.map((step, index) => ({
+          Step: `${index + 1}. ${stepKinds[step.type].label}`,
+          What: <Code>{gistOf(step)}</Code>,
+          Description: step.description,
+        }))}
+      />
     </Sheet>
   );
 }
@@ -79,7 +68,8 @@ export default function NodeTemplatesView(): ReactNode {
             searchIn="name"
           />
         }
-        detail={tabs ? <Tabs label="Steps" tabs={tabs} /> : <Empty text="Select one template to see its steps." />}
+        detail={tabs && <Tabs label="Steps" tabs={tabs} />}
+        hint="Select one template to see its steps."
       />
     </ViewFrame>
   );

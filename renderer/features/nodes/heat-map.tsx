@@ -1,6 +1,6 @@
 import Box from '@mui/material/Box';
 import Typography from '@mui/material/Typography';
-import { useEffect, type CSSProperties, type KeyboardEvent, type MouseEvent, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import type { InputOf } from '../../../core/contract/api.ts';
 import type { NodeRow } from '../../../core/contract/api/nodes.ts';
 import { limits } from '../../../core/model/limits.ts';
@@ -9,13 +9,12 @@ import { usePreference, type Preference } from '../../app/preferences.ts';
 import type { Selection } from '../../app/selection.ts';
 import { Check, Choice } from '../../ui/controls.tsx';
 import { Fill, Row, Spacer, Toolbar } from '../../ui/layout.tsx';
-import { useRowGestures } from '../../ui/row-gestures.ts';
-import { Empty, Loaded } from '../../ui/states.tsx';
-import { heatColor, HeatScale, Tile, Tiles } from './heat-tiles.tsx';
-import { metrics, type MetricName } from './metrics.ts';
+import { Loaded } from '../../ui/states.tsx';
+import { heatColor, HeatScale } from './heat-tiles.tsx';
+import { metrics, type Bands, type MetricName } from './metrics.ts';
+import { TileGrid } from './tile-grid.tsx';
 
-type Shown = (MetricName | '')[];
-const shownMetrics: Preference<Shown> = { key: 'heatMap.metrics', initial: ['cpu', 'cores', 'memory'] };
+const shownMetrics: Preference<Bands> = { key: 'heatMap.metrics', initial: ['cpu', 'cores', 'memory'] };
 const smallTiles: Preference<boolean> = { key: 'heatMap.smallTiles', initial: false };
 const metricNames = Object.keys(metrics) as MetricName[];
 
@@ -51,61 +50,6 @@ function MetricChoice({
         <Typography variant="caption">{name && metrics[name].top}</Typography>
       </Row>
     </HeatScale>
-  );
-}
-
-interface TileGridProps {
-  nodes: NodeRow[];
-  shown: Shown;
-  small: boolean;
-  selection: Selection<NodeRow>;
-}
-
-function TileGrid({ nodes, shown, small, selection }: TileGridProps): ReactNode {
-  const gestures = useRowGestures(nodes, selection);
-  const { keepListed } = selection;
-  useEffect(() => keepListed(nodes), [nodes, keepListed]);
-  const current = selection.rows.at(-1);
-
-  const onTile =
-    (handle: (node: NodeRow, event: MouseEvent) => void) =>
-    (event: MouseEvent): void => {
-      const tile = (event.target as Element).closest<HTMLElement>('[data-index]');
-      // The keyboard's menu key aims at the whole map.
-      const node = tile ? nodes[Number(tile.dataset['index'])] : event.type === 'contextmenu' && current;
-      if (node) handle(node, event);
-    };
-
-  function onKeyDown(event: KeyboardEvent<HTMLElement>): void {
-    const perRow = getComputedStyle(event.currentTarget).gridTemplateColumns.split(' ').length;
-    const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -perRow, ArrowDown: perRow, Enter: 0 }[event.key];
-    const next = step === undefined ? undefined : nodes[current ? nodes.indexOf(current) + step : 0];
-    if (!next) return;
-    event.preventDefault();
-    if (step === 0) return gestures.open(next);
-    gestures.pick(next, event);
-    document.getElementById(`tile-${next.id}`)?.scrollIntoView({ block: 'nearest' });
-  }
-
-  if (nodes.length === 0) return <Empty text="No nodes here." />;
-  return (
-    <Tiles
-      role="listbox"
-      aria-label="Heat map"
-      aria-multiselectable
-      aria-activedescendant={current && `tile-${current.id}`}
-      tabIndex={0}
-      data-compact={small}
-      style={{ '--tile-width': small ? '24px' : '116px' } as CSSProperties}
-      onClick={onTile(gestures.pick)}
-      onDoubleClick={onTile(gestures.open)}
-      onContextMenu={onTile(gestures.showMenu)}
-      onKeyDown={onKeyDown}
-    >
-      {nodes.map((node, index) => (
-        <Tile key={node.id} {...{ node, index, shown }} selected={gestures.isSelected(node)} />
-      ))}
-    </Tiles>
   );
 }
 

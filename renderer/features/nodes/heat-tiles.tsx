@@ -1,7 +1,7 @@
 import { styled } from '@mui/material/styles';
 import { memo, type ReactNode } from 'react';
 import type { NodeRow } from '../../../core/contract/api/nodes.ts';
-import { metrics, type MetricName } from './metrics.ts';
+import { metrics, type Bands } from './metrics.ts';
 
 /** One for each of the three bands. They differ for the colour-blind too. */
 const hues = [214, 34, 285];
@@ -50,7 +50,7 @@ export const Tiles = styled(HeatScale)(({ theme: { palette } }) => ({
 interface TileProps {
   node: NodeRow;
   index: number;
-  shown: (MetricName | '')[];
+  shown: Bands;
   selected: boolean;
 }
 

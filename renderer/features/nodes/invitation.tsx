@@ -2,19 +2,18 @@ import Check from '@mui/icons-material/Check';
 import ContentCopy from '@mui/icons-material/ContentCopy';
 import Button from '@mui/material/Button';
 import CircularProgress from '@mui/material/CircularProgress';
-import Link from '@mui/material/Link';
-import Typography from '@mui/material/Typography';
 import { useState, type ReactNode } from 'react';
 import type { ResultOf } from '../../../core/contract/api.ts';
 import { counted, listed } from '../../../core/model/wording.ts';
 import { api } from '../../api/call.ts';
 import { useApi } from '../../api/queries.ts';
-import { attempt } from '../../app/toasts.ts';
-import { Code, CodeBlock, Table } from '../../ui/facts.tsx';
+import { attempt } from '../../app/attempt.ts';
 import { FormDialog } from '../../ui/form/form-dialog.tsx';
 import { timeText } from '../../ui/format.ts';
 import { Row, Section, Sheet } from '../../ui/layout.tsx';
 import { Status } from '../../ui/status.tsx';
+import { Table } from '../../ui/table.tsx';
+import { Code, CodeBlock, LinkButton, Muted } from '../../ui/text.tsx';
 import { openNode } from './open.ts';
 
 const mostArrivals = 100;
@@ -40,11 +39,7 @@ function Arrivals({ lastNodeId }: { lastNodeId: number }): ReactNode {
     limit: mostArrivals,
   });
   const rows = (data?.rows ?? []).map(({ name, state, health, cores, healthMessage }) => ({
-    Node: (
-      <Link component="button" type="button" onClick={() => openNode(name)}>
-        {name}
-      </Link>
-    ),
+    Node: <LinkButton onClick={() => openNode(name)}>{name}</LinkButton>,
     State: <Status state={state} />,
     Health: <Status state={health} />,
     Cores: cores,
@@ -74,10 +69,10 @@ export function InvitationDialog({ invitation, lastNodeId }: InvitationProps): R
       <Sheet>
         <Section title="Run this on each machine">
           <JoinCommand invitation={invitation.invitation} />
-          <Typography sx={{ mt: 1, color: 'text.secondary' }}>
+          <Muted sx={{ mt: 1 }}>
             Keep it like a password; it is shown only here. It leads to {listed(addresses)}, and expires at{' '}
             {timeText(expiryTime)}. Add <Code>--name NAME</Code> to name the node.
-          </Typography>
+          </Muted>
         </Section>
         <Section title="New nodes">
           <Row role="status" sx={{ mb: 1, color: 'text.secondary' }}>

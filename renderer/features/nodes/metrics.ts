@@ -52,3 +52,6 @@ export const metrics = {
 } satisfies Record<string, Metric>;
 
 export type MetricName = keyof typeof metrics;
+
+/** The metric in each band of a heat map's tiles, if any. */
+export type Bands = (MetricName | '')[];

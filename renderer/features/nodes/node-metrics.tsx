@@ -6,6 +6,7 @@ import { useApi } from '../../api/queries.ts';
 import { numberText } from '../../ui/format.ts';
 import { Row, Sheet, Spacer } from '../../ui/layout.tsx';
 import { Loaded } from '../../ui/states.tsx';
+import { Muted } from '../../ui/text.tsx';
 import { Cards } from '../reports/charts/chart-card.tsx';
 import {
   megabytes,
@@ -31,9 +32,9 @@ function Readings({ node }: { node: NodeDetail }): ReactNode {
   if (!node.reachable) return <Typography>The node reports no metrics while it is not connected.</Typography>;
   return Object.values(metrics).map(({ label, read }) => (
     <div key={label}>
-      <Typography variant="caption" component="div" sx={{ color: 'text.secondary' }}>
+      <Muted variant="caption" component="div">
         {label}
-      </Typography>
+      </Muted>
       <Typography sx={{ fontWeight: 600, fontVariantNumeric: 'tabular-nums' }}>{read(node)?.text ?? '–'}</Typography>
     </div>
   ));

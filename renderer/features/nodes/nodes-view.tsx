@@ -9,7 +9,6 @@ import { ListGrid } from '../../ui/grid/list-grid.tsx';
 import { matching } from '../../ui/grid/list-source.ts';
 import { ViewFrame } from '../../ui/layout.tsx';
 import { ListAndDetail } from '../../ui/split.tsx';
-import { Empty } from '../../ui/states.tsx';
 import { GroupBar } from '../node-groups/group-bar.tsx';
 import { HeatMap } from './heat-map.tsx';
 import { nodeColumns } from './node-columns.tsx';
@@ -34,10 +33,7 @@ export default function NodesView({ params }: ViewProps): ReactNode {
     </Tabs>
   );
   return (
-    <ViewFrame
-      title={['Nodes', health, state, group, template, names && listed(names, 3)].filter(Boolean).join(' › ')}
-      controls={looks}
-    >
+    <ViewFrame title={['Nodes', health, state, group, template, names && listed(names, 3)]} controls={looks}>
       {group && <GroupBar name={group} />}
       <ListAndDetail
         list={
@@ -54,13 +50,8 @@ export default function NodesView({ params }: ViewProps): ReactNode {
             <HeatMap input={input} selection={selection} />
           )
         }
-        detail={
-          selection.only ? (
-            <NodeTabs name={selection.only.name} />
-          ) : (
-            <Empty text="Select one node to see its health, properties and logs." />
-          )
-        }
+        detail={selection.only && <NodeTabs name={selection.only.name} />}
+        hint="Select one node to see its health, properties and logs."
       />
     </ViewFrame>
   );

@@ -26,9 +26,7 @@ export default function OperationsView({ params }: ViewProps): ReactNode {
   };
   return (
     <ViewFrame
-      title={[nodes ? `Operations on ${listed(nodes, 3)}` : 'Operations', state, named, ids && listed(ids, 3)]
-        .filter(Boolean)
-        .join(' › ')}
+      title={[nodes ? `Operations on ${listed(nodes, 3)}` : 'Operations', state, named, ids && listed(ids, 3)]}
     >
       <ListAndDetail
         list={<OperationList {...{ nodes, state, ids, named, selection }} />}

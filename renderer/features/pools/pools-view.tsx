@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
 import type { PoolRow } from '../../../core/contract/api/policy.ts';
 import { api } from '../../api/call.ts';
+import { attempt } from '../../app/attempt.ts';
 import { useConsole, useMay } from '../../app/console-context.ts';
 import { useSelection } from '../../app/selection.ts';
-import { attempt } from '../../app/toasts.ts';
 import { Check } from '../../ui/controls.tsx';
 import type { Column } from '../../ui/grid/column.ts';
 import { ListGrid } from '../../ui/grid/list-grid.tsx';

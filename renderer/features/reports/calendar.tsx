@@ -12,6 +12,7 @@ import { addDays, daysIn, monthOf, rangeAround, type DayRange } from '../../../c
 import { useApi } from '../../api/queries.ts';
 import { ToolButton } from '../../ui/controls.tsx';
 import { Row } from '../../ui/layout.tsx';
+import { Muted } from '../../ui/text.tsx';
 
 const Day = styled(ButtonBase)(({ theme: { palette } }) => ({
   height: 30,
@@ -47,9 +48,9 @@ function Calendar({ marked, onPick }: CalendarProps): ReactNode {
       </Row>
       <Box sx={{ display: 'grid', gridTemplateColumns: 'repeat(7, 1fr)', gap: '2px', mt: 0.5, textAlign: 'center' }}>
         {['Su', 'Mo', 'Tu', 'We', 'Th', 'Fr', 'Sa'].map((name) => (
-          <Typography key={name} variant="caption" sx={{ color: 'text.secondary' }}>
+          <Muted key={name} variant="caption">
             {name}
-          </Typography>
+          </Muted>
         ))}
         {daysIn(shown).map((day) =>
           monthOf(day) === monthOf(month.from) ? (
@@ -68,9 +69,9 @@ function Calendar({ marked, onPick }: CalendarProps): ReactNode {
           ),
         )}
       </Box>
-      <Typography variant="caption" sx={{ color: 'text.secondary', px: 0.5 }}>
+      <Muted variant="caption" sx={{ px: 0.5 }}>
         Days with data are bold.
-      </Typography>
+      </Muted>
     </Box>
   );
 }
@@ -97,7 +98,7 @@ export function CalendarButton({
       <Popover
         open={anchor !== null}
         anchorEl={anchor}
-        anchorOrigin={{ vertical: 'bottom', horizontal: 'left' }}
+
         onClose={() => setAnchor(null)}
       >
         <Calendar

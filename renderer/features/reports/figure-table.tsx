@@ -1,8 +1,8 @@
-import Link from '@mui/material/Link';
 import { styled } from '@mui/material/styles';
 import type { ReactNode } from 'react';
 import { textsOf, type ReportTable } from '../../../core/formats/report-tables.ts';
-import { PlainTable } from '../../ui/facts.tsx';
+import { PlainTable } from '../../ui/table.tsx';
+import { LinkButton } from '../../ui/text.tsx';
 
 const Table = styled(PlainTable)({
   'th, td': { padding: '5px 0 5px 16px', '&:first-of-type': { paddingLeft: 0 } },
@@ -37,18 +37,7 @@ export function FigureTable({ label, table, onPick }: FigureTableProps): ReactNo
           <tr key={row.join('\n')}>
             {row.map((text, place) => (
               <td key={headings[place]} {...figure(place)}>
-                {place === 0 && onPick ? (
-                  <Link
-                    component="button"
-                    underline="hover"
-                    onClick={() => onPick(rowPlace)}
-                    sx={{ font: 'inherit', textAlign: 'left' }}
-                  >
-                    {text}
-                  </Link>
-                ) : (
-                  text
-                )}
+                {place === 0 && onPick ? <LinkButton onClick={() => onPick(rowPlace)}>{text}</LinkButton> : text}
               </td>
             ))}
           </tr>

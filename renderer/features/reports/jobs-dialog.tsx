@@ -1,4 +1,3 @@
-import Link from '@mui/material/Link';
 import type { ReactNode } from 'react';
 import type { InputOf } from '../../../core/contract/api.ts';
 import type { Report, ReportedJob } from '../../../core/contract/api/reports.ts';
@@ -13,6 +12,7 @@ import { Dialog } from '../../ui/dialog.tsx';
 import type { Column } from '../../ui/grid/column.ts';
 import { ListGrid } from '../../ui/grid/list-grid.tsx';
 import { Status } from '../../ui/status.tsx';
+import { LinkButton } from '../../ui/text.tsx';
 import { openJob } from '../jobs/open.ts';
 
 const runSubject: Subject<ReportedJob> = {
@@ -24,16 +24,7 @@ const runSubject: Subject<ReportedJob> = {
 /** History outlives the job, so only some can be opened. */
 function idCell({ jobId, kept }: ReportedJob): ReactNode {
   if (!kept) return jobId;
-  return (
-    <Link
-      component="button"
-      underline="hover"
-      onClick={() => openJob(jobId)}
-      sx={{ font: 'inherit', verticalAlign: 'baseline' }}
-    >
-      {jobId}
-    </Link>
-  );
+  return <LinkButton onClick={() => openJob(jobId)}>{jobId}</LinkButton>;
 }
 
 const columns: Column<ReportedJob>[] = [

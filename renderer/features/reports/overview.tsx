@@ -1,4 +1,3 @@
-import Link from '@mui/material/Link';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import type { Report } from '../../../core/contract/api/reports.ts';
@@ -9,6 +8,7 @@ import { goTo } from '../../app/navigation.ts';
 import { Facts } from '../../ui/facts.tsx';
 import { Section, Sheet, ViewFrame } from '../../ui/layout.tsx';
 import { Loaded } from '../../ui/states.tsx';
+import { LinkButton } from '../../ui/text.tsx';
 import { Card, Cards, ChartCard, type Picture } from './charts/chart-card.tsx';
 import { amountText, trendPicture } from './charts/report-pictures.ts';
 import { ExportMenu } from './export/export-menu.tsx';
@@ -48,14 +48,7 @@ export function Overview(): ReactNode {
     placeholderData: keepPreviousData,
   });
   const open = ({ report }: Report): ReactNode => (
-    <Link
-      component="button"
-      variant="caption"
-      underline="hover"
-      onClick={() => goTo({ view: 'reports', params: { report } })}
-    >
-      Open Report
-    </Link>
+    <LinkButton onClick={() => goTo({ view: 'reports', params: { report } })}>Open Report</LinkButton>
   );
   return (
     <ViewFrame title="Overview" controls={query.data && <ExportMenu printout={printoutOf(query.data)} />}>

@@ -1,11 +1,11 @@
 import Button from '@mui/material/Button';
-import Typography from '@mui/material/Typography';
 import type { ReactNode } from 'react';
 import { create } from 'zustand';
 import { rangeKinds, rangeText, type DayRange, type RangeKind } from '../../../core/model/days.ts';
 import { refresh } from '../../api/queries.ts';
 import { Choice } from '../../ui/controls.tsx';
 import { Row, Toolbar } from '../../ui/layout.tsx';
+import { Muted } from '../../ui/text.tsx';
 import { CalendarButton } from './calendar.tsx';
 
 /** Stays as the user goes from report to report. With no day, it follows the head node's today. */
@@ -14,9 +14,9 @@ export const useRange = create<{ range: RangeKind; from?: string; to?: string }>
 export function Labeled({ label, children }: { label: string; children: ReactNode }): ReactNode {
   return (
     <Row sx={{ gap: 0.75, mr: 1 }}>
-      <Typography variant="caption" noWrap sx={{ color: 'text.secondary' }}>
+      <Muted variant="caption" noWrap>
         {label}
-      </Typography>
+      </Muted>
       {children}
     </Row>
   );

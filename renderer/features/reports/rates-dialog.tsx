@@ -1,12 +1,12 @@
 import Box from '@mui/material/Box';
 import OutlinedInput from '@mui/material/OutlinedInput';
-import Typography from '@mui/material/Typography';
 import { useState, type ReactNode } from 'react';
 import { readRate } from '../../../core/formats/rate.ts';
 import { api } from '../../api/call.ts';
 import { useApi } from '../../api/queries.ts';
-import { PlainTable } from '../../ui/facts.tsx';
 import { FormDialog } from '../../ui/form/form-dialog.tsx';
+import { Table } from '../../ui/table.tsx';
+import { Muted } from '../../ui/text.tsx';
 
 export default function RatesDialog(): ReactNode {
   const { data: groups = [] } = useApi('groups.list', {});
@@ -18,40 +18,29 @@ export default function RatesDialog(): ReactNode {
       'reports.setRates',
       Object.fromEntries(Object.entries(typed).map(([group, text]) => [group, readRate(group, text)])),
     );
+  const rows = groups.map(({ name, nodes }) => ({
+    'Node Group': name,
+    Nodes: nodes.length,
+    'Price of a Core-Hour': (
+      <OutlinedInput
+        size="small"
+        placeholder="None"
+        inputProps={{ 'aria-label': `Rate of ${name}`, inputMode: 'decimal' }}
+        value={shown.get(name) ?? ''}
+        onChange={(event) => setTyped({ ...typed, [name]: event.target.value })}
+        sx={{ width: 130 }}
+      />
+    ),
+  }));
 
   return (
     <FormDialog title="Charge-Back Rates" submitLabel="Save" onSubmit={save}>
       <Box sx={{ px: 2, pb: 2, overflow: 'auto' }}>
-        <Typography sx={{ color: 'text.secondary', mb: 1 }}>
+        <Muted sx={{ mb: 1 }}>
           Rates hold from the beginning of today, and never change an earlier day. A node in several groups takes the
           rate of a custom group before that of a built-in one, and then the highest.
-        </Typography>
-        <PlainTable>
-          <thead>
-            <tr>
-              <th>Node group</th>
-              <th>Nodes</th>
-              <th style={{ width: 150 }}>Price of a core-hour</th>
-            </tr>
-          </thead>
-          <tbody>
-            {groups.map(({ name, nodes }) => (
-              <tr key={name}>
-                <td>{name}</td>
-                <td>{nodes.length}</td>
-                <td>
-                  <OutlinedInput
-                    size="small"
-                    placeholder="None"
-                    inputProps={{ 'aria-label': `Rate of ${name}`, inputMode: 'decimal' }}
-                    value={shown.get(name) ?? ''}
-                    onChange={(event) => setTyped({ ...typed, [name]: event.target.value })}
-                  />
-                </td>
-              </tr>
-            ))}
-          </tbody>
-        </PlainTable>
+        </Muted>
+        <Table wrapping="Node Group" rows={rows} />
       </Box>
     </FormDialog>
   );

@@ -5,6 +5,7 @@ import type { Report } from '../../../core/contract/api/reports.ts';
 import { tableOf } from '../../../core/formats/report-tables.ts';
 import { kindOf } from '../../../core/model/reports.ts';
 import { Section } from '../../ui/layout.tsx';
+import { Muted } from '../../ui/text.tsx';
 import { Card, ChartCard } from './charts/chart-card.tsx';
 import { amountText, comparisonPicture, trendPicture } from './charts/report-pictures.ts';
 import { FigureTable } from './figure-table.tsx';
@@ -28,9 +29,9 @@ function Totals({ report }: { report: Report }): ReactNode {
     <Box component="dl" aria-label="Totals" sx={{ display: 'flex', flexWrap: 'wrap', gap: '8px 26px', m: 0 }}>
       {Object.entries(kindOf(report.report).figures).map(([key, { label, unit }]) => (
         <div key={key}>
-          <Typography component="dt" variant="caption" sx={{ color: 'text.secondary' }}>
+          <Muted component="dt" variant="caption">
             {label}
-          </Typography>
+          </Muted>
           <Typography component="dd" sx={{ m: 0, fontSize: 18, fontWeight: 600 }}>
             {amountText(report.total[key] ?? null, unit)}
           </Typography>
@@ -64,15 +65,11 @@ export function pagesOf(report: Report): ReactNode[] {
     <>
       <Totals report={report} />
       <ChartCard {...trendPicture(report, openTrendJobs(report))} />
-      {first ? (
-        <Comparison report={first} />
-      ) : (
-        <Typography sx={{ color: 'text.secondary' }}>Nothing was recorded in this range.</Typography>
-      )}
+      {first ? <Comparison report={first} /> : <Muted>Nothing was recorded in this range.</Muted>}
       <Section title="How it is computed">
-        <Typography sx={{ color: 'text.secondary', maxWidth: 760 }}>
+        <Muted sx={{ maxWidth: 760 }}>
           {kindOf(report.report).method} Days are the head node's, and clusrun commands are left out.
-        </Typography>
+        </Muted>
       </Section>
     </>,
     ...rest.map((part) => <Comparison key="comparison" report={part} />),

@@ -2,7 +2,6 @@ import ChevronLeft from '@mui/icons-material/ChevronLeft';
 import ChevronRight from '@mui/icons-material/ChevronRight';
 import Alert from '@mui/material/Alert';
 import Button from '@mui/material/Button';
-import Typography from '@mui/material/Typography';
 import { useState, type ReactNode } from 'react';
 import type { Report } from '../../../core/contract/api/reports.ts';
 import { captionOf, nameText, tableOf, totalRow } from '../../../core/formats/report-tables.ts';
@@ -13,6 +12,7 @@ import { usePreference } from '../../app/preferences.ts';
 import { Choice, ToolButton } from '../../ui/controls.tsx';
 import { Sheet, ViewFrame } from '../../ui/layout.tsx';
 import { Loaded } from '../../ui/states.tsx';
+import { Muted } from '../../ui/text.tsx';
 import { comparisonPicture, trendPicture } from './charts/report-pictures.ts';
 import { ExportMenu } from './export/export-menu.tsx';
 import type { Printout } from './export/printout.ts';
@@ -92,9 +92,9 @@ function OneReport({ name }: { name: ReportName }): ReactNode {
   const controls = report && (
     <>
       <ToolButton label="Previous Page" icon={ChevronLeft} disabled={page === 0} onClick={() => turnTo(page - 1)} />
-      <Typography variant="caption" noWrap sx={{ color: 'text.secondary' }}>
+      <Muted variant="caption" noWrap>
         Page {page + 1} of {pages.length}
-      </Typography>
+      </Muted>
       <ToolButton
         label="Next Page"
         icon={ChevronRight}

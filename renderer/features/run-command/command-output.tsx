@@ -1,6 +1,5 @@
 import StopOutlined from '@mui/icons-material/StopOutlined';
 import Button from '@mui/material/Button';
-import Link from '@mui/material/Link';
 import Typography from '@mui/material/Typography';
 import { memo, useState, type ReactNode } from 'react';
 import { messageOf } from '../../../core/model/refusal.ts';
@@ -11,12 +10,12 @@ import { groupBy } from '../../app/group-by.ts';
 import { confirm } from '../../ui/confirm.tsx';
 import { Choice, SearchField } from '../../ui/controls.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
-import { CodeBlock } from '../../ui/facts.tsx';
 import { bytesText } from '../../ui/format.ts';
 import { lastPageOf, onPage, Pager, pageSize } from '../../ui/grid/pager.tsx';
 import { Row, Sheet, Spacer, Toolbar } from '../../ui/layout.tsx';
 import { Empty, Loading } from '../../ui/states.tsx';
 import { Status } from '../../ui/status.tsx';
+import { CodeBlock, LinkButton, Muted } from '../../ui/text.tsx';
 import { openTask } from '../tasks/open.ts';
 import { followOutputs, type NodeOutput } from './read-outputs.ts';
 
@@ -36,12 +35,10 @@ const NodeBlock = memo(function NodeBlock({ jobId, output }: { jobId: number; ou
       <Row sx={{ gap: 1.5, mb: 0.5, alignItems: 'baseline' }}>
         <Typography variant="h3">{node}</Typography>
         <Status state={outcomeOf(output)} />
-        <Typography sx={{ flex: 1, color: 'text.secondary' }}>
-          {message || (exitCode !== null && `Exit code ${exitCode}`)}
-        </Typography>
-        <Link component="button" onClick={() => openTask({ jobId, task })} sx={{ whiteSpace: 'nowrap' }}>
+        <Muted sx={{ flex: 1 }}>{message || (exitCode !== null && `Exit code ${exitCode}`)}</Muted>
+        <LinkButton onClick={() => openTask({ jobId, task })}>
           {isWhole ? 'View Task' : `View All ${bytesText(offset)}`}
-        </Link>
+        </LinkButton>
       </Row>
       {(text || !complete) && (
         // Laid out from the bottom, it stays at its end as it grows.

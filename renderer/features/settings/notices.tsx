@@ -5,9 +5,9 @@ import { api } from '../../api/call.ts';
 import { refresh, useApi } from '../../api/queries.ts';
 import { goTo } from '../../app/navigation.ts';
 import { confirm } from '../../ui/confirm.tsx';
-import { Code } from '../../ui/facts.tsx';
 import { timeText } from '../../ui/format.ts';
 import { Notice } from '../../ui/notice.tsx';
+import { Code } from '../../ui/text.tsx';
 
 export function WebServicesNotice(): ReactNode {
   const listening = useApi('network.status', {}).data;

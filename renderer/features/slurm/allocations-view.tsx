@@ -42,18 +42,16 @@ export default function AllocationsView({ params: { partition } }: ViewProps): R
       empty={<Empty title="No allocations" text="They are submitted when jobs wait that their nodes could run." />}
     />
   );
-  const detail = only ? (
+  const detail = only && (
     <LogView
       label={`Allocation ${only.id}`}
       method="logs.read"
       input={{ log: { kind: 'operation', id: only.operationId } }}
     />
-  ) : (
-    <Empty title="Select an allocation to see its log" />
   );
   return (
-    <ViewFrame title={['Slurm Allocations', partition].filter(Boolean).join(' › ')}>
-      <ListAndDetail list={list} detail={detail} />
+    <ViewFrame title={['Slurm Allocations', partition]}>
+      <ListAndDetail list={list} detail={detail} hint="Select one allocation to see its log." />
     </ViewFrame>
   );
 }

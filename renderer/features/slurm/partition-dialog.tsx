@@ -1,4 +1,3 @@
-import Box from '@mui/material/Box';
 import type { ReactNode } from 'react';
 import type { PartitionRow } from '../../../core/contract/api/slurm.ts';
 import { fixedProperties, partitionProperties } from '../../../core/model/slurm.ts';
@@ -6,6 +5,7 @@ import { api } from '../../api/call.ts';
 import { Fields } from '../../ui/form/fields.tsx';
 import { FormDialog } from '../../ui/form/form-dialog.tsx';
 import { settingsOf, useForm } from '../../ui/form/form.ts';
+import { Sheet } from '../../ui/layout.tsx';
 
 /** With no partition, it adds one. */
 export default function PartitionDialog({ partition }: { partition?: PartitionRow }): ReactNode {
@@ -21,9 +21,9 @@ export default function PartitionDialog({ partition }: { partition?: PartitionRo
       submitLabel={partition ? 'Save' : 'Add'}
       onSubmit={save}
     >
-      <Box sx={{ p: 2, overflow: 'auto' }}>
+      <Sheet>
         <Fields form={form} isLocked={(name) => Boolean(partition) && fixedProperties.some((each) => each === name)} />
-      </Box>
+      </Sheet>
     </FormDialog>
   );
 }

@@ -60,10 +60,13 @@ export default function PartitionsView(): ReactNode {
       empty={<Empty icon={HubOutlined} title="No Slurm partitions" text={text} />}
     />
   );
-  const detail = selection.only ? <PartitionFacts partition={selection.only} /> : <Empty title="Select a partition" />;
   return (
     <ViewFrame title="Slurm Partitions">
-      <ListAndDetail list={list} detail={detail} />
+      <ListAndDetail
+        list={list}
+        detail={selection.only && <PartitionFacts partition={selection.only} />}
+        hint="Select one partition to see its settings."
+      />
     </ViewFrame>
   );
 }

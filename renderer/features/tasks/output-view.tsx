@@ -1,5 +1,4 @@
 import Alert from '@mui/material/Alert';
-import Typography from '@mui/material/Typography';
 import { useMemo, useState, type ReactNode } from 'react';
 import { messageOf } from '../../../core/model/refusal.ts';
 import { taskIdText } from '../../../core/model/task-state.ts';
@@ -11,6 +10,7 @@ import { bytesText } from '../../ui/format.ts';
 import { useSettled } from '../../ui/hooks.ts';
 import { Fill, Spacer, Toolbar } from '../../ui/layout.tsx';
 import { Empty, Loading } from '../../ui/states.tsx';
+import { Muted } from '../../ui/text.tsx';
 import { OutputScreen } from './output-screen.tsx';
 import { followOutput, mostShownBytes, wholeOutput, type Output, type OutputSource } from './read-output.ts';
 
@@ -49,9 +49,9 @@ export function OutputView({ source, silence, controls }: OutputViewProps): Reac
         <SearchField label="Search the output" value={search} onChange={setSearch} />
         {controls}
         <Spacer />
-        <Typography variant="caption" sx={{ mr: 1, color: 'text.secondary' }}>
+        <Muted variant="caption" sx={{ mr: 1 }}>
           {output && extentText(output, matches)}
-        </Typography>
+        </Muted>
         <Check label="Follow" value={following} onChange={setFollowing} />
         <ExportButton
           label="Save Output"

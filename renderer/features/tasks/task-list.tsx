@@ -5,11 +5,11 @@ import { taskTypes } from '../../../core/model/task-properties.ts';
 import { taskStates } from '../../../core/model/task-state.ts';
 import { useSelection } from '../../app/selection.ts';
 import { Check, Choice } from '../../ui/controls.tsx';
-import { Code } from '../../ui/facts.tsx';
 import type { Column } from '../../ui/grid/column.ts';
 import { ListGrid } from '../../ui/grid/list-grid.tsx';
 import { matching } from '../../ui/grid/list-source.ts';
 import { Status } from '../../ui/status.tsx';
+import { Code } from '../../ui/text.tsx';
 import { idOfTask, taskSubject } from './subject.ts';
 
 const columns: Column<TaskRow>[] = [

@@ -1,11 +1,11 @@
-import Typography from '@mui/material/Typography';
 import type { ReactNode } from 'react';
 import { taskIdText, type TaskAddress } from '../../../core/model/task-state.ts';
 import { useApi } from '../../api/queries.ts';
-import { Code, Table } from '../../ui/facts.tsx';
 import { bytesText } from '../../ui/format.ts';
 import { Sheet } from '../../ui/layout.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
+import { Table } from '../../ui/table.tsx';
+import { Code, Muted } from '../../ui/text.tsx';
 
 export function TraceLogs({ address }: { address: TaskAddress }): ReactNode {
   return (
@@ -23,9 +23,9 @@ export function TraceLogs({ address }: { address: TaskAddress }): ReactNode {
                 Path: <Code sx={{ userSelect: 'all' }}>{path}</Code>,
               }))}
             />
-            <Typography sx={{ color: 'text.secondary' }}>
+            <Muted>
               Traces are binary files, at these paths on their nodes. <Code>otf2-print</Code> reads an OTF2 one.
-            </Typography>
+            </Muted>
           </Sheet>
         )
       }

@@ -1,7 +1,7 @@
 import { counted, listed } from '../../../core/model/wording.ts';
 import { api } from '../../api/call.ts';
 import type { Place } from '../../app/navigation.ts';
-import { countOf } from '../jobs/job-tree.ts';
+import { countOf } from '../jobs/stages.ts';
 
 export interface Chore {
   title: string;

@@ -10,6 +10,7 @@ import { goTo } from '../../app/navigation.ts';
 import { CommandButton } from '../../ui/action-buttons.tsx';
 import { Row, Section, Sheet, ViewFrame } from '../../ui/layout.tsx';
 import { Loaded } from '../../ui/states.tsx';
+import { Muted } from '../../ui/text.tsx';
 import { readChores, type Chore } from './chores.ts';
 
 function ChoreRow({ title, done, note, next }: Chore): ReactNode {
@@ -23,9 +24,9 @@ function ChoreRow({ title, done, note, next }: Chore): ReactNode {
       )}
       <Box sx={{ flex: 1, minWidth: 0, overflowWrap: 'anywhere' }}>
         <Typography sx={{ fontWeight: done ? 400 : 600 }}>{title}</Typography>
-        <Typography variant="caption" component="div" sx={{ color: 'text.secondary' }}>
+        <Muted variant="caption" component="div">
           {note}
-        </Typography>
+        </Muted>
       </Box>
       {typeof next === 'string' ? (
         <CommandButton id={next} startIcon={null} {...look} />

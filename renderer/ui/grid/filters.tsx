@@ -101,7 +101,7 @@ export function Filters<Row>({ columns, filters, onChange }: FiltersProps<Row>):
       <Popover
         open={anchor !== null}
         anchorEl={anchor}
-        anchorOrigin={{ vertical: 'bottom', horizontal: 'left' }}
+
         onClose={() => setAnchor(null)}
       >
         <Box sx={{ display: 'grid', gap: 1, p: 1.5, width: 250 }}>

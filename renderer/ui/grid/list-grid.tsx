@@ -19,7 +19,6 @@ import { lastPageOf, Pager, pageSize } from './pager.tsx';
 import { RowTable } from './row-table.tsx';
 import { asPage } from './whole-list.ts';
 
-const exportPageSize = 20_000;
 const noRows: never[] = [];
 
 interface ListGridProps<Name extends ListMethod> extends ListSource<Name> {
@@ -69,20 +68,11 @@ export function ListGrid<Name extends ListMethod>(props: ListGridProps<Name>): R
   useEffect(() => loaded && keepListed(loaded), [loaded, keepListed]);
 
   async function* csv(): AsyncIterable<string> {
-    const { csvHeader, csvRows } = await import('./csv.ts');
-    yield csvHeader(layout.shown);
-    // Rows that arrive meanwhile push others into the next page.
-    const written = new Set<string | number>();
-    for (let offset = 0, more = true; more; offset += exportPageSize) {
-      const next = { ...part, offset, limit: exportPageSize };
-      const batch = asPage((await api(method, next as InputOf<Name>)) as Page<Row> | Row[], columns, next).rows;
-      yield csvRows(
-        layout.shown,
-        batch.filter((row) => !written.has(subject.key(row))),
-      );
-      for (const row of batch) written.add(subject.key(row));
-      more = batch.length === exportPageSize;
-    }
+    const { csvOfList } = await import('./csv.ts');
+    yield* csvOfList(layout.shown, subject, async (range) => {
+      const next = { ...part, ...range };
+      return asPage((await api(method, next as InputOf<Name>)) as Page<Row> | Row[], columns, next).rows;
+    });
   }
 
   const searched = columns.find((column) => column.field === searchIn);

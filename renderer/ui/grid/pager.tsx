@@ -2,12 +2,12 @@ import ChevronLeft from '@mui/icons-material/ChevronLeft';
 import ChevronRight from '@mui/icons-material/ChevronRight';
 import FirstPage from '@mui/icons-material/FirstPage';
 import LastPage from '@mui/icons-material/LastPage';
-import Typography from '@mui/material/Typography';
 import type { ReactNode } from 'react';
 import { counted } from '../../../core/model/wording.ts';
 import { ToolButton } from '../controls.tsx';
 import { numberText } from '../format.ts';
 import { Row } from '../layout.tsx';
+import { Muted } from '../text.tsx';
 
 /** The most that the data grid shows at once. */
 export const pageSize = 100;
@@ -32,9 +32,9 @@ export function Pager({ noun, total, page, onChange }: PagerProps): ReactNode {
   const range = `${numberText(page * pageSize + 1)}–${numberText(Math.min(total, (page + 1) * pageSize))}`;
   return (
     <Row sx={{ gap: 0 }}>
-      <Typography variant="caption" noWrap sx={{ color: 'text.secondary', mr: 0.5 }}>
+      <Muted variant="caption" noWrap sx={{ mr: 0.5 }}>
         {last === 0 ? counted(total, noun) : `${range} of ${numberText(total)}`}
-      </Typography>
+      </Muted>
       {last > 1 && <ToolButton label="First Page" icon={FirstPage} disabled={page === 0} onClick={() => onChange(0)} />}
       {last > 0 && (
         <ToolButton label="Previous Page" icon={ChevronLeft} disabled={page === 0} onClick={() => onChange(page - 1)} />

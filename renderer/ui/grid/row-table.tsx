@@ -25,12 +25,10 @@ const look: SxProps<Theme> = {
   border: 0,
   borderRadius: 0,
   bgcolor: 'transparent',
-
   '& .MuiDataGrid-columnHeaders': { borderBottom: 1, borderColor: 'divider' },
   '& .MuiDataGrid-columnHeaders :is([role=row], [role=columnheader], .MuiDataGrid-filler, .MuiDataGrid-scrollbarFiller)':
     { bgcolor: 'background.chrome' },
   '& .MuiDataGrid-columnHeaderTitle': { fontSize: 12, fontWeight: 600, color: 'text.secondary' },
-
   '& .MuiDataGrid-row': { userSelect: 'none' },
   '& .MuiDataGrid-cell': { borderTopColor: 'transparent' },
   '& :is(.MuiDataGrid-cell, .MuiDataGrid-columnHeader):focus-within:not(:focus-visible, :has(:focus-visible))': {

@@ -6,7 +6,7 @@ import type { InputOf, MethodName, ResultOf } from '../../../core/contract/api.t
 import { logLevels, type LogEntry, type LogLevel } from '../../../core/model/log-entry.ts';
 import { api } from '../../api/call.ts';
 import { useApi } from '../../api/queries.ts';
-import { attempt } from '../../app/toasts.ts';
+import { attempt } from '../../app/attempt.ts';
 import { Check, Choice, SearchField } from '../controls.tsx';
 import { ExportButton } from '../export-button.tsx';
 import { useSettled } from '../hooks.ts';

@@ -1,15 +1,14 @@
-import Typography from '@mui/material/Typography';
 import { useState, type ReactNode } from 'react';
 import { jobProperties } from '../../../../core/model/job-properties.ts';
 import { Refusal } from '../../../../core/model/refusal.ts';
 import { sweepIndex, sweepLength, withIndex } from '../../../../core/model/sweep.ts';
 import { taskProperties } from '../../../../core/model/task-properties.ts';
 import { counted } from '../../../../core/model/wording.ts';
-import { Code } from '../../../ui/facts.tsx';
 import { Fields } from '../../../ui/form/fields.tsx';
 import { FormDialog } from '../../../ui/form/form-dialog.tsx';
 import { settingsOf, Unreadable, useForm, valueIn, type Form } from '../../../ui/form/form.ts';
 import { Section, Sheet } from '../../../ui/layout.tsx';
+import { Code, Muted } from '../../../ui/text.tsx';
 import { createJob } from './create-job.ts';
 import { useUnderTemplate } from './under-template.ts';
 
@@ -22,9 +21,9 @@ function SweepPreview({ task }: { task: Form<typeof taskProperties> }): ReactNod
   const lines = length <= 3 ? [1, 2, 3].slice(0, length).map(line) : [line(1), line(2), '…', line(length)];
   return (
     <Section title={counted(length, 'sub-task')}>
-      <Typography sx={{ color: 'text.secondary', whiteSpace: 'pre-wrap', overflowWrap: 'anywhere' }}>
+      <Muted sx={{ whiteSpace: 'pre-wrap', overflowWrap: 'anywhere' }}>
         <Code>{lines.join('\n')}</Code>
-      </Typography>
+      </Muted>
     </Section>
   );
 }

@@ -1,13 +1,11 @@
 import Add from '@mui/icons-material/Add';
 import ContentCopy from '@mui/icons-material/ContentCopy';
 import DeleteOutlined from '@mui/icons-material/DeleteOutlined';
-import MenuItem from '@mui/material/MenuItem';
-import MenuList from '@mui/material/MenuList';
-import Typography from '@mui/material/Typography';
 import { use, type ReactNode } from 'react';
 import { taskProperties } from '../../../../core/model/task-properties.ts';
 import { ToolButton } from '../../../ui/controls.tsx';
 import { Fields } from '../../../ui/form/fields.tsx';
+import { ItemList } from '../../../ui/form/item-list.tsx';
 import { InSubmission } from '../../../ui/form/submission.tsx';
 import { onPage, Pager, pageSize } from '../../../ui/grid/pager.tsx';
 import { Fill, Sheet, Spacer, Toolbar } from '../../../ui/layout.tsx';
@@ -63,17 +61,13 @@ export function TaskEditor({ tasks, setTasks, current, onCurrent, locked }: Task
           <Spacer />
           <Pager noun="task" total={tasks.length} page={page} onChange={(to) => show(to * pageSize)} />
         </Toolbar>
-        <MenuList aria-label="Tasks" sx={{ p: 0.5, overflow: 'auto' }}>
-          {onPage(tasks, page).map((task, row) => {
-            const index = page * pageSize + row;
-            return (
-              <MenuItem key={index} selected={index === current} onClick={() => show(index)}>
-                <Typography sx={{ color: 'text.secondary' }}>{index + 1}</Typography>
-                <Typography noWrap>{labelOf(task)}</Typography>
-              </MenuItem>
-            );
-          })}
-        </MenuList>
+        <ItemList
+          label="Tasks"
+          texts={onPage(tasks, page).map(labelOf)}
+          first={page * pageSize}
+          current={current}
+          onPick={show}
+        />
       </Fill>
       {entry ? (
         <Sheet>

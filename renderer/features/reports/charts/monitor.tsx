@@ -1,10 +1,10 @@
-import Typography from '@mui/material/Typography';
 import type { ReactNode } from 'react';
 import type { MetricHistory } from '../../../../core/contract/api/metrics.ts';
 import type { MetricName } from '../../../../core/model/metrics.ts';
 import { usePreference } from '../../../app/preferences.ts';
 import { Choice } from '../../../ui/controls.tsx';
 import { bytesText, megabyte, numberText } from '../../../ui/format.ts';
+import { Muted } from '../../../ui/text.tsx';
 import { ChartCard } from './chart-card.tsx';
 import type { Lines } from './plot.ts';
 
@@ -53,9 +53,7 @@ export function MonitorCard({ monitor: { title, metrics, ...look }, history, win
   const plot: Lines = { kind: 'lines', series, gapMs: 2.5 * (history?.stepMs ?? 0), ...window, ...look };
   const [only] = series;
   const latest = series.length === 1 ? only?.points.at(-1)?.[1] : undefined;
-  const reading = latest !== undefined && (
-    <Typography sx={{ color: 'text.secondary' }}>{`${only?.label}: ${look.text(latest)}`}</Typography>
-  );
+  const reading = latest !== undefined && <Muted>{`${only?.label}: ${look.text(latest)}`}</Muted>;
   return <ChartCard title={title} plot={plot} height={170} aside={aside ?? reading} />;
 }
 

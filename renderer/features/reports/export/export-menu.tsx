@@ -1,12 +1,11 @@
 import FileDownloadOutlined from '@mui/icons-material/FileDownloadOutlined';
 import Button from '@mui/material/Button';
-import Menu from '@mui/material/Menu';
-import MenuItem from '@mui/material/MenuItem';
 import { useState, type ReactNode } from 'react';
 import { byteOrderMark, csvText } from '../../../../core/formats/csv.ts';
 import { headingOf } from '../../../../core/formats/report-tables.ts';
+import { attempt } from '../../../app/attempt.ts';
 import { saveFile } from '../../../app/files.ts';
-import { attempt } from '../../../app/toasts.ts';
+import { OfferMenu } from '../../../ui/offer-menu.tsx';
 import { pngOf } from './png.ts';
 import type { Printout } from './printout.ts';
 
@@ -22,22 +21,18 @@ export function ExportMenu({ printout }: { printout: Printout }): ReactNode {
       make: () => byteOrderMark + csvText([columns.map(headingOf), ...rows]),
     })),
   ];
-  function save({ file, make }: (typeof formats)[number]): void {
-    setAnchor(null);
-    void attempt(async () => saveFile(file, [await make()]));
-  }
+  const offers = formats.map(({ label, file, make }) => ({
+    id: label,
+    label,
+    enabled: true,
+    choose: () => void attempt(async () => saveFile(file, [await make()])),
+  }));
   return (
     <>
       <Button color="inherit" startIcon={<FileDownloadOutlined />} onClick={(event) => setAnchor(event.currentTarget)}>
         Export
       </Button>
-      <Menu open={anchor !== null} anchorEl={anchor} onClose={() => setAnchor(null)}>
-        {formats.map((format) => (
-          <MenuItem key={format.label} onClick={() => save(format)}>
-            {format.label}
-          </MenuItem>
-        ))}
-      </Menu>
+      {anchor && <OfferMenu offers={offers} anchorEl={anchor} onClose={() => setAnchor(null)} />}
     </>
   );
 }

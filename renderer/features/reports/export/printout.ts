@@ -18,7 +18,7 @@ export interface Printout {
 export const paper = themeFor('light');
 
 /** Device pixels to a pixel of the layout. */
-export const sharpness = 2;
+const sharpness = 2;
 
 export function newCanvas(width: number, height: number): [HTMLCanvasElement, CanvasRenderingContext2D] {
   const canvas = Object.assign(document.createElement('canvas'), {

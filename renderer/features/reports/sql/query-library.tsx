@@ -1,14 +1,11 @@
 import Box from '@mui/material/Box';
 import ListItemButton from '@mui/material/ListItemButton';
-import OutlinedInput from '@mui/material/OutlinedInput';
 import Typography from '@mui/material/Typography';
-import { useState, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import type { SavedQuery } from '../../../../core/contract/api/sql.ts';
-import { nameKey } from '../../../../core/model/node.ts';
-import { api } from '../../../api/call.ts';
 import { useApi } from '../../../api/queries.ts';
-import { FormDialog } from '../../../ui/form/form-dialog.tsx';
 import { Section } from '../../../ui/layout.tsx';
+import { Muted } from '../../../ui/text.tsx';
 
 /** The saved queries, and a first query for each view. */
 export function QueryLibrary({ current, onPick }: { current: string; onPick: (query: SavedQuery) => void }): ReactNode {
@@ -38,7 +35,7 @@ export function QueryLibrary({ current, onPick }: { current: string; onPick: (qu
     >
       <Section title="Saved queries">
         {saved.map((query) => item(query.name, query))}
-        {saved.length === 0 && <Typography sx={{ color: 'text.secondary' }}>None yet.</Typography>}
+        {saved.length === 0 && <Muted>None yet.</Muted>}
       </Section>
       <Section title="Views">
         {views.map(({ name, columns }) =>
@@ -46,30 +43,5 @@ export function QueryLibrary({ current, onPick }: { current: string; onPick: (qu
         )}
       </Section>
     </Box>
-  );
-}
-
-export function SaveQueryDialog({ query, onSaved }: { query: SavedQuery; onSaved: (name: string) => void }): ReactNode {
-  const [typed, setTyped] = useState(query.name);
-  const name = typed.trim();
-  const { data: saved = [] } = useApi('sql.saved', {});
-  const taken = saved.some((other) => nameKey(other.name) === nameKey(name));
-  async function save(): Promise<void> {
-    await api('sql.save', { name, sql: query.sql });
-    onSaved(name);
-  }
-  return (
-    <FormDialog title="Save Query" submitLabel={taken ? 'Replace' : 'Save'} onSubmit={save}>
-      <Box data-field sx={{ px: 2, pt: 0.5, pb: 2 }}>
-        <OutlinedInput
-          size="small"
-          fullWidth
-          placeholder="Name"
-          inputProps={{ 'aria-label': 'Name', maxLength: 128 }}
-          value={typed}
-          onChange={(event) => setTyped(event.target.value)}
-        />
-      </Box>
-    </FormDialog>
   );
 }

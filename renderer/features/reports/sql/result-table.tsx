@@ -6,9 +6,9 @@ import type { SqlResult } from '../../../../core/contract/api/sql.ts';
 import { byteOrderMark, csvText } from '../../../../core/formats/csv.ts';
 import { counted } from '../../../../core/model/wording.ts';
 import { ExportButton } from '../../../ui/export-button.tsx';
-import { PlainTable } from '../../../ui/facts.tsx';
 import { onPage, Pager } from '../../../ui/grid/pager.tsx';
 import { Fill, Spacer, Toolbar } from '../../../ui/layout.tsx';
+import { PlainTable } from '../../../ui/table.tsx';
 
 const Table = styled(PlainTable)(({ theme: { palette } }) => ({
   'th, td': { padding: '5px 12px', maxWidth: 420, overflow: 'hidden', textOverflow: 'ellipsis', whiteSpace: 'nowrap' },

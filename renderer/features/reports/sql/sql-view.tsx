@@ -13,8 +13,9 @@ import { confirm } from '../../../ui/confirm.tsx';
 import { Fill, Spacer, Toolbar, ViewFrame } from '../../../ui/layout.tsx';
 import { Empty, Loading } from '../../../ui/states.tsx';
 import { monospace } from '../../../ui/theme.ts';
-import { QueryLibrary, SaveQueryDialog } from './query-library.tsx';
+import { QueryLibrary } from './query-library.tsx';
 import { ResultTable } from './result-table.tsx';
+import { SaveQueryDialog } from './save-query-dialog.tsx';
 
 const mostRows = 10_000;
 
@@ -83,7 +84,7 @@ export default function SqlView(): ReactNode {
     });
 
   return (
-    <ViewFrame title={['SQL Queries', query.name].filter(Boolean).join(' › ')}>
+    <ViewFrame title={['SQL Queries', query.name]}>
       <Fill sx={{ flexDirection: 'row' }}>
         <Fill>
           <Box sx={{ px: 1.5, pt: 1.5, pb: 0.5 }}>

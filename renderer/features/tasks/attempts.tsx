@@ -1,0 +1,36 @@
+import type { ReactNode } from 'react';
+import type { AttemptRow } from '../../../core/contract/api/tasks.ts';
+import { bytesText, durationText, kilobyte, timeText } from '../../ui/format.ts';
+import { Sheet } from '../../ui/layout.tsx';
+import { Empty } from '../../ui/states.tsx';
+import { Status } from '../../ui/status.tsx';
+import { Table } from '../../ui/table.tsx';
+import { LinkButton } from '../../ui/text.tsx';
+
+export function Attempts({
+  attempts,
+  showOutput,
+}: {
+  attempts: AttemptRow[];
+  showOutput: (id: number) => void;
+}): ReactNode {
+  const rows = attempts.map((attempt, index) => ({
+    Attempt: index + 1,
+    State: <Status state={attempt.state} />,
+    Nodes: attempt.nodes,
+    Started: timeText(attempt.startTime),
+    'Ran For':
+      attempt.startTime !== null && attempt.endTime !== null && durationText(attempt.endTime - attempt.startTime),
+    'CPU Time': attempt.userMs !== null && durationText(attempt.userMs + (attempt.kernelMs ?? 0)),
+    Memory: bytesText(attempt.peakMemoryKb, kilobyte),
+    'Exit Code': attempt.exitCode,
+    Output: <LinkButton onClick={() => showOutput(attempt.id)}>{bytesText(attempt.outputBytes)}</LinkButton>,
+    Message: attempt.errorMessage,
+  }));
+  if (!rows[0]) return <Empty text="The task has not run." />;
+  return (
+    <Sheet>
+      <Table rows={rows} />
+    </Sheet>
+  );
+}

@@ -1,0 +1,104 @@
+import Alert from '@mui/material/Alert';
+import Box from '@mui/material/Box';
+import { useState, type ReactNode } from 'react';
+import type { TaskDetail } from '../../../core/contract/api/tasks.ts';
+import { mayActOn } from '../../../core/model/roles.ts';
+import { taskProperties } from '../../../core/model/task-properties.ts';
+import { totalOf } from '../../../core/model/task-state.ts';
+import { useApi } from '../../api/queries.ts';
+import { useConsole } from '../../app/console-context.ts';
+import { Choice } from '../../ui/controls.tsx';
+import { Facts } from '../../ui/facts.tsx';
+import { SettingsFacts } from '../../ui/form/settings-facts.tsx';
+import { Sheet } from '../../ui/layout.tsx';
+import { Empty } from '../../ui/states.tsx';
+import { Tabs } from '../../ui/tabs.tsx';
+import { CodeLine } from '../../ui/text.tsx';
+import { Attempts } from './attempts.tsx';
+import { OutputView } from './output-view.tsx';
+import { addressOfTask } from './subject.ts';
+import { TraceLogs } from './trace-logs.tsx';
+
+function silenceOf({ settings: { stdout, stderr } }: TaskDetail): string {
+  const redirected = [stdout && `Standard output goes to ${stdout}.`, stderr && `Standard error goes to ${stderr}.`];
+  return ['No output was captured.', ...redirected].filter(Boolean).join(' ');
+}
+
+export function TaskTabs({ task }: { task: TaskDetail }): ReactNode {
+  const { attempts } = task;
+  const owner = useApi('jobs.get', { jobId: task.jobId }).data?.owner ?? '';
+  const mayRead = mayActOn(useConsole().summary.caller, owner, 'administerJobs');
+  const [open, setOpen] = useState('Output');
+  const [chosen, choose] = useState<number>();
+  const ids = attempts.map(({ id }) => id);
+  const attemptId = chosen ?? ids.at(-1);
+  const isWhole = task.subtask === null && task.type !== 'Basic';
+
+  function showOutput(id: number): void {
+    choose(id);
+    setOpen('Output');
+  }
+
+  const output =
+    attemptId === undefined ? (
+      <Empty text="The task has not run." />
+    ) : (
+      <OutputView
+        key={attemptId}
+        source={{ ...addressOfTask(task), attemptId }}
+        silence={silenceOf(task)}
+        controls={
+          ids.length > 1 && (
+            <Choice
+              label="Attempt"
+              options={ids}
+              textOf={(id) => `Attempt ${ids.indexOf(id) + 1} of ${ids.length}`}
+              value={attemptId}
+              onChange={choose}
+            />
+          )
+        }
+      />
+    );
+  const details = (
+    <Sheet>
+      {isWhole && (
+        <Facts
+          of={{
+            'Sub-tasks': totalOf(task),
+            Waiting: task.queued,
+            Running: task.running,
+            Finished: task.finished,
+            Failed: task.failed,
+            Canceled: task.canceled,
+          }}
+        />
+      )}
+      <SettingsFacts declared={taskProperties} values={task.settings} />
+    </Sheet>
+  );
+  return (
+    <>
+      <Box sx={{ display: 'grid', gap: 1, px: 2, pb: 0.5 }}>
+        <CodeLine title={task.commandLine} sx={{ color: 'text.secondary' }}>
+          {task.commandLine}
+        </CodeLine>
+        {task.errorMessage && (
+          <Alert severity={task.state === 'Failed' ? 'error' : 'warning'}>{task.errorMessage}</Alert>
+        )}
+        {task.pendingReason && <Alert severity="info">{task.pendingReason}</Alert>}
+      </Box>
+      <Tabs
+        label="Task"
+        open={open}
+        onOpen={setOpen}
+        tabs={{
+          Output: !isWhole && mayRead && output,
+          Attempts: !isWhole && <Attempts attempts={attempts} showOutput={showOutput} />,
+          'Trace Logs': task.settings.traceMpi && <TraceLogs address={addressOfTask(task)} />,
+          Details: details,
+        }}
+      />
+    </>
+  );
+}
