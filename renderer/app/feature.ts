@@ -12,6 +12,8 @@ export interface Feature {
   search?: (text: string) => Promise<SearchHit[]>;
   /** Mounted for as long as the console is, to watch for something. */
   background?: ComponentType;
+  /** Above the panes, whatever the view. */
+  banner?: ComponentType;
 }
 
 export interface ViewProps {
@@ -27,6 +29,8 @@ export interface View {
   /** Without it the view is not offered. */
   permission?: Permission;
   component: ComponentType<ViewProps>;
+  /** It has no actions, and takes the room of the Actions pane. */
+  wide?: boolean;
   /** Its items in the navigation tree, asked again at every change. Unset, one item with its title. */
   tree?: () => Promise<TreeEntry[]>;
 }

@@ -12,6 +12,7 @@ import { nodes } from './nodes/index.ts';
 import { operations } from './operations/index.ts';
 import { pools } from './pools/index.ts';
 import { reports } from './reports/index.ts';
+import { restore } from './restore/index.ts';
 import { settings } from './settings/index.ts';
 import { slurm } from './slurm/index.ts';
 import { runCommand } from './run-command/index.ts';
@@ -22,6 +23,7 @@ import { users } from './users/index.ts';
 /** Trees and menus list their items in this order. */
 export const features: Feature[] = [
   jobs,
+  restore,
   tasks,
   nodes,
   nodeGroups,

@@ -1,30 +1,28 @@
 import LockOutlined from '@mui/icons-material/LockOutlined';
-import Alert from '@mui/material/Alert';
 import Button from '@mui/material/Button';
-import type { ReactNode } from 'react';
+import { useEffect, type ReactNode } from 'react';
 import { useConnection } from '../api/connection.ts';
 import { desktop, isRemote, reload } from '../app/desktop.ts';
+import { Banner } from '../ui/notice.tsx';
 import { Empty } from '../ui/states.tsx';
 import { Code } from '../ui/text.tsx';
 import { SignIn } from './sign-in.tsx';
 
+/** A reload would lose the key that resumes the session, and run the page of whoever holds the head's port by then. */
+function askBeforeLeaving(): () => void {
+  const ask = (event: Event): void => event.preventDefault();
+  addEventListener('beforeunload', ask);
+  return () => removeEventListener('beforeunload', ask);
+}
+
 export function ConnectionBanner(): ReactNode {
-  if (useConnection() !== 'lost') return null;
+  const lost = useConnection() === 'lost';
+  useEffect(() => (lost && !desktop ? askBeforeLeaving() : undefined), [lost]);
+  if (!lost) return null;
   return (
-    <Alert
-      severity="warning"
-      square
-      action={
-        desktop && (
-          <Button color="inherit" onClick={reload}>
-            {isRemote ? 'Connect Again' : 'Start the Head Node'}
-          </Button>
-        )
-      }
-      sx={{ '.MuiAlert-action': { p: 0 } }}
-    >
+    <Banner buttons={desktop && <Button onClick={reload}>{isRemote ? 'Connect Again' : 'Start the Head Node'}</Button>}>
       The head node does not answer, so what you see may be out of date. Reconnecting…
-    </Alert>
+    </Banner>
   );
 }
 

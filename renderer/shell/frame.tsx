@@ -13,31 +13,42 @@ import { TopBar } from './top-bar.tsx';
 
 const sidePane = { minSize: 160, maxSize: 420, groupResizeBehavior: 'preserve-pixel-size' } as const;
 
-function ViewsPane(): ReactNode {
+function ViewAndActions(): ReactNode {
   const { view, place } = useCurrentView();
-  return (
+  const [showActions] = usePreference(showActionsPane);
+  const shown = (
     <Fill as="main">
       <Boundary key={view.id}>
         <view.component params={place.params ?? {}} />
       </Boundary>
     </Fill>
   );
+  if (view.wide) return shown;
+  return (
+    <Split
+      name="viewAndActions"
+      orientation="horizontal"
+      panes={[
+        { id: 'view', minSize: 400, children: shown },
+        showActions && { id: 'actions', ...sidePane, defaultSize: 216, children: <ActionsPane /> },
+      ]}
+    />
+  );
 }
 
 export function Frame(): ReactNode {
-  const [showActions] = usePreference(showActionsPane);
   const { features } = useConsole();
   return (
     <Fill sx={{ height: '100%' }}>
       <TopBar />
       <ConnectionBanner />
+      {features.map((feature, index) => feature.banner && <feature.banner key={index} />)}
       <Split
         name="window"
         orientation="horizontal"
         panes={[
           { id: 'navigation', ...sidePane, defaultSize: 200, children: <NavigationPane /> },
-          { id: 'views', minSize: 400, children: <ViewsPane /> },
-          showActions && { id: 'actions', ...sidePane, defaultSize: 216, children: <ActionsPane /> },
+          { id: 'views', minSize: 560, children: <ViewAndActions /> },
         ]}
       />
       <StatusBar />

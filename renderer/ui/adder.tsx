@@ -1,4 +1,4 @@
-import Autocomplete from '@mui/material/Autocomplete';
+import Autocomplete, { createFilterOptions } from '@mui/material/Autocomplete';
 import TextField from '@mui/material/TextField';
 import { useState, type ReactNode } from 'react';
 
@@ -11,6 +11,8 @@ interface AdderProps {
   onAdd: (option: string) => void;
 }
 
+const firstMatches = createFilterOptions<string>({ limit: 100 });
+
 /** A field that finds one of many options, hands it over, and is empty again. */
 export function Adder({ label, options, textOf = String, takesAny = false, onAdd }: AdderProps): ReactNode {
   const [typed, type] = useState('');
@@ -20,6 +22,7 @@ export function Adder({ label, options, textOf = String, takesAny = false, onAdd
       autoHighlight
       freeSolo={takesAny}
       options={options}
+      filterOptions={firstMatches}
       getOptionLabel={textOf}
       value={null}
       inputValue={typed}

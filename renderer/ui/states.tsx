@@ -19,6 +19,7 @@ const Centered = styled(Fill)({
   gap: 6,
   padding: 16,
   textAlign: 'center',
+  textWrap: 'balance',
 });
 
 /** Shows late, so that a quick answer does not flicker. */

@@ -35,7 +35,7 @@ export function themeFor(mode: 'light' | 'dark'): Theme {
   const focusRing = { outline: `2px solid ${palette.primary.main}`, outlineOffset: -2 };
   const floating = { border: `1px solid ${palette.divider}`, boxShadow: '0 8px 28px rgb(0 0 0 / 0.16)' };
   return createTheme({
-    palette: { mode, ...palette },
+    palette: { mode, ...palette, info: palette.primary },
     shape: { borderRadius: 6 },
     typography: {
       fontFamily: 'Inter, "Segoe UI Variable Text", "Segoe UI", system-ui, sans-serif',
@@ -102,9 +102,22 @@ export function themeFor(mode: 'light' | 'dark'): Theme {
           paper: { ...floating, borderRadius: 10, outline: 0 },
         },
       },
-      MuiTabs: { styleOverrides: { root: { minHeight: 34 } } },
+      MuiTabs: { styleOverrides: { root: { minHeight: 34 }, indicator: { transition: 'none' } } },
       MuiTab: { styleOverrides: { root: { minHeight: 34, minWidth: 0, padding: '6px 12px' } } },
-      MuiAlert: { styleOverrides: { root: { padding: '0 12px', alignItems: 'center', overflowWrap: 'anywhere' } } },
+      MuiAlert: {
+        styleOverrides: {
+          root: ({ ownerState: { severity = 'success' }, theme }) => {
+            const tint = alpha(theme.palette[severity].main, mode === 'dark' ? 0.14 : 0.1);
+            return {
+              padding: '0 12px',
+              alignItems: 'center',
+              overflowWrap: 'anywhere',
+              color: palette.text.primary,
+              background: `linear-gradient(${tint}, ${tint}) ${palette.background.paper}`,
+            };
+          },
+        },
+      },
       MuiLinearProgress: { styleOverrides: { root: { height: 6, borderRadius: 3, background: palette.divider } } },
       MuiTooltip: { defaultProps: { enterDelay: 500, disableInteractive: true } },
     },

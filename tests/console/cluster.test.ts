@@ -68,11 +68,17 @@ test('an address works once, and its tab outlasts a reload and a lost head', asy
   await ui.page.getByText('No jobs yet').waitFor();
   expect(ui.page.url()).not.toContain('code');
   await ui.page.reload();
-  await ui.page.getByText('No jobs yet').waitFor();
+  await ui.page.getByText('No jobs yet').click();
 
   await cluster.kill('head');
   const banner = ui.page.getByText('The head node does not answer, so');
   await banner.waitFor();
+  const [warning] = await Promise.all([
+    ui.page.waitForEvent('dialog'),
+    ui.page.evaluate('setTimeout(() => location.reload())'),
+  ]);
+  expect(warning.type()).toBe('beforeunload');
+  await warning.dismiss();
   await cluster.start();
   await cluster.submit([{ commandLine: 'true' }], { name: 'Afterwards' });
   await ui.row('Jobs', 'Afterwards').waitFor();

@@ -85,6 +85,32 @@ test('write a job, modify it, submit it, follow its output and cancel it', async
   });
 });
 
+test('a long output shows its end before the rest has come, and a reader who scrolls meanwhile stays there', async (context) => {
+  const cluster = await aCluster();
+  await cluster.ended(await cluster.submit([{ commandLine: "seq -f 'é %.0f' 300000" }]));
+  const ui = await aBrowserConsole(context, cluster);
+  const { promise: mayRead, resolve: allowReading } = Promise.withResolvers<void>();
+  await ui.page.route('**/tasks.output', async (route) => {
+    if (route.request().postDataJSON().offset >= 0) await mayRead;
+    await route.continue();
+  });
+
+  await ui.row('Jobs', 'Finished').click();
+  await ui.row('Tasks', 'Finished').dblclick();
+  const output = ui.dialog.getByRole('log');
+  await output.getByText('é 300000').waitFor();
+  await output.evaluate((screen) => screen.scrollBy(0, -18_000));
+  await output.getByText('é 299000').waitFor();
+  allowReading();
+  await expect.poll(() => output.getByText('é 299000').getAttribute('data-line')).toBe('299000');
+  await ui.dialog.getByText('300,000 lines').waitFor();
+
+  const [download] = await Promise.all([ui.page.waitForEvent('download'), ui.press('Save Output')]);
+  expect(readFileSync(await download.path(), 'utf8') === (await cluster.shell("seq -f 'é %.0f' 300000")).stdout).toBe(
+    true,
+  );
+});
+
 test('a list pages, sorts, filters and exports on the head, and keeps its selection', async (context) => {
   const cluster = await aCluster();
   const create = (name, priority = 2000) => cluster.api('jobs.create', { settings: { name, priority } });

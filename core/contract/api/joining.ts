@@ -11,6 +11,15 @@ export interface Listening {
   fingerprint: string;
 }
 
+export interface CertificateFacts {
+  /** Null for the head's own. */
+  site: { certificateFile: string; keyFile: string } | null;
+  /** The hosts that it is for. */
+  names: string;
+  issuer: string;
+  expiryTime: number;
+}
+
 export interface InvitationRow {
   id: number;
   /** Null for the default one. */
@@ -35,6 +44,8 @@ const file = z.string().max(4096);
 export const joiningMethods = {
   /** Null while the head listens on no network address. */
   'network.status': method('view', nothing).returns<Listening | null>(),
+  /** Of the one that the port shows. Null while it is closed. */
+  'network.certificate': method({ permission: 'administer' }, z.object({})).returns<CertificateFacts | null>(),
   /** What is left out stays as it was. A null address closes the port; null `site` goes back to the head's own certificate. */
   'network.listen': method(
     'administer',

@@ -21,6 +21,7 @@ export function joiningHandlers(
 ): Handlers<typeof joiningMethods> {
   return {
     'network.status': () => network.listening,
+    'network.certificate': () => network.certificate,
     'network.listen': async (change, { caller }) => {
       const before = network.listening;
       const now = await network.listen(change);

@@ -1,7 +1,8 @@
-import { KeyObject, webcrypto, X509Certificate } from 'node:crypto';
+import { createPrivateKey, KeyObject, webcrypto, X509Certificate } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, statSync } from 'node:fs';
 import { isIP } from 'node:net';
 import { createSecureContext, type SecureContext } from 'node:tls';
+import type { CertificateFacts } from '../../contract/api/joining.ts';
 import type { DataFolder } from '../../host/data-folder.ts';
 import { readJsonFile, writeJsonFile } from '../../host/json-file.ts';
 import { plainFingerprint, serverNameFor } from '../../host/pinned-tls.ts';
@@ -24,6 +25,13 @@ export function fingerprintOf({ cert }: KeyPair): string {
   return plainFingerprint(new X509Certificate(cert).fingerprint256);
 }
 
+export function factsOf({ cert }: KeyPair): Omit<CertificateFacts, 'site'> {
+  const { subject, subjectAltName, issuer, validToDate } = new X509Certificate(cert);
+  const inLine = (parts: string = ''): string => parts.replaceAll('\n', ', ');
+  const names = subjectAltName?.replaceAll(/(DNS|IP Address):/g, '') ?? inLine(subject);
+  return { names, issuer: inLine(issuer), expiryTime: validToDate.getTime() };
+}
+
 async function makePair(hosts: { type: 'dns' | 'ip'; value: string }[]): Promise<KeyPair> {
   // Loaded only here, since a head makes one certificate in its life.
   await import('reflect-metadata');
@@ -44,22 +52,28 @@ async function makePair(hosts: { type: 'dns' | 'ip'; value: string }[]): Promise
 
 function readPem(file: string): string {
   const facts = statSync(file);
-  if (!facts.isFile() || facts.size > limits.pemBytes) throw new Error(`${file} is not a file of at most 1 MB`);
+  if (!facts.isFile() || facts.size > limits.pemBytes) throw new Error('it is not a file of at most 1 MB');
   return readFileSync(file, 'utf8');
 }
 
-function readPair({ certificateFile, keyFile }: SiteCertificate): KeyPair {
-  try {
-    const pair = { cert: readPem(certificateFile), key: readPem(keyFile) };
-    createSecureContext(pair);
-    fingerprintOf(pair);
-    return pair;
-  } catch (error) {
-    throw new Refusal(
-      'invalid',
-      `${certificateFile} and ${keyFile} cannot be used (${messageOf(error)}). Give a certificate and its own key, in PEM with no passphrase.`,
-    );
+function readPair(site: SiteCertificate): KeyPair {
+  /** `fault` replaces OpenSSL's own words, which mean nothing to a user. */
+  function blaming<Result>(field: keyof SiteCertificate, work: () => Result, fault?: string): Result {
+    try {
+      return work();
+    } catch (error) {
+      throw new Refusal('invalid', `${site[field]} cannot be used: ${fault ?? messageOf(error)}.`, field);
+    }
   }
+  const cert = blaming('certificateFile', () => readPem(site.certificateFile));
+  const key = blaming('keyFile', () => readPem(site.keyFile));
+  const leaf = blaming('certificateFile', () => new X509Certificate(cert), 'it holds no certificate in PEM');
+  const privateKey = blaming('keyFile', () => createPrivateKey(key), 'it holds no key in PEM with no passphrase');
+  // TLS itself lets a key of another algorithm pass, and then fails every handshake.
+  if (!leaf.checkPrivateKey(privateKey))
+    throw new Refusal('invalid', `${site.keyFile} does not hold the key of ${site.certificateFile}.`, 'keyFile');
+  blaming('certificateFile', () => createSecureContext({ cert, key }));
+  return { cert, key };
 }
 
 /** Every certificate that the head has shown is kept, so that renewing one cuts off nobody who pinned the last. */

@@ -2,12 +2,12 @@ import type { ServerOptions } from 'node:https';
 import type { AddressInfo, Socket } from 'node:net';
 import { isDeepStrictEqual } from 'node:util';
 import type { FastifyInstance } from 'fastify';
-import type { Listening } from '../../contract/api/joining.ts';
+import type { CertificateFacts, Listening } from '../../contract/api/joining.ts';
 import { addressText, parseAddress, type Address } from '../../host/address.ts';
 import { readJsonFile, writeJsonFile } from '../../host/json-file.ts';
 import type { ServiceContext } from '../../host/run-service.ts';
 import { messageOf, Refusal } from '../../model/refusal.ts';
-import { Certificates, fingerprintOf, type KeyPair, type SiteCertificate } from './certificates.ts';
+import { Certificates, factsOf, fingerprintOf, type KeyPair, type SiteCertificate } from './certificates.ts';
 import { reachableHosts } from './reachable-hosts.ts';
 
 interface Wish {
@@ -31,6 +31,7 @@ export class Network {
   readonly #serve: (tls: ServerOptions) => Promise<FastifyInstance>;
   readonly #certificates: Certificates;
   #port: Port | null = null;
+  #site: SiteCertificate | null = null;
   #turn: Promise<unknown> = Promise.resolve();
 
   constructor(host: ServiceContext, serve: (tls: ServerOptions) => Promise<FastifyInstance>) {
@@ -41,6 +42,10 @@ export class Network {
 
   get listening(): Listening | null {
     return this.#port && { address: addressText(this.#port.address), fingerprint: fingerprintOf(this.#port.pair) };
+  }
+
+  get certificate(): CertificateFacts | null {
+    return this.#port && { site: this.#site, ...factsOf(this.#port.pair) };
   }
 
   /** Where nodes find the port. `given` are an administrator's addresses for it, whose port may be left out. */
@@ -87,6 +92,7 @@ export class Network {
       if (address.port === 0 && remembered.address) address.port = parseAddress(remembered.address).port;
       await this.#move(address, await this.#certificates.current(site, ['localhost', ...reachableHosts(address.host)]));
     }
+    this.#site = site;
     const wish = { address: this.listening?.address ?? null, site };
     if (!isDeepStrictEqual(wish, remembered)) writeJsonFile(file, wish);
     return this.listening;
@@ -102,7 +108,7 @@ export class Network {
       if (former) await this.#open(former.address, former.pair);
       throw new Refusal(
         'conflict',
-        `The head node cannot listen on ${addressText(address)} (${messageOf(error)}). Give --listen a free port on an address of this machine.`,
+        `The head node cannot listen on ${addressText(address)} (${messageOf(error)}). Give a free port on an address of this machine.`,
       );
     }
   }

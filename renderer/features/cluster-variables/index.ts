@@ -11,6 +11,7 @@ export const clusterVariables: Feature = {
       icon: DataObject,
       permission: 'administer',
       component: deferred(() => import('./variables-view.tsx')),
+      wide: true,
     },
   ],
 };

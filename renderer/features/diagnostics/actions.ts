@@ -16,7 +16,9 @@ import { actionsOn, type Action } from '../../app/actions.ts';
 import { forEachRow } from '../../app/attempt.ts';
 import { groupBy } from '../../app/group-by.ts';
 import { goTo } from '../../app/navigation.ts';
+import { titleOf } from '../../app/offers.ts';
 import { showToast } from '../../app/toasts.ts';
+import { confirm } from '../../ui/confirm.tsx';
 import { openNode } from '../nodes/open.ts';
 import { namesOf, nodeSubject, nodesParam } from '../nodes/subject.ts';
 import { openResult, openRun, runDiagnostics } from './open.ts';
@@ -30,6 +32,15 @@ async function resultsOf({ id }: RunRow): Promise<ResultRow[]> {
 async function runAgain(run: RunRow): Promise<void> {
   const [{ parameters }, results] = await Promise.all([api('diagnostics.get', { runId: run.id }), resultsOf(run)]);
   await runDiagnostics({ tests: [run.test], nodes: results.map(({ node }) => node), parameters });
+}
+
+function cancel(runs: RunRow[]): void {
+  confirm({
+    title: `Cancel ${titleOf(runSubject, runs).toLowerCase()}?`,
+    consequence: 'The nodes that are still being tested get no result. Those that have one keep it.',
+    confirmLabel: runs.length === 1 ? 'Cancel Run' : 'Cancel Runs',
+    run: () => forEachRow(runs, ({ id }) => api('diagnostics.cancel', { runId: id })),
+  });
 }
 
 async function clearAlerts(nodes: string[], test?: TestAlias): Promise<void> {
@@ -102,11 +113,11 @@ const actions: Action[] = [
     },
     {
       id: 'run.cancel',
-      label: 'Cancel Run',
+      label: 'Cancel Run…',
       icon: Block,
       section: 'control',
       appliesTo: ({ state }) => state === 'Running',
-      run: (runs) => forEachRow(runs, ({ id }) => api('diagnostics.cancel', { runId: id })),
+      run: cancel,
     },
     {
       ...clearing,

@@ -26,7 +26,7 @@ export const testColumns: Column<TestRow>[] = [
 
 export const runColumns: Column<RunRow>[] = [
   { field: 'id', label: 'ID', type: 'id', width: 56 },
-  { field: 'name', label: 'Test', width: 140, grow: true },
+  { field: 'name', label: 'Test', width: 150, grow: true },
   { field: 'state', label: 'State', type: runStates, width: 96, cell: ({ state }) => <Status state={state} /> },
   { field: 'nodeCount', label: 'Nodes', type: 'number', width: 66 },
   { field: 'failedCount', label: 'Failed', type: 'number', width: 66 },
@@ -50,7 +50,7 @@ export const findingColumns: Column<ResultRow>[] = [
 
 export const resultColumns: Column<ResultRow>[] = [
   { field: 'runId', label: 'Run', type: 'id', width: 56 },
-  { field: 'name', label: 'Test', width: 146 },
+  { field: 'name', label: 'Test', width: 156 },
   ...findingColumns,
   { field: 'time', label: 'Time', type: 'time', hidden: true },
 ];

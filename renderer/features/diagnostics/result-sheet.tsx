@@ -21,9 +21,7 @@ export function ResultSheet({ result: { result, message, facts, time } }: { resu
   ]);
   return (
     <Sheet>
-      <Alert severity={severities[result] ?? 'info'} sx={{ overflowWrap: 'anywhere' }}>
-        {message || 'The node has no result yet.'}
-      </Alert>
+      <Alert severity={severities[result] ?? 'info'}>{message || 'The node has no result yet.'}</Alert>
       <Facts of={{ ...Object.fromEntries(measured), 'Tested at': timeText(time) }} />
     </Sheet>
   );

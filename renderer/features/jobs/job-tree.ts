@@ -1,4 +1,5 @@
 import type { ClusterSummary } from '../../../core/contract/api/cluster.ts';
+import { may } from '../../../core/model/roles.ts';
 import { api } from '../../api/call.ts';
 import type { TreeEntry } from '../../app/feature.ts';
 import type { Params } from '../../app/navigation.ts';
@@ -14,7 +15,7 @@ function branch(label: string, params: Params, counts: ClusterSummary['jobs']): 
 }
 
 export async function jobTree(): Promise<TreeEntry[]> {
-  const [{ jobs, myJobs }, { byTemplate, commands }] = await Promise.all([
+  const [{ jobs, myJobs, caller }, { byTemplate, commands }] = await Promise.all([
     api('cluster.summary', {}),
     api('jobs.counts', {}),
   ]);
@@ -23,6 +24,6 @@ export async function jobTree(): Promise<TreeEntry[]> {
     branch('All Jobs', {}, jobs),
     { ...branch('My Jobs', { owner: 'me' }, myJobs), collapsed: true },
     ...(templates.length > 0 ? [{ label: 'By Job Template', children: templates }] : []),
-    { label: 'Clusrun Commands', params: { type: 'Admin' }, count: commands },
+    ...(may(caller, 'administer') ? [{ label: 'Clusrun Commands', params: { type: 'Admin' }, count: commands }] : []),
   ];
 }

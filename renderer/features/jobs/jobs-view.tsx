@@ -4,18 +4,13 @@ import { listed } from '../../../core/model/wording.ts';
 import { useConsole } from '../../app/console-context.ts';
 import type { ViewProps } from '../../app/feature.ts';
 import type { Params } from '../../app/navigation.ts';
-import { useSelection } from '../../app/selection.ts';
 import { CommandButton } from '../../ui/action-buttons.tsx';
-import { ListGrid } from '../../ui/grid/list-grid.tsx';
 import { matching } from '../../ui/grid/list-source.ts';
 import { ViewFrame } from '../../ui/layout.tsx';
-import { ListAndDetail } from '../../ui/split.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { nodesIn } from '../nodes/subject.ts';
-import { jobColumns } from './job-columns.tsx';
-import { JobTabs } from './job-tabs.tsx';
+import { JobList } from './job-list.tsx';
 import { countOf, stages } from './stages.ts';
-import { jobSubject } from './subject.ts';
 
 function titleFor(params: Params): string | (string | undefined)[] {
   const nodes = nodesIn(params);
@@ -39,32 +34,14 @@ function FirstSteps(): ReactNode {
 
 export default function JobsView({ params }: ViewProps): ReactNode {
   const { summary } = useConsole();
-  const selection = useSelection(jobSubject);
   const { stage = '', template, owner, type = 'Batch' } = params;
-  const input = {
-    filters: matching({ type, template, state: stages[stage], owner: owner && summary.caller.name }),
-    nodes: nodesIn(params),
-    sort: { column: 'id', descending: true },
-  };
+  const filters = matching({ type, template, state: stages[stage], owner: owner && summary.caller.name });
   return (
     <ViewFrame title={titleFor(params)}>
       {type === 'Batch' && countOf(summary.jobs) === 0 ? (
         <FirstSteps />
       ) : (
-        <ListAndDetail
-          list={
-            <ListGrid
-              label="Jobs"
-              method="jobs.list"
-              input={input}
-              columns={jobColumns}
-              selection={selection}
-              searchIn="name"
-            />
-          }
-          detail={selection.only && <JobTabs jobId={selection.only.id} first="Tasks" />}
-          hint="Select one job to see its tasks."
-        />
+        <JobList filters={filters} nodes={nodesIn(params)} />
       )}
     </ViewFrame>
   );

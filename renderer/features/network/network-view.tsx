@@ -1,29 +1,53 @@
 import LanOutlined from '@mui/icons-material/LanOutlined';
 import type { ReactNode } from 'react';
-import type { Listening } from '../../../core/contract/api/joining.ts';
+import type { CertificateFacts, Listening } from '../../../core/contract/api/joining.ts';
 import { counted } from '../../../core/model/wording.ts';
 import { useApi } from '../../api/queries.ts';
 import { useConsole } from '../../app/console-context.ts';
 import { CommandButton } from '../../ui/action-buttons.tsx';
 import { Facts } from '../../ui/facts.tsx';
+import { timeText } from '../../ui/format.ts';
+import { useNow } from '../../ui/hooks.ts';
 import { Section, Sheet, ViewFrame } from '../../ui/layout.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { Status } from '../../ui/status.tsx';
 import { Code } from '../../ui/text.tsx';
 import { Invitations } from './invitations.tsx';
 
+function Certificate({
+  site,
+  names,
+  issuer,
+  expiryTime,
+  fingerprint,
+}: CertificateFacts & { fingerprint: string }): ReactNode {
+  const expired = useNow() > expiryTime;
+  const facts = {
+    From: site ? <Code>{site.certificateFile}</Code> : 'The head node itself, so browsers warn of it',
+    'Made out to': names,
+    Issuer: site && issuer,
+    Expires: expired ? <Status state="Error">Expired at {timeText(expiryTime)}</Status> : timeText(expiryTime),
+    'SHA-256 fingerprint': <Code>{fingerprint}</Code>,
+  };
+  return <Facts of={facts} />;
+}
+
 function OpenPort({ address, fingerprint }: Listening): ReactNode {
   const { nodes } = useConsole().summary;
   const facts = {
     State: <Status state="OK">Listening, with TLS</Status>,
     Address: <Code>{address}</Code>,
-    'Certificate (SHA-256)': <Code>{fingerprint}</Code>,
     Nodes: `${nodes.total - nodes.unreachable} of ${counted(nodes.total, 'node')} reachable`,
   };
   return (
     <Sheet>
       <Section title="The port for nodes, users and web services">
         <Facts of={facts} />
+      </Section>
+      <Section title="Its certificate">
+        <Loaded query={useApi('network.certificate', {})}>
+          {(shown) => shown && <Certificate {...shown} fingerprint={fingerprint} />}
+        </Loaded>
       </Section>
       <Section title="Open invitations">
         <Loaded query={useApi('invitations.list', {})}>{(rows) => <Invitations rows={rows} />}</Loaded>

@@ -17,6 +17,7 @@ const newGroup = { name: text(64, '', { label: 'New group', help: 'A name here m
 /** Which groups some nodes are in. A group that holds only some of them stays so unless it is clicked. */
 export default function Membership({ nodes, groups }: { nodes: NodeRow[]; groups: GroupRow[] }): ReactNode {
   const names = namesOf(nodes);
+  const picked = new Set(names);
   const [changes, setChanges] = useState<ReadonlyMap<string, boolean>>(new Map());
   const form = useForm(newGroup);
 
@@ -27,7 +28,7 @@ export default function Membership({ nodes, groups }: { nodes: NodeRow[]; groups
   }
 
   function checkFor({ name, owner, nodes: members }: GroupRow): ReactNode {
-    const inside = members.filter((member) => names.includes(member)).length;
+    const inside = members.filter((member) => picked.has(member)).length;
     return (
       <Check
         key={name}

@@ -23,6 +23,7 @@ export default function AssignTemplate({ nodes, templates }: AssignTemplateProps
   const [way, setWay] = useState<keyof typeof waysToVacate>('drain');
   const { template } = valuesOf(form);
   const { steps = [], maintenanceSteps = [], bringOnline } = templates.find(({ name }) => name === template) ?? {};
+  const stepCount = steps.length + maintenanceSteps.length;
   return (
     <FormDialog
       title={`Assign a Template to ${nodesText(nodes)}`}
@@ -34,7 +35,7 @@ export default function AssignTemplate({ nodes, templates }: AssignTemplateProps
         <Fields form={form} />
         <div>
           <Typography sx={{ mb: 1 }}>
-            Each node leaves service, runs {counted(steps.length + maintenanceSteps.length, 'step')}, and then{' '}
+            Each node leaves service{stepCount > 0 && `, runs ${counted(stepCount, 'step')},`} and then{' '}
             {bringOnline ? 'goes Online' : 'stays Offline'}. Its provisioning log starts afresh. {workOn(nodes)}
           </Typography>
           <Ways ways={waysToVacate} value={way} onChange={setWay} />

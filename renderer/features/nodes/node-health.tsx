@@ -17,7 +17,7 @@ export function NodeHealth({ node }: { node: NodeDetail }): ReactNode {
   return (
     <Sheet>
       {node.healthMessage && (
-        <Alert severity={node.health === 'Error' ? 'error' : 'warning'} sx={{ overflowWrap: 'anywhere' }}>
+        <Alert severity={node.health === 'Error' ? 'error' : 'warning'}>
           {node.healthMessage}
           <SuggestedActions subject={nodeSubject} row={node} ids={remedies} />
         </Alert>

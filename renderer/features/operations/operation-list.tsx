@@ -10,7 +10,7 @@ import { Status } from '../../ui/status.tsx';
 const columns: Column<OperationRow>[] = [
   { field: 'id', label: 'ID', type: 'id', width: 70, hidden: true },
   { field: 'name', label: 'Name', width: 240, grow: true },
-  { field: 'state', label: 'State', type: operationStates, width: 130, cell: ({ state }) => <Status state={state} /> },
+  { field: 'state', label: 'State', type: operationStates, width: 146, cell: ({ state }) => <Status state={state} /> },
   { field: 'node', label: 'Node' },
   { field: 'jobId', label: 'Job ID', type: 'id', width: 80, hidden: true },
   { field: 'operator', label: 'Operator' },

@@ -23,6 +23,7 @@ export const reports: Feature = {
       title: 'Monitoring Charts',
       icon: ShowChart,
       component: deferred(() => import('./monitoring-view.tsx')),
+      wide: true,
     },
     {
       id: 'reports',
@@ -40,6 +41,7 @@ export const reports: Feature = {
       icon: StorageOutlined,
       permission,
       component: deferred(() => import('./sql/sql-view.tsx')),
+      wide: true,
     },
   ],
   actions: [

@@ -38,6 +38,7 @@ export const settings: Feature = {
       icon: Tune,
       permission: 'administer',
       component: deferred(() => import('./settings-view.tsx')),
+      wide: true,
       tree: () => Promise.resolve([{ label: 'Cluster Settings', children: entries }]),
     },
   ],

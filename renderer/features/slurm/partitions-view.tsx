@@ -2,6 +2,7 @@ import HubOutlined from '@mui/icons-material/HubOutlined';
 import type { ReactNode } from 'react';
 import type { PartitionRow } from '../../../core/contract/api/slurm.ts';
 import { useSelection } from '../../app/selection.ts';
+import { CommandButton } from '../../ui/action-buttons.tsx';
 import { Facts } from '../../ui/facts.tsx';
 import { durationText } from '../../ui/format.ts';
 import type { Column } from '../../ui/grid/column.ts';
@@ -57,7 +58,11 @@ export default function PartitionsView(): ReactNode {
       input={{}}
       columns={columns}
       selection={selection}
-      empty={<Empty icon={HubOutlined} title="No Slurm partitions" text={text} />}
+      empty={
+        <Empty icon={HubOutlined} title="No Slurm partitions" text={text}>
+          <CommandButton id="slurm.add" />
+        </Empty>
+      }
     />
   );
   return (

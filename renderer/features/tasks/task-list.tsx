@@ -31,7 +31,7 @@ const columns: Column<TaskRow>[] = [
     width: 92,
     text: (task) => formatValue({ type: 'bounds' }, { min: task.minUnits, max: task.maxUnits }),
   },
-  { field: 'nodes', label: 'Nodes', width: 84 },
+  { field: 'nodes', label: 'Nodes', width: 104 },
   { field: 'exitCode', label: 'Exit Code', type: 'id', width: 84 },
   { field: 'startTime', label: 'Start Time', type: 'time' },
   { field: 'endTime', label: 'End Time', type: 'time', hidden: true },

@@ -41,7 +41,9 @@ export async function readChores(): Promise<Record<string, Chore[]>> {
   const restored = 'The cluster was restored from a backup, and its jobs are held.';
   return {
     'Get the cluster working': [
-      ...(review ? [chore('Review the restored jobs', false, ['', restored], backup)] : []),
+      ...(review
+        ? [chore('Review the restored jobs', false, ['', restored], { label: 'Review Jobs', view: 'restored-jobs' })]
+        : []),
       chore(
         'Configure the network',
         listening !== null,

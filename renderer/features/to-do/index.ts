@@ -11,6 +11,7 @@ export const toDo: Feature = {
       icon: Checklist,
       permission: 'administer',
       component: deferred(() => import('./to-do-view.tsx')),
+      wide: true,
     },
   ],
 };

@@ -104,6 +104,8 @@ export const FieldGrid = styled('div')({
   gridTemplateColumns: 'var(--label-width, 168px) minmax(0, 560px)',
   gap: '10px 12px',
   alignItems: 'start',
+  // Fields that follow others are as close to them as to each other, not as far as a sheet's sections.
+  '& + &': { marginTop: -10 },
 });
 
 interface FieldsProps<Declared extends Properties> {

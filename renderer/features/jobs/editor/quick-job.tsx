@@ -4,11 +4,11 @@ import { Refusal } from '../../../../core/model/refusal.ts';
 import { sweepIndex, sweepLength, withIndex } from '../../../../core/model/sweep.ts';
 import { taskProperties } from '../../../../core/model/task-properties.ts';
 import { counted } from '../../../../core/model/wording.ts';
-import { Fields } from '../../../ui/form/fields.tsx';
+import { FieldGrid, Fields } from '../../../ui/form/fields.tsx';
 import { FormDialog } from '../../../ui/form/form-dialog.tsx';
 import { settingsOf, Unreadable, useForm, valueIn, type Form } from '../../../ui/form/form.ts';
-import { Section, Sheet } from '../../../ui/layout.tsx';
-import { Code, Muted } from '../../../ui/text.tsx';
+import { Sheet } from '../../../ui/layout.tsx';
+import { CodeBlock, Muted } from '../../../ui/text.tsx';
 import { createJob } from './create-job.ts';
 import { useUnderTemplate } from './under-template.ts';
 
@@ -20,11 +20,10 @@ function SweepPreview({ task }: { task: Form<typeof taskProperties> }): ReactNod
   const line = (subtask: number): string => withIndex(commandLine, sweepIndex(sweep, subtask));
   const lines = length <= 3 ? [1, 2, 3].slice(0, length).map(line) : [line(1), line(2), '…', line(length)];
   return (
-    <Section title={counted(length, 'sub-task')}>
-      <Muted sx={{ whiteSpace: 'pre-wrap', overflowWrap: 'anywhere' }}>
-        <Code>{lines.join('\n')}</Code>
-      </Muted>
-    </Section>
+    <FieldGrid>
+      <Muted sx={{ pt: 0.7 }}>{counted(length, 'sub-task')}</Muted>
+      <CodeBlock>{lines.join('\n')}</CodeBlock>
+    </FieldGrid>
   );
 }
 
@@ -54,11 +53,9 @@ export default function QuickJob({ sweep }: { sweep: boolean }): ReactNode {
     >
       <Sheet>
         <Fields form={job} names={['name', 'template', 'size']} />
-        <Fields
-          form={task}
-          names={[...(sweep ? (['sweep'] as const) : []), 'commandLine', 'workDirectory', 'stdin', 'stdout', 'stderr']}
-        />
+        <Fields form={task} names={sweep ? ['sweep', 'commandLine'] : ['commandLine']} />
         <SweepPreview task={task} />
+        <Fields form={task} names={['workDirectory', 'stdin', 'stdout', 'stderr']} />
       </Sheet>
     </FormDialog>
   );
