@@ -5,9 +5,10 @@ import { fillStore } from '../support/large-store.ts';
 import { writeYearOfJobs } from '../support/year-of-jobs.ts';
 import type { Fleet } from './fleet.ts';
 
-export const small = { jobs: 200, subtasks: 100, tasks: 10, nodes: 4, outputLines: 500, policies: 2 };
+export const small = { jobs: 200, queued: 5, subtasks: 100, tasks: 10, nodes: 4, outputLines: 500, policies: 2 };
 export const large = {
   jobs: 500_000,
+  queued: 10_000,
   subtasks: 1_000_000,
   tasks: 20_000,
   nodes: 2000,
@@ -57,4 +58,12 @@ export async function liveIn(cluster: TestCluster, fleet: Fleet, size: Size): Pr
   fleet.taskMs = () => Infinity;
   const sweep = { start: 1, end: 16 * size.nodes, step: 1 };
   await cluster.submit([{ commandLine: 'render *', sweep }], { name: 'Running sweep' });
+  const tooWide = { unit: 'Node', min: size.nodes, max: size.nodes } as const;
+  const queue = (n: number): Promise<number> =>
+    cluster.submit([{ commandLine: `solve ${n}`, size: tooWide }], { name: `Waiting ${n}`, size: tooWide });
+  await Promise.all(
+    upTo(5).map(async () => {
+      for (const n of upTo(size.queued / 5)) await queue(n);
+    }),
+  );
 }

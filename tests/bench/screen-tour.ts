@@ -4,7 +4,7 @@ import { msUntilShown } from './screen-clock.ts';
 
 /** The items of each area's tree. Of those with a `*`, the first row is opened too. */
 const places = {
-  'Job Management': ['Active', 'Failed', 'My Jobs', 'Clusrun Commands*'],
+  'Job Management': ['Active*', 'Failed', 'My Jobs', 'Clusrun Commands*'],
   'Node Management': ['Rack1', 'Operations*', 'Nodes*'],
   Diagnostics: ['Test Runs*', 'Results by Node*', 'Tests*'],
   Configuration: [
