@@ -32,7 +32,7 @@ export const upkeep: Surface = {
   names: [],
   cases: (world) =>
     Object.entries({
-      'Canceling a fifth of the queue, by 16 callers': cancelMany,
+      'Canceling the first fifth of the queue, while the next jobs start': cancelMany,
       'Deleting BIG, SWEEP and LOUD when they have expired': deleteHuge,
     }).map(([label, prepare]) => ({ name: label, label, repeats: false, prepare: () => prepare(world) })),
   untimed: {},
