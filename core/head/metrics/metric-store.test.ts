@@ -38,3 +38,11 @@ test('the history stops growing', () => {
   });
   expect(counts[1]).toBe(counts[0]);
 });
+
+test('a pool may have any name', () => {
+  const store = new MetricStore(new Database(':memory:').exec(metrics));
+  store.add(start, [], { poolCores: { constructor: 4 } });
+  store.add(start + 10_000, [], { poolCores: {} });
+  const [{ points }] = store.ofCluster(['poolCores'], spanOf('cluster', start, start + 10_000, start + 10_000));
+  expect(points.map(([, cores]) => cores)).toEqual([4, 0]);
+});

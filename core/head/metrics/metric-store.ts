@@ -104,13 +104,14 @@ export class MetricStore {
   ofCluster(metrics: MetricName[], span: Span): Series[] {
     const rows = this.#ofCluster.all(span).map((row) => ({ ...row, sums: JSON.parse(row.sums) as ClusterSample }));
     return metrics.flatMap((metric) => {
-      const instances = new Set(rows.flatMap(({ sums }) => Object.keys(sums[metric] ?? {})));
+      const sums = rows.map((row) => new Map(Object.entries(row.sums[metric] ?? {})));
+      const instances = new Set(sums.flatMap((ofStep) => [...ofStep.keys()]));
       return [...instances].map((instance) => ({
         metric,
         instance,
-        points: rows.map(({ time, samples, sums }): [number, number] => [
+        points: rows.map(({ time, samples }, step): [number, number] => [
           time,
-          mean(sums[metric]?.[instance] ?? 0, samples),
+          mean(sums[step]?.get(instance) ?? 0, samples),
         ]),
       }));
     });
