@@ -3,7 +3,7 @@ import type { Api } from '../contract/api.ts';
 import type { TaskOrigin } from '../contract/task-calls.ts';
 import type { DataFolder } from './data-folder.ts';
 import { callOver, NotSent, Unanswered } from './http-call.ts';
-import { connectLocally } from './local-socket.ts';
+import { connectLocally, forgetIfReplaced } from './local-socket.ts';
 import { readMembership } from './membership.ts';
 import { readCard, type ServiceName } from './service-card.ts';
 
@@ -36,6 +36,7 @@ async function callService(
   const card = readCard(folder, service);
   if (!card) throw new NotRunning(folder, service);
   try {
+    forgetIfReplaced(folder);
     return await callOver(
       {
         request: (options) => request({ ...options, createConnection: () => connectLocally(folder, service) }),

@@ -1,5 +1,5 @@
 /** Sockets that only the data folder's owner can serve: files in the folder, or on Windows named pipes. */
-import { openSync, rmSync } from 'node:fs';
+import { fstatSync, openSync, rmSync, statSync } from 'node:fs';
 import { connect, Socket } from 'node:net';
 import type { DataFolder } from './data-folder.ts';
 import { claimPipe, heldPipe, isHeld, removeClaims } from './windows/pipes.ts';
@@ -11,6 +11,15 @@ function socketFile(folder: DataFolder, name: string): string {
   const descriptor = descriptors.get(folder.path) ?? openSync(folder.path, 'r');
   descriptors.set(folder.path, descriptor);
   return `/proc/self/fd/${descriptor}/${name}.sock`;
+}
+
+/**
+ * For a caller, such as the console's window, that outlives a folder which is removed and made again. A service keeps
+ * to the folder that it was started in. The descriptor stays open, since a server's address may hold its number.
+ */
+export function forgetIfReplaced(folder: DataFolder): void {
+  const known = descriptors.get(folder.path);
+  if (known !== undefined && statSync(folder.path).ino !== fstatSync(known).ino) descriptors.delete(folder.path);
 }
 
 /** For a socket whose server is known to be dead. */

@@ -142,3 +142,9 @@ test('a start that fails leaves no more running than there was, and ends no task
   expect((await cluster.ended(jobId)).state).toBe('Finished');
   expect(linesOf(cluster, 'runs')).toHaveLength(1);
 });
+
+test('a caller that lives on reaches a cluster that is made in the place of a removed one', async () => {
+  const cluster = await aCluster();
+  await cluster.shell('drover stop && rm -r "$DROVER_HOME" && drover start --name SECOND');
+  expect(await cluster.api('cluster.summary', {})).toMatchObject({ name: 'SECOND' });
+});
