@@ -1,41 +1,19 @@
 import Box from '@mui/material/Box';
 import { alpha, styled } from '@mui/material/styles';
-import Typography from '@mui/material/Typography';
 import { SimpleTreeView } from '@mui/x-tree-view/SimpleTreeView';
 import { TreeItem } from '@mui/x-tree-view/TreeItem';
 import { useQuery } from '@tanstack/react-query';
-import { useEffect, type ReactNode } from 'react';
+import { memo, useEffect, type MouseEvent, type ReactNode } from 'react';
 import { anyTopic } from '../api/queries.ts';
 import type { AreaName } from '../app/areas.ts';
 import { useConsole } from '../app/console-context.ts';
-import type { TreeEntry, View } from '../app/feature.ts';
 import { addressOf, goTo, type Place } from '../app/navigation.ts';
 import { useAllPreferences, usePreference } from '../app/preferences.ts';
 import { numberText } from '../ui/format.ts';
 import { Row } from '../ui/layout.tsx';
 import { openContextMenu } from '../ui/offer-menu.tsx';
+import { flattened, itemsOf, type Item } from './tree-items.ts';
 import { useCommandOffers } from './use-offers.ts';
-
-interface Item extends TreeEntry {
-  id: string;
-  place: Place | undefined;
-  children: Item[];
-}
-
-function itemOf(view: View, entry: TreeEntry, parentId: string): Item {
-  const place = entry.params && { view: view.id, params: entry.params };
-  const id = place ? addressOf(place) : `${parentId}/${entry.label}`;
-  return { ...entry, id, place, children: (entry.children ?? []).map((child) => itemOf(view, child, id)) };
-}
-
-async function itemsOf(view: View): Promise<Item[]> {
-  const entries = (await view.tree?.()) ?? [{ label: view.title, params: {} }];
-  return entries.map((entry) => itemOf(view, entry, view.id));
-}
-
-function flattened(items: Item[]): Item[] {
-  return items.flatMap((item) => [item, ...flattened(item.children)]);
-}
 
 const Tree = styled(SimpleTreeView<false>)(({ theme: { palette } }) => ({
   flex: 1,
@@ -51,6 +29,33 @@ const Tree = styled(SimpleTreeView<false>)(({ theme: { palette } }) => ({
   '.MuiTreeItem-iconContainer': { color: palette.text.secondary },
 }));
 
+const Label = styled('span')({ flex: 1, overflow: 'hidden', textOverflow: 'ellipsis', whiteSpace: 'nowrap' });
+const Count = styled('span')(({ theme }) => ({ fontSize: 12, color: theme.palette.text.secondary, fontVariantNumeric: 'tabular-nums' }));
+
+/** Of hundreds of items, only those whose count has changed are drawn again. */
+const Branch = memo(function Branch({ item: { id, label, count, children, place } }: { item: Item }): ReactNode {
+  const text = (
+    <Row>
+      <Label title={label}>{label}</Label> <Count>{count ? numberText(count) : ''}</Count>
+    </Row>
+  );
+  return (
+    <TreeItem
+      itemId={id}
+      data-item={id}
+      label={text}
+      onKeyDown={(event) => {
+        // Left to itself, Enter would fold an item that has children.
+        if (event.key !== 'Enter' || !place || event.target !== event.currentTarget) return;
+        Object.assign(event, { defaultMuiPrevented: true });
+        goTo(place);
+      }}
+    >
+      {children.map((child) => <Branch key={child.id} item={child} />)}
+    </TreeItem>
+  );
+});
+
 const noChoices: Record<string, boolean> = {};
 
 export function NavigationTree({ area, place }: { area: AreaName; place: Place }): ReactNode {
@@ -65,46 +70,20 @@ export function NavigationTree({ area, place }: { area: AreaName; place: Place }
   const preferences = useAllPreferences();
   useEffect(() => void refetch(), [preferences, refetch]);
 
-  function render({ id, label, count, children, actions, place: target }: Item): ReactNode {
-    const text = (
-      <Row>
-        <Typography noWrap component="span" title={label} sx={{ flex: 1 }}>
-          {label}
-        </Typography>{' '}
-        <Box component="span" sx={{ fontSize: 12, color: 'text.secondary', fontVariantNumeric: 'tabular-nums' }}>
-          {count ? numberText(count) : ''}
-        </Box>
-      </Row>
-    );
-    return (
-      <TreeItem
-        key={id}
-        itemId={id}
-        label={text}
-        onKeyDown={(event) => {
-          // Left to itself, Enter would fold an item that has children.
-          if (event.key !== 'Enter' || !target || event.target !== event.currentTarget) return;
-          Object.assign(event, { defaultMuiPrevented: true });
-          goTo(target);
-        }}
-        onContextMenu={(event) =>
-          openContextMenu(
-            event,
-            commands((command) => actions?.includes(command.id) ?? false),
-          )
-        }
-      >
-        {children.map(render)}
-      </TreeItem>
-    );
-  }
-
   const all = flattened(items);
   const isExpanded = ({ id, collapsed }: Item): boolean => expansion[id] ?? !collapsed;
+
+  function showMenu(event: MouseEvent): void {
+    const clicked = (event.target as Element).closest('[data-item]')?.getAttribute('data-item');
+    const { actions = [] } = all.find(({ id }) => id === clicked) ?? {};
+    openContextMenu(event, commands(({ id }) => actions.includes(id)));
+  }
+
   if (items.length === 0) return <Box sx={{ flex: 1 }} />;
   return (
     <Tree
       aria-label={area}
+      onContextMenu={showMenu}
       expansionTrigger="iconContainer"
       itemChildrenIndentation={12}
       expandedItems={all.filter(isExpanded).map(({ id }) => id)}
@@ -117,7 +96,7 @@ export function NavigationTree({ area, place }: { area: AreaName; place: Place }
         else setExpansion({ ...expansion, [item.id]: !isExpanded(item) });
       }}
     >
-      {items.map(render)}
+      {items.map((item) => <Branch key={item.id} item={item} />)}
     </Tree>
   );
 }

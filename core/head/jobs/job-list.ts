@@ -78,14 +78,15 @@ export async function readJobs<Field extends keyof JobRow>(
   const matches = (what: string): string =>
     [unended, ended(narrowest)].map((jobs) => `SELECT ${what} FROM ${jobs} AND ${passing}`).join(' UNION ALL ');
   const tally = filtered.every((column) => tallied.has(column))
-    ? `SELECT coalesce(sum(count), 0) AS total FROM job_tallies WHERE ${passing}`
+    ? `SELECT coalesce(sum(count), 0) AS total, coalesce(sum(count * (state IN ('Finished', 'Failed', 'Canceled'))), 0) AS ended
+      FROM job_tallies WHERE ${passing}`
     : null;
 
   const order = `ORDER BY ${sortKey === 'id' ? '' : `${sortKey} ${direction}, `}id ${direction}`;
   const rowsWhere = (chosen: string, window: string = ''): string =>
     selectJson(jobSource.columns, `FROM jobs NOT INDEXED WHERE ${chosen} ${order} ${window}`, fields);
 
-  const [known] = tally ? await reader.all<{ total: number }>(tally, parameters) : [];
+  const [known] = tally ? await reader.all<{ total: number; ended: number }>(tally, parameters) : [];
   if (known && (known.total === 0 || query.limit === 0)) return { rows: [], total: known.total };
   if (!known || known.total <= few) {
     const found = await reader.all<{ id: number }>(`${matches('id')} LIMIT ${known?.total ?? few + 1}`, parameters);
@@ -103,7 +104,9 @@ export async function readJobs<Field extends keyof JobRow>(
     const met = inOrder ? keys : `${keys} ORDER BY id ${direction} LIMIT -1`;
     return `SELECT * FROM (SELECT * FROM (${met}) ORDER BY key ${direction}, id ${direction} LIMIT @limit + @offset)`;
   };
-  const page = `SELECT id FROM (${leaders(unended, sorted === 'id')} UNION ALL ${leaders(ended(sorted), sorted === 'id' || indexes.has(sorted))})
+  // Looking for active jobs among the ended ones would walk through them all.
+  const past = known?.ended === 0 ? 'jobs WHERE 0' : ended(sorted);
+  const page = `SELECT id FROM (${leaders(unended, sorted === 'id')} UNION ALL ${leaders(past, sorted === 'id' || indexes.has(sorted))})
     ORDER BY key ${direction}, id ${direction} LIMIT @limit OFFSET @offset`;
   // A page that holds every match needs no contest for its places.
   const isWhole = known && query.offset === 0 && known.total <= query.limit;
