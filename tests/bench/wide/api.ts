@@ -20,7 +20,7 @@ function reads({ jobs: { BIG, SWEEP, TALK, LOUD, RUNNING, WAITING }, nodes, scal
   const [big, sweep, head] = [{ jobId: BIG }, { jobId: SWEEP, expand: true }, { node: 'HEAD' }];
   return [
     ['backup.review'], ['cluster.summary'], ['cluster.changes', { since: null }], ['cluster.parameters'], ['cluster.environment'],
-    ['groups.list'], ['diagnostics.tests'], ['diagnostics.runs'], ['diagnostics.results'], ['network.status'], ['invitations.list'],
+    ['groups.list'], ['diagnostics.tests'], ['diagnostics.runs'], ['diagnostics.results'], ['network.status'], ['network.certificate'], ['invitations.list'],
     ['jobs.get', big, 'BIG'], ['jobs.get', { jobId: RUNNING }, 'RUNNING'], ['jobs.get', { jobId: WAITING }, 'WAITING'],
     ['jobs.definition', big, 'BIG'], ['jobs.timeline', { jobId: TALK }], ['jobs.counts'], ['jobs.wait', { jobId: TALK, timeoutMs: 0 }],
     ['jobs.onNode', { node: 'NODE0005', byTask: true }], ['jobs.onNode', { ...head, at: Date.now() - 86_400_000 }, 'at a time'],
