@@ -30,7 +30,11 @@ const Tree = styled(SimpleTreeView<false>)(({ theme: { palette } }) => ({
 }));
 
 const Label = styled('span')({ flex: 1, overflow: 'hidden', textOverflow: 'ellipsis', whiteSpace: 'nowrap' });
-const Count = styled('span')(({ theme }) => ({ fontSize: 12, color: theme.palette.text.secondary, fontVariantNumeric: 'tabular-nums' }));
+const Count = styled('span')(({ theme }) => ({
+  fontSize: 12,
+  color: theme.palette.text.secondary,
+  fontVariantNumeric: 'tabular-nums',
+}));
 
 /** Of hundreds of items, only those whose count has changed are drawn again. */
 const Branch = memo(function Branch({ item: { id, label, count, children, place } }: { item: Item }): ReactNode {
@@ -51,7 +55,9 @@ const Branch = memo(function Branch({ item: { id, label, count, children, place 
         goTo(place);
       }}
     >
-      {children.map((child) => <Branch key={child.id} item={child} />)}
+      {children.map((child) => (
+        <Branch key={child.id} item={child} />
+      ))}
     </TreeItem>
   );
 });
@@ -76,7 +82,10 @@ export function NavigationTree({ area, place }: { area: AreaName; place: Place }
   function showMenu(event: MouseEvent): void {
     const clicked = (event.target as Element).closest('[data-item]')?.getAttribute('data-item');
     const { actions = [] } = all.find(({ id }) => id === clicked) ?? {};
-    openContextMenu(event, commands(({ id }) => actions.includes(id)));
+    openContextMenu(
+      event,
+      commands(({ id }) => actions.includes(id)),
+    );
   }
 
   if (items.length === 0) return <Box sx={{ flex: 1 }} />;
@@ -96,7 +105,9 @@ export function NavigationTree({ area, place }: { area: AreaName; place: Place }
         else setExpansion({ ...expansion, [item.id]: !isExpanded(item) });
       }}
     >
-      {items.map((item) => <Branch key={item.id} item={item} />)}
+      {items.map((item) => (
+        <Branch key={item.id} item={item} />
+      ))}
     </Tree>
   );
 }

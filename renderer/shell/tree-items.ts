@@ -21,4 +21,3 @@ export async function itemsOf(view: View): Promise<Item[]> {
 export function flattened(items: Item[]): Item[] {
   return items.flatMap((item) => [item, ...flattened(item.children)]);
 }
-

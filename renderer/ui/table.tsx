@@ -1,5 +1,5 @@
 import { styled } from '@mui/material/styles';
-import type { ReactNode } from 'react';
+import type { CSSProperties, ReactNode } from 'react';
 
 /** For a few rows that come whole. Lists that the head pages use `ListGrid`. */
 export const PlainTable = styled('table')(({ theme }) => ({
@@ -12,15 +12,20 @@ export const PlainTable = styled('table')(({ theme }) => ({
 
 interface TableProps {
   rows: Record<string, ReactNode>[];
-  /** The heading of the one column that wraps. Unset, the last. */
-  wrapping?: string;
+  /** The headings of the columns that wrap. Unset, the last one does, and takes all the room that is left. */
+  wrapping?: string[];
 }
 
 /** A `PlainTable` whose headings are the rows' keys. With no rows, nothing. */
 export function Table({ rows, wrapping }: TableProps): ReactNode {
   if (!rows[0]) return null;
   const headings = Object.keys(rows[0]);
-  const wraps = wrapping ?? headings.at(-1);
+  function styleOf(heading: string): CSSProperties {
+    if (wrapping?.includes(heading)) return { overflowWrap: 'anywhere' };
+    return !wrapping && heading === headings.at(-1)
+      ? { overflowWrap: 'anywhere', width: '100%' }
+      : { whiteSpace: 'nowrap' };
+  }
   return (
     <PlainTable>
       <thead>
@@ -34,7 +39,7 @@ export function Table({ rows, wrapping }: TableProps): ReactNode {
         {rows.map((row, index) => (
           <tr key={index}>
             {Object.entries(row).map(([heading, cell]) => (
-              <td key={heading} style={heading === wraps ? { overflowWrap: 'anywhere' } : { whiteSpace: 'nowrap' }}>
+              <td key={heading} style={styleOf(heading)}>
                 {cell}
               </td>
             ))}

@@ -28,5 +28,5 @@ export function PermissionTable({ names, cell }: PermissionTableProps): ReactNod
     'User or Role': who,
     ...Object.fromEntries(templateRights.map((right) => [rightNames[right], cell(who, right)])),
   }));
-  return <Table wrapping="User or Role" rows={rows} />;
+  return <Table wrapping={['User or Role']} rows={rows} />;
 }

@@ -7,7 +7,7 @@ import { unitTypes } from '../../../core/model/property.ts';
 import type { Column } from '../../ui/grid/column.ts';
 import { Meter, Status, toneOf } from '../../ui/status.tsx';
 
-export function JobMeter({ job }: { job: JobRow }): ReactNode {
+function JobMeter({ job }: { job: JobRow }): ReactNode {
   if (job.state === 'Configuring')
     return (
       <Box component="span" sx={{ color: 'text.secondary' }}>

@@ -19,7 +19,7 @@ export function Invitations({ rows }: { rows: InvitationRow[] }): ReactNode {
   if (rows.length === 0) return <Muted>None. Add Node makes one.</Muted>;
   return (
     <Table
-      wrapping="Node Template"
+      wrapping={['Node Template']}
       rows={rows.map((row) => ({
         ID: row.id,
         'Node Template': row.template ?? 'Default',

@@ -38,7 +38,7 @@ function Steps({ steps }: { steps: Step[] }): ReactNode {
   return (
     <Sheet>
       <Table
-        wrapping="What"
+        wrapping={['What', 'Description']}
         rows={steps.map((step, index) => ({
           Step: `${index + 1}. ${stepKinds[step.type].label}`,
           What: <Code>{gistOf(step)}</Code>,

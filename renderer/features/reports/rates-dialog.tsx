@@ -40,7 +40,7 @@ export default function RatesDialog(): ReactNode {
           Rates hold from the beginning of today, and never change an earlier day. A node in several groups takes the
           rate of a custom group before that of a built-in one, and then the highest.
         </Muted>
-        <Table wrapping="Node Group" rows={rows} />
+        <Table wrapping={['Node Group']} rows={rows} />
       </Box>
     </FormDialog>
   );

@@ -7,7 +7,7 @@ import { may } from '../../../core/model/roles.ts';
 import { deferred } from '../../ui/deferred.tsx';
 import { pages } from './pages.ts';
 
-export function goToSettings(page: string): void {
+function goToSettings(page: string): void {
   goTo({ view: 'settings', params: { page } });
 }
 
