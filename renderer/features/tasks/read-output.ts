@@ -24,15 +24,19 @@ export interface Output {
 
 type Read = (part: { offset: number; length?: number; waitMs?: number }) => Promise<OutputRange>;
 
-/** The head reads the next piece while the caller takes this one. */
+const piecesAhead = 3;
+
+/** The head reads the next pieces while the caller takes this one. */
 async function* bytesBetween(read: Read, start: number, end: number): AsyncIterable<Uint8Array<ArrayBuffer>> {
-  const pieceAt = (offset: number): Promise<OutputRange> | null =>
-    offset < end ? read({ offset, length: Math.min(limits.outputReadBytes, end - offset) }) : null;
-  for (let next = pieceAt(start); next;) {
-    const { base64, offset } = await next;
-    const bytes = fromBase64(base64);
-    next = bytes.length > 0 ? pieceAt(offset + bytes.length) : null;
-    yield bytes;
+  const asked: Promise<OutputRange>[] = [];
+  for (let offset = start; offset < end || asked.length > 0;) {
+    for (; offset < end && asked.length < piecesAhead; offset += limits.outputReadBytes) {
+      const piece = read({ offset, length: Math.min(limits.outputReadBytes, end - offset) });
+      // If an earlier piece fails, nobody waits for this one.
+      piece.catch(() => {});
+      asked.push(piece);
+    }
+    yield fromBase64((await asked.shift()!).base64);
   }
 }
 
