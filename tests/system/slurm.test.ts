@@ -43,6 +43,10 @@ test('a sweep survives scancel and a restart of the head, with no task lost or r
   const script = `trap "exit 0" TERM; echo $0 >>started; [ $0 -le 20 ] || ${gate('go').replace('0.02', '0.1')}; echo $0 >>done`;
   const commandLine = `exec 9>lock-*; flock -n 9 || echo * >>twice; exec sh -c '${script}' *`;
   const jobId = await cluster.submit([{ commandLine, sweep: upTo(60) }]);
+  const untilAllCoresWait = () =>
+    expect.poll(() => cluster.api('jobs.get', { jobId })).toMatchObject({ finished: 20, running: 6 });
+  // A task whose end is not stored when Slurm signals its node may run again.
+  await untilAllCoresWait();
   await expect.poll(() => linesOf(cluster, 'started')).toHaveLength(26);
 
   const [victim] = await allocations();
@@ -57,7 +61,7 @@ test('a sweep survives scancel and a restart of the head, with no task lost or r
     ]);
   await cluster.kill('head');
   await cluster.start();
-  await expect.poll(() => linesOf(cluster, 'started')).toHaveLength(28);
+  await untilAllCoresWait();
   expect(await slurm.jobs()).toHaveLength(4);
   openGate(cluster, 'go');
 
