@@ -59,6 +59,12 @@ test('a task on a joined node reports, adds and submits with no login, and store
   expect(await cluster.api('logons.get', {})).toBeNull();
 });
 
+test('a task with a PATH of its own finds them too', async () => {
+  const cluster = await aCluster();
+  await cluster.submit([{ commandLine: script }], { environment: { PATH: '/usr/bin:/bin' } });
+  await expectScriptRan(cluster);
+});
+
 test('a task in a Slurm allocation does so too', async (context) => {
   const { cluster, add } = await aSlurmCluster(context);
   await add({});

@@ -5,6 +5,7 @@ import { tracedLine, traceFolder } from '../mpi/tracing.ts';
 import { Environment } from './environment.ts';
 import type { Account, Command, Starter } from './platform.ts';
 import { describeToMpi, seatVariables } from './seat-variables.ts';
+import { addTaskCommands } from './task-commands.ts';
 import { locatePaths, pathsMayVary, type TaskPaths } from './task-paths.ts';
 
 export interface Invocation extends Command, TaskPaths {
@@ -51,6 +52,8 @@ export class LaunchPlan {
       if (!Object.hasOwn(launch.environment, name)) names += names ? `,${name}` : name;
     }
     environment.set('CCP_ENVLIST', names);
+    // The node's template may set another PATH.
+    addTaskCommands(environment);
 
     const { folder, streams } = shared.paths ?? locatePaths(launch, index, environment, this.#account.home);
     const hostFiles = describeToMpi(seat, environment);
@@ -66,6 +69,7 @@ export class LaunchPlan {
     const reserved = { ...this.#nodeVariables, ...seatVariables(seat, seat[place]) };
     const environment = new Environment(null);
     for (const variables of [this.#account.variables, launch.environment, reserved]) environment.setAll(variables);
+    addTaskCommands(environment);
     const paths = pathsMayVary(launch) ? null : locatePaths(launch, null, environment, this.#account.home);
     const plan = { environment, reserved, paths };
     this.#seatPlans.set(seat, plan);

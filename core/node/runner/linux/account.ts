@@ -1,11 +1,8 @@
-import { installed } from '../../../host/installation.ts';
 import type { Account } from '../platform.ts';
 import { PlaceFault } from '../unstartable.ts';
 import { passwordEntry, type PasswordEntry } from './libc.ts';
 
 const systemPath = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
-/** `job` and `task`, however Drover was installed. They come last, so that they hide nothing. */
-const taskCommands = installed('resources', 'task-commands');
 
 function accountOf({ name, home, shell }: Pick<PasswordEntry, 'name' | 'home' | 'shell'>, path: string): Account {
   const language = process.env['LANG'] || 'C.UTF-8';
@@ -17,7 +14,7 @@ function accountOf({ name, home, shell }: Pick<PasswordEntry, 'name' | 'home' | 
       LOGNAME: name,
       SHELL: shell || '/bin/sh',
       LANG: language,
-      PATH: `${path}:${taskCommands}`,
+      PATH: path,
     },
   };
 }

@@ -1,10 +1,8 @@
 import os from 'node:os';
 import type { Launch } from '../../../contract/node-protocol.ts';
-import { installed } from '../../../host/installation.ts';
 import { advapi32, checked, closeHandle, handleFrom, type Handle } from '../../../host/windows/library.ts';
 import { setRegistryValue } from '../../../host/windows/registry.ts';
 import { messageOf } from '../../../model/refusal.ts';
-import type { Variables } from '../../../model/property.ts';
 import { foldVariables } from '../../../model/variables.ts';
 import { runsAsSystem } from '../../windows/machine.ts';
 import type { Account } from '../platform.ts';
@@ -20,14 +18,6 @@ const KEY_WRITE = 0x20006;
 const openProcessToken = advapi32('int OpenProcessToken(intptr_t process, uint32_t access, void *token)');
 const openCurrentUser = advapi32('int RegOpenCurrentUser(uint32_t access, void *key)');
 const closeKey = advapi32('int RegCloseKey(intptr_t key)');
-
-/** `job` and `task`, however Drover was installed. They come last, so that they hide nothing. */
-function withTaskCommands(variables: Variables): Variables {
-  const [, own] = Object.entries(variables).find(([name]) => name.toUpperCase() === 'PATH') ?? [];
-  return foldVariables(variables, {
-    PATH: [own, installed('dist', 'node', 'task-commands')].filter(Boolean).join(';'),
-  });
-}
 
 /** The account that a runner starts its tasks as. It keeps the account's logon, and not its password. */
 export class Identity {
@@ -74,14 +64,14 @@ export class Identity {
     const token = handleFrom((place) => checked(openProcessToken(thisProcess, TOKEN_QUERY_AND_DUPLICATE, place)));
     const variables = foldVariables(variablesOf(token), process.env['PATH'] ? { PATH: process.env['PATH'] } : {});
     closeHandle(token);
-    return { home: variables['USERPROFILE'] ?? os.homedir(), variables: withTaskCommands(variables) };
+    return { home: variables['USERPROFILE'] ?? os.homedir(), variables };
   }
 
   #logOn(name: string, { password, stamp }: NonNullable<Launch['logon']>): void {
     try {
       const token = logOn(name, password);
       this.#unloadProfile ??= loadProfile(name, token);
-      const variables = withTaskCommands(variablesOf(token));
+      const variables = variablesOf(token);
       impersonateInPool(token);
       // The first logon holds the profile.
       if (this.token !== null && this.token !== this.#first) closeHandle(this.token);
