@@ -5,6 +5,7 @@ import { connect, createServer } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { aCluster } from '../support/fixtures.ts';
+import { fillStore } from '../support/large-store.ts';
 import { OrdinaryUser } from '../support/packages.ts';
 import { printed } from '../support/shell-checks.ts';
 
@@ -78,6 +79,20 @@ test('long output comes whole, and a reader may leave early', async () => {
   expect(await printed(cluster, hosted)).toBe(await printed(cluster, command));
   expect(await printed(cluster, `${hosted} | head -1`)).toMatch(/^Task Id.*\n$/);
   expect(await cluster.shell(`${hosted} >/dev/full`)).toMatchObject({ code: 1 });
+});
+
+test('a list too long for the head is left to the Node entry, and printed once', async () => {
+  const cluster = await aCluster();
+  await fillStore(cluster, { jobs: 20_000, subtasks: 10_000 });
+  for (const [command, rows] of [
+    ['job list /all', 20_002],
+    ['job listtasks 1 /expand /format:table', 10_000],
+  ]) {
+    expect((await cluster.shell(`${withLaunchers}; ${withoutNode}; ${command}`)).stderr).toContain('--no-such-option');
+    const list = await printed(cluster, `${withLaunchers}; ${command}`);
+    expect(list).toBe(await printed(cluster, command));
+    expect(list.trimEnd().split('\n')).toHaveLength(rows + 2);
+  }
 });
 
 test('with no DROVER_HOME, brief and other commands reach the cluster that the launchers came from', async () => {
