@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { servicePid } from '../../core/host/services.ts';
 import { isBuiltIn } from '../../core/model/task-variables.ts';
 import { aCluster } from '../support/fixtures.ts';
 import { complaint, printed } from '../support/shell-checks.ts';
@@ -91,4 +92,25 @@ test('no requeue runs a sub-task again that is not rerunnable, though it runs th
   expect(await complaint(cluster, 'job requeue 1')).toContain('task modify 1.1 /rerunnable:true');
   await printed(cluster, 'touch mended; task modify 1.1 /rerunnable:true; job requeue 1; job wait 1');
   expect(linesOf(cluster, 'ran')).toHaveLength(6);
+});
+
+test('a graceful end spares a task that its node has started unknown to the head', async () => {
+  const cluster = await aCluster({ cores: 1 });
+  const commandLine = `echo >>runs; case * in 10) ${gate('first')};; 11) ${gate('second')};; esac`;
+  const jobId = await cluster.submit([{ commandLine, sweep: upTo(100) }]);
+  await untilJob(cluster, jobId, { finished: 9 });
+  // Once this is back, the runner has what was sent ahead before it.
+  await cluster.shell('clusrun true');
+  const manager = await servicePid(cluster.folder, 'manager');
+  process.kill(manager, 'SIGSTOP');
+  try {
+    openGate(cluster, 'first');
+    await expect.poll(() => linesOf(cluster, 'runs')).toHaveLength(11);
+    await cluster.api('jobs.cancel', { jobId, graceful: true });
+  } finally {
+    process.kill(manager, 'SIGCONT');
+  }
+  await cluster.shell('clusrun true');
+  openGate(cluster, 'second');
+  expect(await cluster.ended(jobId)).toMatchObject({ state: 'Canceled', finished: 11, failed: 0, canceled: 89 });
 });

@@ -77,7 +77,7 @@ export class Endings {
 
     for (const task of job.tasks) if (!task.perNode && !task.hasEnded) subtasks.closeRest(task, 'Skipped', message);
     const spared = ({ subtask }: Attempt): boolean =>
-      (graceful && subtask.state !== 'Ahead') || (!force && subtask.task.settings.type === 'NodeRelease');
+      graceful || (!force && subtask.task.settings.type === 'NodeRelease');
     const intent = {
       as: state === 'Finished' ? 'Finished' : 'Failed',
       message,
@@ -87,6 +87,9 @@ export class Endings {
       [...(job.holding?.attempts ?? [])].filter((attempt) => !spared(attempt)),
       intent,
     );
+    // What was sent ahead may have started by now, so a graceful end has it recalled, which stops nothing.
+    for (const share of job.holding?.shares.values() ?? [])
+      if (graceful && share.ahead.size > 0) job.hold().stirred.add(share);
     book.unsettled.add(job);
   }
 
