@@ -42,10 +42,6 @@ const spillPath = folder.file('runners', `spill-${record.id}`);
 const spillFile = openSync(spillPath, 'w+', 0o600);
 rmSync(spillPath);
 
-// Slurm signals every process. The runner stays to report on its tasks, but never longer than its manager.
-const inAllocation = readSettings(folder)?.inAllocation;
-if (inAllocation) process.on('SIGTERM', () => {});
-
 const outbox = new Outbox(new PageStore(spillFile));
 await loadResults(outbox, record.file);
 
@@ -65,6 +61,10 @@ const runner = new Runner(outbox, (launch) => {
   const variables = { ...account.variables, ...ownerVariables };
   return new LaunchPlan(launch, { ...account, variables }, nodeVariables, platform.starter);
 });
+
+// Slurm signals every process. The runner stays to report on its tasks, but never longer than its manager.
+const inAllocation = readSettings(folder)?.inAllocation;
+if (inAllocation) process.on('SIGTERM', () => runner.returnWaiting());
 
 function saveAndExit(): void {
   saveResults(outbox, recordFile);

@@ -68,9 +68,13 @@ export class Runner implements AttemptObserver {
     else this.#returnWhere(({ order }) => order.id === id);
   }
 
+  returnWaiting(): void {
+    this.#returnWhere(() => true);
+  }
+
   /** Resolves when nothing runs. With no grace period given, each attempt has its own. */
   async stopAll(graceMs?: number): Promise<void> {
-    this.#returnWhere(() => true);
+    this.returnWaiting();
     for (const attempt of this.#running.values()) attempt.stop('ordered', graceMs ?? attempt.launch.graceMs);
     if (this.#running.size > 0) await new Promise<void>((resolve) => this.#whenEmpty.push(resolve));
   }
