@@ -1,7 +1,8 @@
 import { createHmac } from 'node:crypto';
+import { once } from 'node:events';
 import { statSync } from 'node:fs';
 import { createServer, request } from 'node:http';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { callOver } from '../../core/host/http-call.ts';
 import { aCluster } from '../support/fixtures.ts';
 
@@ -57,7 +58,9 @@ test("a console's token dies with the head, and its session with the head's port
   expect(await call('jobs.list', await resumed())).toMatchObject({ total: 0 });
 
   await cluster.kill('head');
-  const squatter = createServer().listen(Number(port), '127.0.0.1');
+  const squatter = createServer();
+  // A killed head lets go of its lock a moment before its port.
+  await vi.waitFor(() => once(squatter.listen(Number(port), '127.0.0.1'), 'listening'), 10_000);
   onTestFinished(() => void squatter.close());
   await cluster.start();
   await expect(call('jobs.list', await resumed())).rejects.toMatchObject({ code: 'unauthenticated' });
