@@ -7,7 +7,7 @@ import type { Permission } from '../../core/model/roles.ts';
 export type Icon = ComponentType<SvgIconProps>;
 
 export const menuNames = ['File', 'View', 'Tasks', 'Options', 'Go', 'Help'] as const;
-export type MenuName = (typeof menuNames)[number];
+type MenuName = (typeof menuNames)[number];
 
 /** What the whole console knows at all times. */
 export interface ClusterFacts {

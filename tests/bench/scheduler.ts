@@ -5,7 +5,7 @@ import { aJob, aNode, aPolicy } from '../../core/scheduler/testing/builders.ts';
 import type { Demand, JobRequest, Policy, Unit } from '../../core/scheduler/types.ts';
 import { seededPicker } from './random.ts';
 
-export interface Cost {
+interface Cost {
   meanMs: number;
   p99Ms: number;
 }

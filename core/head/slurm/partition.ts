@@ -17,7 +17,7 @@ export interface Terms {
   node: Pick<NodeOffer, 'cores' | 'sockets' | 'memoryMb' | 'groups' | 'switchesAccounts'>;
 }
 
-export interface Setback {
+interface Setback {
   /** How many there have been in a row. */
   count: number;
   time: number;
