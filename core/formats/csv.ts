@@ -9,7 +9,10 @@ export function csvText(rows: unknown[][]): string {
     escape_formulas: true,
     record_delimiter: 'windows',
     quoted_match: /[\r\n]/,
-    // A negative number is no formula.
-    cast: { boolean: String, number: (value) => ({ value: String(value), escape_formulas: false }) },
+    cast: {
+      boolean: String,
+      // A negative number is no formula. Only it gets options of its own, which the library is slow to read.
+      number: (value) => (value < 0 ? { value: String(value), escape_formulas: false } : String(value)),
+    },
   });
 }
