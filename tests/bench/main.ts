@@ -9,12 +9,13 @@ import { footprint, manyNodes, tenTimesTheLoad } from './scale.ts';
 import { schedulingCost } from './scheduling.ts';
 import { everyScreen } from './screens.ts';
 import { sweepOnSlurm } from './slurm.ts';
-import { busySlots, hugeSubmit, plainSweep, shellSweep } from './sweeps.ts';
+import { busySlots, hugeSubmit, otherShapes, plainSweep, shellSweep } from './sweeps.ts';
 import { everyCall } from './wide/index.ts';
 
 const suites: Record<string, Suite> = {
   sweep: plainSweep,
   shell: shellSweep,
+  shapes: otherShapes,
   slots: busySlots,
   submit: hugeSubmit,
   calls: besideSlurm,

@@ -1,16 +1,19 @@
 import path from 'node:path';
+import type { JobDefinition } from '../../core/contract/api/jobs.ts';
 import type { TestCluster } from '../support/cluster.ts';
 import { findProgram } from '../support/programs.ts';
 import { atMost, bash, interleaved, notRun, rate, timeMs, timesAsFast, withCluster, type Finding } from './measure.ts';
 
 /** From the submit until the job is Finished, which is after its last row is committed. */
-export function sweepMs(cluster: TestCluster, commandLine: string, count: number): Promise<number> {
+function jobMs(cluster: TestCluster, tasks: JobDefinition['tasks'], count: number): Promise<number> {
   return timeMs(async () => {
-    const { finished } = await cluster.ended(
-      await cluster.submit([{ commandLine, sweep: { start: 1, end: count, step: 1 } }]),
-    );
+    const { finished } = await cluster.ended(await cluster.submit(tasks));
     if (finished !== count) throw new Error(`Only ${finished} of ${count} tasks finished.`);
   });
+}
+
+export function sweepMs(cluster: TestCluster, commandLine: string, count: number): Promise<number> {
+  return jobMs(cluster, [{ commandLine, sweep: { start: 1, end: count, step: 1 } }], count);
 }
 
 function xargsMs(count: number, slots: number, command: string): Promise<number> {
@@ -55,6 +58,34 @@ export function shellSweep(): Promise<Finding[]> {
     return [
       { what: `Drover, 5,000 of "${command}" on 2 cores`, figure: rate(count, ms.drover) },
       timesAsFast(`against xargs -P2 bash -c (${rate(count, ms.xargs)})`, ms.xargs / ms.drover, 1),
+    ];
+  });
+}
+
+/** Jobs that gain less from a sweep's shortcuts. In the last two, each task waits for the head to commit the end of another. */
+export function otherShapes(): Promise<Finding[]> {
+  const count = 3000;
+  const commandLine = '/bin/true';
+  const sweep = { start: 1, end: count, step: 1 };
+  const separate = Array.from({ length: count }, (_, place) => ({ commandLine, name: `step${place}` }));
+  const shapes: Record<string, JobDefinition['tasks']> = {
+    'as separate tasks': separate,
+    'as a sweep with an output file each': [{ commandLine, sweep, stdout: 'out/*.txt' }],
+    'as a sweep that is not rerunnable': [{ commandLine, sweep, rerunnable: false }],
+    'as two chains of dependent tasks': separate.map((task, place) => ({
+      ...task,
+      dependsOn: place < 2 ? [] : [`step${place - 2}`],
+    })),
+  };
+  return withCluster(2, async (cluster) => {
+    const jobs = Object.entries(shapes).map(([shape, tasks]) => [shape, () => jobMs(cluster, tasks, count)] as const);
+    const ms = await interleaved<string>({
+      ...Object.fromEntries(jobs),
+      xargs: () => xargsMs(count, 2, 'sh -c /bin/true'),
+    });
+    return [
+      { what: 'xargs -P2 sh -c, 3,000 of /bin/true', figure: rate(count, ms['xargs']!) },
+      ...jobs.map(([shape]) => timesAsFast(`Drover, ${shape} (${rate(count, ms[shape]!)})`, ms['xargs']! / ms[shape]!)),
     ];
   });
 }
