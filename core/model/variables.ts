@@ -33,14 +33,6 @@ export function changeVariables(before: Variables | undefined, changes: Variable
   return merged;
 }
 
-/** As Windows merges them: names that differ only in case are one, with the first spelling and the last value. */
-export function foldVariables(...sets: Variables[]): Variables {
-  const folded = new Map<string, [string, string]>();
-  for (const [name, value] of sets.flatMap((set) => Object.entries(set)))
-    folded.set(name.toUpperCase(), [folded.get(name.toUpperCase())?.[0] ?? name, value]);
-  return Object.fromEntries(folded.values());
-}
-
 /** Changes replace what was set on a job or a task, except that variables and custom properties are merged into it. */
 export function withChanges<Given extends { environment?: Variables; customProperties?: Variables }>(
   before: Given,

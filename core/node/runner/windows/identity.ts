@@ -2,8 +2,8 @@ import os from 'node:os';
 import type { Launch } from '../../../contract/node-protocol.ts';
 import { advapi32, checked, closeHandle, handleFrom, type Handle } from '../../../host/windows/library.ts';
 import { setRegistryValue } from '../../../host/windows/registry.ts';
+import type { Variables } from '../../../model/property.ts';
 import { messageOf } from '../../../model/refusal.ts';
-import { foldVariables } from '../../../model/variables.ts';
 import { runsAsSystem } from '../../windows/machine.ts';
 import type { Account } from '../platform.ts';
 import { PasswordFault, PlaceFault } from '../unstartable.ts';
@@ -62,7 +62,11 @@ export class Identity {
 
   #own(): Account {
     const token = handleFrom((place) => checked(openProcessToken(thisProcess, TOKEN_QUERY_AND_DUPLICATE, place)));
-    const variables = foldVariables(variablesOf(token), process.env['PATH'] ? { PATH: process.env['PATH'] } : {});
+    // A task's Environment takes Path and PATH for one name, and keeps the later value.
+    const variables: Variables = {
+      ...variablesOf(token),
+      ...(process.env['PATH'] ? { PATH: process.env['PATH'] } : {}),
+    };
     closeHandle(token);
     return { home: variables['USERPROFILE'] ?? os.homedir(), variables };
   }
