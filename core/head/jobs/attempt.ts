@@ -73,6 +73,10 @@ export interface AttemptResult {
   outputCut: boolean;
 }
 
+export function leaseOf({ lease, graceMs }: Launch): Attempt['lease'] {
+  return lease && { ...lease, graceMs };
+}
+
 export function seatOf({ node, units, subtask: { task } }: Attempt): Seat {
   if (units.length === 0) {
     const names = task.job.type === 'Admin' ? task.settings.requiredNodes : [node];

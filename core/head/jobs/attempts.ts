@@ -3,7 +3,7 @@ import type { Unit } from '../../scheduler/types.ts';
 import type { Nodes } from '../nodes/nodes.ts';
 import type { Services } from '../services.ts';
 import { counter } from '../store/counter.ts';
-import { nodesOf, type Attempt, type AttemptResult, type StopIntent, type Subtask } from './attempt.ts';
+import { leaseOf, nodesOf, type Attempt, type AttemptResult, type StopIntent, type Subtask } from './attempt.ts';
 import type { JobBook } from './job-book.ts';
 import { orderOf, runTimeOf } from './launch.ts';
 import type { Launches } from './launches.ts';
@@ -58,14 +58,13 @@ export class Attempts {
     const node = this.#nodes.get(nodeName);
     const launch = this.#launches.of(subtask.task, node);
     const { now } = this.#services.journal;
-    const lease = launch.lease && { ...launch.lease, graceMs: launch.graceMs };
     const attempt: Attempt = {
       id: this.nextId(),
       subtask,
       node: node.name,
       units: [],
       sentAt: this.#services.clock.steady,
-      lease,
+      lease: leaseOf(launch),
       inLane: launch.lane !== null,
       outputLimitBytes: launch.outputLimitBytes,
       startTime: null,

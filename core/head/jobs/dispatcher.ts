@@ -85,8 +85,7 @@ export class Dispatcher {
   #stirLooseJobs(): void {
     this.#contestVersion = this.#parts.scheduler.contestVersion;
     for (const job of this.#loose) {
-      const holding = job.hold();
-      for (const share of holding.shares.values()) if (share.ahead.size > 0) holding.stirred.add(share);
+      job.hold().stirAhead();
       this.#parts.book.unsettled.add(job);
     }
   }

@@ -88,8 +88,7 @@ export class Endings {
       intent,
     );
     // What was sent ahead may have started by now, so a graceful end has it recalled, which stops nothing.
-    for (const share of job.holding?.shares.values() ?? [])
-      if (graceful && share.ahead.size > 0) job.hold().stirred.add(share);
+    if (graceful) job.holding?.stirAhead();
     book.unsettled.add(job);
   }
 

@@ -111,6 +111,11 @@ export class Holding {
     this.ahead--;
   }
 
+  /** Has every share look again at what it has sent ahead. */
+  stirAhead(): void {
+    for (const share of this.shares.values()) if (share.ahead.size > 0) this.stirred.add(share);
+  }
+
   #shareOf(node: string): Share {
     const share = this.shares.get(node);
     if (!share) throw new Error(`The job holds nothing on ${node}.`);

@@ -1,7 +1,7 @@
 import type { Report, ReportOf } from '../../contract/node-reports.ts';
 import { nameKey } from '../../model/node.ts';
 import { listed } from '../../model/wording.ts';
-import { seatOf, type Attempt } from '../jobs/attempt.ts';
+import { leaseOf, seatOf, type Attempt } from '../jobs/attempt.ts';
 import type { Attempts } from '../jobs/attempts.ts';
 import { orderOf } from '../jobs/launch.ts';
 import type { Launches } from '../jobs/launches.ts';
@@ -121,7 +121,7 @@ export class Ranks implements Offshoots {
   #stamp(group: RankGroup): void {
     const { launch } = group;
     group.sentAt = this.#services.clock.steady;
-    group.lease = launch?.lease ? { ...launch.lease, graceMs: launch.graceMs } : null;
+    group.lease = launch ? leaseOf(launch) : null;
     this.#groups.save(group);
   }
 

@@ -115,7 +115,7 @@ export class Runner implements AttemptObserver {
     if (this.#running.size === 0) for (const resolve of this.#whenEmpty.splice(0)) resolve();
   }
 
-  /** A sweep comes in many orders with one launch. They share a plan, and so what it has looked up. */
+  /** A sweep comes in many orders with one launch. They share a plan, and so its seats' variables. */
   #planFor(launch: Launch): Assignment['plan'] {
     const last = this.#lanes.get(launch.lane)?.waiting.at(-1);
     if (last && isDeepStrictEqual(last.launch, launch)) return last.plan;
