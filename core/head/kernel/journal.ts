@@ -67,7 +67,7 @@ export class Journal {
     this.#store = store;
     this.faults = store.faults;
     this.#host = host;
-    this.boundary = new FaultBoundary(store, () => this.#write());
+    this.boundary = new FaultBoundary(store, () => this.writeGathered());
     this.timers = new Timers(this.boundary, (decide, source) => this.post(decide, source));
     this.timers.every(1000, () => this.boundary.needsReload && this.close(new Reloading()));
   }
@@ -127,9 +127,14 @@ export class Journal {
     this.#settleHooks.push(settle);
   }
 
-  /** Runs last in the transaction, to write what was gathered from its events. After a fault it also runs earlier. */
+  /** Runs last in the transaction, to write what was gathered from its events. It may also run earlier. */
   onWrite(write: () => void): void {
     this.#writers.push(this.boundary.guard(write));
+  }
+
+  /** Call within a change, before it deletes by what the tables say. Earlier changes of its group may not show there yet. */
+  writeGathered(): void {
+    for (const write of this.#writers) write();
   }
 
   onCommitted(tell: () => void): void {
@@ -183,7 +188,7 @@ export class Journal {
       replies = group.map((change) => this.boundary.runAs(change.source, () => this.#decide(change)));
       for (const settle of this.#settleHooks) this.boundary.contain(scheduling, settle);
       if (!this.faults.areRecent) this.boundary.source = null;
-      this.#write();
+      this.writeGathered();
       this.boundary.source = storing;
       // The reserve is freed as late as possible, since a task that is waiting to write could take the room.
       if (needsReserve) releaseHalfOfReserve(folder, 'head');
@@ -196,10 +201,6 @@ export class Journal {
     }
     for (const tell of this.#committedHooks) this.boundary.tolerate('Sending orders', tell);
     for (const reply of replies) reply();
-  }
-
-  #write(): void {
-    for (const write of this.#writers) write();
   }
 
   #decide({ decide, resolve, reject }: Change): () => void {

@@ -110,6 +110,8 @@ export class InputSets {
     const { store, journal } = this.#services;
     if (!this.#nextUnused()) return;
     journal.post(() => {
+      // A task may have named the set earlier in this transaction.
+      journal.writeGathered();
       const unused = this.#nextUnused();
       if (!unused) return;
       const { id, length, characters } = unused;

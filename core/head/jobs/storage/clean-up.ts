@@ -87,6 +87,8 @@ export function cleanUpJobs(parts: CleanUpParts, events: Emitter<JobEvents>): vo
 
   function step(): void {
     [isPosted, budget] = [false, rowsPerStep];
+    // An expired job may have been requeued earlier in this transaction.
+    journal.writeGathered();
     if (unlisted.garbage(1).length === 0) deleteExpired();
     deleteUnlisted();
     deleteOrphans();
