@@ -201,6 +201,21 @@ describe('the limit on cores', () => {
     const supply = { offer: aNode('new'), maxAllocations: 10, maxNodesPerAllocation: 1 };
     expect(rig.scheduler.unmetDemand([supply], 0)).toEqual([[1, 1]]);
   });
+
+  test.each([
+    ['sockets of unequal size', 5, 2, { unit: 'Socket' }, [1]],
+    ['sockets that pass it', 4, 2, { unit: 'Socket' }, []],
+    ['an exclusive job on too large a node', 4, 1, { exclusive: true }, []],
+    ['an exclusive job that could grow', 9, [1, 100], { exclusive: true }, [1]],
+  ])('nodes are asked for only if they would be granted: %s', (_, limit, size, request, allocations) => {
+    const rig = limited(limit, []);
+    const offer = aNode('new', { cores: 5, sockets: 2 });
+    rig.submit(1, size, request);
+    const supply = { offer, maxAllocations: 10, maxNodesPerAllocation: 1 };
+    expect(rig.scheduler.unmetDemand([supply], 0)).toEqual([allocations]);
+    rig.setNode(offer);
+    expect(rig.pass()).toHaveLength(allocations.length);
+  });
 });
 
 test('no owner starves, although the others never run out of work', async () => {

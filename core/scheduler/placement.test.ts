@@ -157,3 +157,10 @@ test('unmet demand places the waiting jobs on new nodes', () => {
   expect(rig.scheduler.unmetDemand([supply(10, 1)], 0)).toEqual([[1]]);
   expect(rig.scheduler.unmetDemand([supply(1, 10), supply(10, 10), supply(10, 10)], 0)).toEqual([[2], [1], []]);
 });
+
+test.each([1, '*'])('unmet demand counts a licence once over all supplies, with a count of %s', (count) => {
+  const rig = new Rig([], { LicenseTotals: { solver: 2 } });
+  for (const id of [1, 2, 3]) rig.submit(id, 1, { unit: 'Node', licenses: { solver: count } });
+  const supply = (maxAllocations) => ({ offer: aNode('new'), maxAllocations, maxNodesPerAllocation: 1 });
+  expect(rig.scheduler.unmetDemand([supply(1), supply(10), supply(10)], 0)).toEqual([[1], [1], []]);
+});

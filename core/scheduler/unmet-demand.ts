@@ -1,4 +1,4 @@
-import { coresPerUnit } from './pass/core-limit.ts';
+import { unitsWithin } from './pass/core-limit.ts';
 import { fit, maxUnits, type Requirement } from './placement/fit.ts';
 import { LicenseCounts } from './state/licenses.ts';
 import { Node } from './state/node.ts';
@@ -22,10 +22,11 @@ export function nodesFor({ shape, need }: Requirement, offer: NodeOffer, now: nu
   return shape.constraints.requiredNodes.length > 0 || (shape.constraints.singleNode && count > 1) ? Infinity : count;
 }
 
-/** Each job's units on earlier supplies, which are not placed again, and the cores that they add to each owner's. */
+/** Each job's units on earlier supplies, which are not placed again, and the owners' cores and licences that they take. */
 interface Placed {
   units: Map<number, number>;
   cores: Map<Owner, number>;
+  licenses: LicenseCounts;
 }
 
 function allocationsFrom(state: SchedulerState, supply: Supply, placed: Placed, now: number): number[] {
@@ -37,19 +38,19 @@ function allocationsFrom(state: SchedulerState, supply: Supply, placed: Placed, 
     for (let count = 0; count < size; count++) newNodes.set({ ...offer, name: `${offer.name}#${newNodes.named.size}` });
   };
   const suitable = state.queue.buckets.filter((bucket) => nodesFor(bucket, offer, now) <= maxNodesPerAllocation);
-  const licenses = new LicenseCounts();
+  const { empty } = new Node(offer);
+  const { licenses } = placed;
 
   for (const job of suitable.flatMap((bucket) => bucket.jobs.items).sort(byRank)) {
     if (allocations.length >= maxAllocations && newNodes.open.size === 0) break;
-    const bucket = state.queue.bucketOf(job)!;
+    const bucket = job.bucket!;
     const had = placed.units.get(job.id) ?? 0;
-    const ownersCores = placed.cores.get(job.owner) ?? 0;
-    const coresEach = coresPerUnit(bucket.shape, offer);
-    const allowed = Math.floor((job.owner.headroom - ownersCores) / coresEach);
-    if (allowed < bucket.need - had) continue;
-    const want = Math.min(state.unitsWanted(job), state.licenses.allowance(job, licenses), had + allowed) - had;
-    if (want <= 0 || (had > 0 && job.request.singleNode) || state.licenses.shortage(job, bucket.need, licenses))
-      continue;
+    let ownersCores = placed.cores.get(job.owner) ?? 0;
+    const room = bucket.shape.unitsIn(empty);
+    const allowed = unitsWithin(job.owner.headroom - ownersCores, bucket.shape, offer, room);
+    const want = Math.min(state.unitsWanted(job) - had, state.licenses.allowance(job, licenses), allowed);
+    if (want <= 0 || allowed < bucket.need - had) continue;
+    if (had > 0 ? job.request.singleNode : state.licenses.shortage(job, bucket.need, licenses)) continue;
     const requirement = { shape: bucket.shape, need: Math.max(bucket.need - had, 1) };
     const view = newNodes.freeView(requirement.shape, now, (node) => newNodes.open.has(node));
     const width = nodesFor(requirement, offer, now);
@@ -60,13 +61,16 @@ function allocationsFrom(state: SchedulerState, supply: Supply, placed: Placed, 
 
     let gained = 0;
     for (const { node, units } of fit(requirement, want, view, job) ?? []) {
-      for (const unit of node.makeUnits(job.request, units)) node.add(job, unit);
+      for (const unit of node.makeUnits(job.request, units)) {
+        node.add(job, unit);
+        ownersCores += unit.cores.length;
+      }
       newNodes.recount(node);
       gained += units;
     }
     placed.units.set(job.id, had + gained);
-    placed.cores.set(job.owner, ownersCores + gained * coresEach);
-    licenses.move(job.request.licenses, job.units, job.units + gained);
+    placed.cores.set(job.owner, ownersCores);
+    licenses.move(job.request.licenses, job.units + had, job.units + had + gained);
   }
   return allocations;
 }
@@ -77,6 +81,6 @@ function allocationsFrom(state: SchedulerState, supply: Supply, placed: Placed, 
  * minimum. Every other allocation has one node.
  */
 export function unmetDemand(state: SchedulerState, supplies: Supply[], now: number): number[][] {
-  const placed: Placed = { units: new Map(), cores: new Map() };
+  const placed: Placed = { units: new Map(), cores: new Map(), licenses: new LicenseCounts() };
   return supplies.map((supply) => allocationsFrom(state, supply, placed, now));
 }

@@ -14,7 +14,7 @@ import type { Node } from '../state/node.ts';
 import type { SchedulerState } from '../state/state.ts';
 import type { NodeOffer } from '../types.ts';
 
-export function coresPerUnit(shape: Shape, { cores, sockets }: NodeOffer): number {
+function coresPerUnit(shape: Shape, { cores, sockets }: NodeOffer): number {
   return shape.coresPerUnit ?? (shape.constraints.unit === 'Node' ? cores : Math.ceil(cores / Math.max(sockets, 1)));
 }
 
@@ -28,11 +28,17 @@ export function mostCoresPerUnit(state: SchedulerState, shape: Shape): number {
   return (shape.constraints.exclusive ? null : shape.coresPerUnit) ?? state.largestNodeCores;
 }
 
-/** Whether the requirement, met on nodes like this one with room for that many units, would take at most `cores`. */
+/** The most units that take no more than `cores`, on nodes like the offer that each have room for `room`. */
+export function unitsWithin(cores: number, shape: Shape, offer: NodeOffer, room: number): number {
+  if (room === 0) return 0;
+  if (cores === Infinity) return Infinity;
+  const coresPerNode = coresOf(shape, offer, room);
+  const onLastNode = shape.constraints.exclusive ? 0 : Math.floor((cores % coresPerNode) / coresPerUnit(shape, offer));
+  return Math.floor(cores / coresPerNode) * room + onLastNode;
+}
+
 function staysWithin(cores: number, { shape, need }: Requirement, { offer }: Node, room: number): boolean {
-  if (room === 0) return false;
-  const units = shape.constraints.exclusive ? Math.ceil(need / room) * room : need;
-  return Math.floor(units / room) * coresOf(shape, offer, room) + coresOf(shape, offer, units % room) <= cores;
+  return need <= unitsWithin(cores, shape, offer, room);
 }
 
 function within(cores: number, requirement: Requirement, view: ClusterView): ClusterView {
