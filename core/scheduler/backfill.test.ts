@@ -143,6 +143,31 @@ describe('expected starts', () => {
     expect(rig.scheduler.estimateStart(2, 0)).toBe(100_000);
   });
 
+  test.each([
+    ['holds its cores for them', [1, 8], {}, 2000, 22_000],
+    ['leaves the other cores alone at its maximum', [1, 4], {}, 2000, 42_000],
+    ['gives way to a higher priority after one step', [1, 8], { priority: 4000 }, 2000, 2000],
+    ['shares its expected run time among them until one has ended', [1, 8], {}, null, 10_000],
+  ])('count the waiting steps of a running job, which %s', (_, size, request, typicalMs, start) => {
+    const rig = aRig();
+    const waitingWork = () => ({ units: 80, typicalMs, oldestStart: 0 });
+    rig.scheduler.setRunTimes({ estimate: () => null, cluster: () => ({ runs: 20, mean: 10 }), waitingWork });
+    rig.submit(1, size);
+    rig.submit(2, 8, request);
+    expect(rig.scheduler.estimateStart(2, 0)).toBe(start);
+  });
+
+  test('let a growing job ahead spend the cores that others free', () => {
+    const rig = aRig();
+    const waitingWork = (id) => (id === 2 ? { units: 84, typicalMs: 1000, oldestStart: 0 } : null);
+    rig.scheduler.setRunTimes({ estimate: () => 3, cluster: () => undefined, waitingWork });
+    rig.submit(1, 6);
+    rig.submit(2, [1, 86]);
+    rig.submit(3, 1);
+    // Two cores do 4 steps between the first second and the third, and eight do the other 80.
+    expect(rig.scheduler.estimateStart(3, 0)).toBe(13_000);
+  });
+
   test('are unknown where nothing tells a run time', () => {
     const rig = new Rig([aNode('A')]);
     rig.submit(1, 4);

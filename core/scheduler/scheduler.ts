@@ -4,8 +4,8 @@
  */
 import { Pass } from './pass/pass.ts';
 import { unitsToYield } from './pass/yielding.ts';
-import { estimateStart } from './placement/estimates.ts';
 import { outlasts, Shape, constraintsOf, timingOf } from './placement/shape.ts';
+import { estimateStart } from './reasons/expected-start.ts';
 import { whyNever, whyWaiting } from './reasons/explain.ts';
 import type { WaitReason } from './reasons/reason.ts';
 import { ageJobs } from './state/aging.ts';

@@ -97,11 +97,23 @@ export interface Demand {
   hasBacklog?: boolean;
 }
 
+/** The tasks of a running job that are ready, and wait for its units. */
+export interface WaitingWork {
+  /** The units that they take together. */
+  units: number;
+  /** How long the job's latest tasks took; null if that is not known. */
+  typicalMs: number | null;
+  /** When the oldest of its running tasks started. */
+  oldestStart: number | null;
+}
+
 /** What is known of run times from the jobs that have finished, in seconds. */
 export interface RunTimes {
   /** How long jobs like this one have run; null if there were none, or they differ too much. */
   estimate(jobId: number): number | null;
   cluster(): { runs: number; mean: number } | undefined;
+  /** Null if no task waits. */
+  waitingWork?(jobId: number): WaitingWork | null;
 }
 
 export type Decision =

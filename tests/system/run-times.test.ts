@@ -27,4 +27,11 @@ test('learned run times outlive the head, give expected starts, and let a job pa
   await untilJob(cluster, wide, { state: 'Queued' });
   openGate(cluster, 'end');
   expect(await cluster.ended(last)).toMatchObject({ state: 'Finished' });
+
+  // However fast the machine, 4,000 steps of 0.1 s on 4 cores take 100 s.
+  const sweep = await cluster.submit([{ commandLine: 'sleep 0.1', sweep: { start: 1, end: 4000, step: 1 } }]);
+  await expect.poll(async () => (await cluster.api('jobs.get', { jobId: sweep })).finished).toBeGreaterThan(4);
+  const behind = await cluster.api('jobs.get', { jobId: await cluster.submit([{ commandLine: 'true' }]) });
+  expect(behind.expectedStart - behind.submitTime).toBeGreaterThan(50_000);
+  await cluster.api('jobs.cancel', { jobId: sweep });
 });

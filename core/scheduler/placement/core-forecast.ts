@@ -53,6 +53,26 @@ export class CoreForecast {
   start(cores: number, durationMs: number): void {
     const at = this.waitFor(cores).at + durationMs;
     this.#free -= cores;
+    this.#freeAt(at, cores);
+  }
+
+  /** Runs tasks of that much core time on up to `maxCores`, which they take as they come free. */
+  spend(coreMs: number, maxCores: number): void {
+    let [left, cores] = [coreMs, 0];
+    this.waitFor(1);
+    while (this.#time < Infinity && (cores > 0 || this.#free > 0)) {
+      const taken = Math.min(this.#free, maxCores - cores);
+      this.#free -= taken;
+      cores += taken;
+      const end = this.#time + left / cores;
+      const next = this.#ends.at(-1)?.at ?? Infinity;
+      if (cores === maxCores || end <= next) return this.#freeAt(end, cores);
+      left -= cores * (next - this.#time);
+      this.waitFor(1);
+    }
+  }
+
+  #freeAt(at: number, cores: number): void {
     this.#ends.splice(
       bisect(this.#ends.length, (index) => this.#ends[index]!.at < at),
       0,

@@ -1,4 +1,6 @@
 import { keysOf, RunTimeHistory, type JobKeys, type RunTimeStats } from '../../../scheduler/run-time-history.ts';
+import type { WaitingWork } from '../../../scheduler/types.ts';
+import { readyUnits } from '../state/demand.ts';
 import type { Job } from '../state/job.ts';
 import type { BaseParts } from './parts.ts';
 
@@ -15,6 +17,7 @@ export function learnRunTimes({ store, tracker, registry, scheduler, clock }: Ba
 
   scheduler.setRunTimes({
     cluster: () => history.cluster,
+    waitingWork: (jobId) => waitingWorkOf(registry.get(jobId)),
     estimate(jobId) {
       const job = registry.get(jobId);
       const keys = cachedKeys.get(job) ?? keysFor(job);
@@ -33,6 +36,14 @@ export function learnRunTimes({ store, tracker, registry, scheduler, clock }: Ba
       cluster.statement('REPLACE INTO run_times VALUES (?, ?, ?, ?, ?)').run(key, runs, mean, logMean, logVariance);
     for (const key of forgotten) cluster.statement('DELETE FROM run_times WHERE key = ?').run(key);
   });
+}
+
+function waitingWorkOf(job: Job): WaitingWork | null {
+  const units = readyUnits(job);
+  if (units === 0 || !job.isActive || job.isHeldFrom('tasks')) return null;
+  const { attempts, typicalTaskMs } = job.allocation;
+  const oldest = [...attempts].find(({ startTime }) => startTime !== null);
+  return { units, typicalMs: typicalTaskMs, oldestStart: oldest?.startTime ?? null };
 }
 
 /** The first task's command stands for all, since a job may have 100,000. */

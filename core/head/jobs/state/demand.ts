@@ -26,6 +26,11 @@ export function needsAnotherNode({ allocation, backlog: { next }, settings }: Jo
   return (next.settings.exclusive || shared.length < all.length) && room < next.minUnits;
 }
 
+/** The units that the job's ready tasks need together, at their minimum. */
+export function readyUnits({ backlog, allocation, counts }: Job): number {
+  return Math.min(backlog.wantedUnits + allocation.readyAheadCount, counts.queued * (backlog.next?.minUnits ?? 1));
+}
+
 /** The units that the job could use now, counting those that it holds. */
 export function demandOf(job: Job, { requiredNodes }: JobRequest): Demand {
   if (job.ending) return { min: 0, max: 0 };
@@ -38,7 +43,6 @@ export function demandOf(job: Job, { requiredNodes }: JobRequest): Demand {
   const onOneMoreNode = nextFits && needsAnotherNode(job) ? allocation.units + 1 : 0;
   const max = Math.max(min, allocation.busyUnits - inPrep + waiting, onOneMoreNode);
   const cap = job.isHeldFrom('growth') ? allocation.units : Infinity;
-  const queuedUnits = job.counts.queued * (backlog.next?.minUnits ?? 1);
-  const hasBacklog = Math.min(backlog.wantedUnits + allocation.readyAheadCount, queuedUnits) > allocation.units;
+  const hasBacklog = readyUnits(job) > allocation.units;
   return { min: Math.min(min, cap), max: Math.min(max, cap), hasBacklog };
 }
