@@ -75,6 +75,11 @@ test('units, required nodes and exclusion decide where a task runs', async () =>
   expect(await seatOf({ excludedNodes: ['HEAD'] })).toEqual({ NODE1: 1 });
   await expect(seatOf({ size: cores(3), singleNode: true })).rejects.toThrow('could never start');
   await expect(seatOf({ size: { unit: 'Gpu', min: 1, max: 1 } })).rejects.toThrow('could never start');
+
+  const waiting = { singleNode: true, holdUntil: Date.now() + 3_600_000 };
+  const jobId = await cluster.submit([{ commandLine: 'true', requiredNodes: ['HEAD'] }], waiting);
+  const tasks = [{ commandLine: 'true', requiredNodes: ['NODE1'] }];
+  await expect(cluster.api('jobs.addTasks', { jobId, tasks })).rejects.toThrow('could never start');
 });
 
 test.each([[{ exclusive: true }], [{ estimatedProcessMemory: 600 }]])(

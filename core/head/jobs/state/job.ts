@@ -32,6 +32,11 @@ export type JobIdentity = Pick<Job, 'id' | 'owner' | 'type' | 'keepsOffHead'>;
 export type JobConfiguration = Pick<Job, 'given' | 'inherited' | 'pool'>;
 export type JobRecord = JobIdentity & JobConfiguration & Pick<Job, 'createTime'> & Partial<Job>;
 
+/** The settings that are in force: the template's override the user's, and those the defaults. */
+export function settingsOf({ given, inherited }: Pick<Job, 'given' | 'inherited'>): JobSettings {
+  return { ...jobDefaults, ...given, ...inherited };
+}
+
 /** `summedMemoryKb` adds up the peaks of a job's attempts. The core time is in the allocation history. */
 type Usage = Omit<JobUsage, 'coreMs'> & { summedMemoryKb: number };
 
@@ -95,9 +100,8 @@ export class Job {
     this.tracker.events.emit('jobCreated', { job: this });
   }
 
-  /** The settings that are in force. */
   get settings(): JobSettings {
-    return (this.#settings ??= { ...jobDefaults, ...this.given, ...this.inherited });
+    return (this.#settings ??= settingsOf(this));
   }
 
   get isActive(): boolean {

@@ -1,6 +1,6 @@
 import type { JobDefinition } from '../../../contract/api/jobs.ts';
 import { templateDefaults, sizedTasks, statedUnit } from '../../../formats/template-xml/item-defaults.ts';
-import { jobDefaults, type JobSettings } from '../../../model/job-properties.ts';
+import type { JobSettings } from '../../../model/job-properties.ts';
 import { defaultName, type Inheriting, type JobTemplate } from '../../../model/job-template.ts';
 import { unitWords } from '../../../model/property.ts';
 import { Refusal } from '../../../model/refusal.ts';
@@ -15,7 +15,7 @@ import { poolOf } from '../policy/templates.ts';
 import type { OwnerLimits } from '../queue/owner-limits.ts';
 import type { BaseParts } from '../queue/parts.ts';
 import { proposalOf, requestFor, type JobProposal } from '../queue/requests.ts';
-import type { Job, JobConfiguration, JobIdentity } from '../state/job.ts';
+import { settingsOf, type Job, type JobConfiguration, type JobIdentity } from '../state/job.ts';
 import { representatives, representativesInSteps, unendedRepresentatives } from '../state/representatives.ts';
 import { checkDependencies } from './dependency-checks.ts';
 import { checkTasksFit, checkTaskTypes } from './validation.ts';
@@ -94,14 +94,13 @@ export class Admission {
     ]);
     // The operator decides what the groups mean, so new groups can break a limit through it.
     const checked = changed.includes('nodeGroups') ? [...changed, 'nodeGroupOp'] : changed;
-    if (template)
-      checkLimits(template, { given, settings: { ...jobDefaults, ...given, ...inherited }, tasks: [] }, checked);
+    if (template) checkLimits(template, { given, settings: settingsOf({ given, inherited }), tasks: [] }, checked);
     return { given, inherited, pool: job.pool, templateTasks: [] };
   }
 
   /** For a job that has started. Throws if its remaining tasks could not run with this size, or on these nodes. */
   checkCanContinue(job: Job, { given, inherited }: JobConfiguration, changed: (keyof JobSettings)[]): void {
-    const settings = { ...jobDefaults, ...given, ...inherited };
+    const settings = settingsOf({ given, inherited });
     const regroups = changed.includes('nodeGroups') || changed.includes('nodeGroupOp');
     if (regroups && settings.nodeGroupOp === 'Uniform' && settings.nodeGroups.length > 1)
       throw new Refusal(
@@ -122,7 +121,7 @@ export class Admission {
 
   /** For tasks that join a job which is queued or running. The configuration is the one that it will have with them. */
   checkAdded(job: Job, { given, inherited }: JobConfiguration, added: readonly TaskSettings[]): void {
-    const settings = { ...jobDefaults, ...given, ...inherited };
+    const settings = settingsOf({ given, inherited });
     const sized = { ...settings, size: { ...settings.size, unit: job.unit } };
     const own = representatives(job).map((task) => task.settings);
     checkLimits(this.#templateOf(job, settings), { given, settings: sized, tasks: added }, ['size']);
@@ -132,7 +131,9 @@ export class Admission {
     checkTasksFit({ ...settings, coresPerGpu }, job.unit, added, job.tasks.length + 1);
     checkTaskTypes(settings, [...own, ...added]);
     checkDependencies(added, job);
-    this.checkCouldStart({ ...proposalOf(job, added), settings });
+    // One request serves all the tasks of a job that waits. A running job's may fit once its present tasks have ended.
+    const waiting = job.state === 'Queued' ? proposalOf(job).tasks : [];
+    this.checkCouldStart({ ...proposalOf(job, [...waiting, ...added]), settings });
   }
 
   /** Throws if the job names a node or a group that does not exist, or could not start even on an empty cluster. */
@@ -167,7 +168,7 @@ export class Admission {
     const template = this.#templateOf(job, given);
     const templateTasks = nodeTasksFrom(template, own);
     const tasks = [...own, ...templateTasks.map(settingsFrom)];
-    const settings = { ...jobDefaults, ...given, ...draft.inherited };
+    const settings = settingsOf(draft);
     checkLimits(template, { given, settings, tasks });
 
     const unit = draft.inherited.size?.unit ?? statedUnit(given, tasks) ?? 'Core';

@@ -1,12 +1,12 @@
 /** Keeps a job's owner from undoing what an administrator has done to restrain the job. */
 import { formatValue } from '../../../formats/values.ts';
-import { jobDefaults, jobProperties, type JobSettings } from '../../../model/job-properties.ts';
+import { jobProperties, type JobSettings } from '../../../model/job-properties.ts';
 import { nameKey } from '../../../model/node.ts';
 import { Refusal } from '../../../model/refusal.ts';
 import { may } from '../../../model/roles.ts';
 import type { Users } from '../../access/users.ts';
 import type { ImposedLimits } from '../state/controls.ts';
-import type { Job, JobConfiguration } from '../state/job.ts';
+import { settingsOf, type Job, type JobConfiguration } from '../state/job.ts';
 
 const limitable = ['size', 'priority', 'preemptable', 'holdUntil', 'nodeGroups', 'nodeGroupOp'] as const;
 type Limitable = (typeof limitable)[number];
@@ -27,10 +27,6 @@ const comparisons: { [Name in Limitable]: (value: JobSettings[Name], limit: JobS
 
 function isWithin<Name extends Limitable>(name: Name, value: JobSettings[Name], limit: JobSettings[Name]): boolean {
   return comparisons[name](value, limit);
-}
-
-function settingsOf({ given, inherited }: JobConfiguration): JobSettings {
-  return { ...jobDefaults, ...given, ...inherited };
 }
 
 /** Throws if `by` is an owner whose change would take the job past a limit. */
