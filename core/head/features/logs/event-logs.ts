@@ -23,16 +23,16 @@ export function isMirrored({ message }: LogEntry): boolean {
 
 const releaseCauses: Record<ReleaseCause, string> = {
   ending: 'it is ending',
-  unneeded: 'it has no task ready for them',
-  tooFew: 'they are too few for its next task',
-  reclaimed: 'they were preempted, or the node no longer has them',
+  unneeded: 'it has no task ready to run there',
+  tooFew: 'it holds too little for its next task',
+  reclaimed: 'it was preempted there, or the node has lost that hardware',
   outOfService: 'the node takes no work',
   left: 'it is done with that node',
   outlasts: 'the node will leave the cluster before its run time is up',
   excluded: 'it may not use that node',
   held: 'it is held',
   overbooked: 'the node has too little memory for what its tasks now reserve',
-  yielded: 'another job has a better claim to them, or its owner is over the core limit',
+  yielded: 'another job has a better claim, or its owner is over the core limit',
 };
 
 function unitsText(job: Job, units: Unit[]): string {
@@ -85,10 +85,10 @@ function keepDebugLog({ settings, logs, jobs }: LogSources): void {
     write(() => {
       const rule =
         settings.parameters.SchedulingMode === 'Balanced'
-          ? 'its minimum or its share calls for them'
-          : 'it is the first in the queue that can use them';
+          ? 'its minimum or its share calls for that'
+          : 'it is the first in the queue that can run there';
       const why = backfill
-        ? 'they would idle while reserved for another job (backfill)'
+        ? 'the node would idle while reserved for another job (backfill)'
         : `${rule}, at priority ${job.settings.priority}`;
       return {
         jobId: job.id,
