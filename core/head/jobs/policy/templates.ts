@@ -36,6 +36,8 @@ export class Templates {
   readonly #events: Emitter<PolicyEvents>;
   readonly #pools: Pools;
   readonly #named = new Map<string, JobTemplate>();
+  /** Every job asks for its template's, several times. Any change empties this, since all inherit from Default. */
+  readonly #inForce = new Map<JobTemplate, JobTemplate & Inheriting>();
   readonly #cluster: Connection;
 
   constructor({ store: { cluster }, journal }: Services, pools: Pools, users: Users, events: Emitter<PolicyEvents>) {
@@ -104,7 +106,9 @@ export class Templates {
 
   /** For applying to jobs. It must not be saved, since it holds Default's items too. */
   inForce(template: JobTemplate): JobTemplate & Inheriting {
-    return inForce({ ...template, inherited: this.inheritedBy(template) });
+    const merged = this.#inForce.get(template) ?? inForce({ ...template, inherited: this.inheritedBy(template) });
+    this.#inForce.set(template, merged);
+    return merged;
   }
 
   findInForce(name: string): (JobTemplate & Inheriting) | undefined {
@@ -150,6 +154,7 @@ export class Templates {
 
   delete({ id, name }: JobTemplate, by: string): void {
     this.#named.delete(nameKey(name));
+    this.#inForce.clear();
     this.#cluster.statement('DELETE FROM job_templates WHERE id = ?').run(id);
     this.#events.emit('templateChanged', { name, verb: 'Deleting', by });
   }
@@ -165,6 +170,7 @@ export class Templates {
     const template = { ...fields, changeTime: this.#journal.now };
     const { name, items, permissions } = template;
     const row = { ...template, items: JSON.stringify(items), permissions: JSON.stringify(permissions) };
+    this.#inForce.clear();
     this.#named.set(nameKey(name), {
       ...template,
       id: Number(
