@@ -107,14 +107,13 @@ export class Backfill {
 
   /** Tries the candidates by priority, shortest stated run time and queue order. True if one starts and wants more. */
   run(): boolean {
-    const { queue } = this.#state;
     const buckets = this.#candidates;
     this.#candidates = [];
     let wantsMore = false;
     for (let jobs = this.#jobsOf(buckets); jobs.length > 0;) {
       const served = new Set<Bucket>();
       for (const job of jobs.sort(byShortest)) {
-        const bucket = queue.bucketOf(job);
+        const { bucket } = job;
         if (!bucket || !this.#mayFit(bucket) || !this.#start(job, bucket)) continue;
         served.add(bucket);
         wantsMore ||= job.indexInBucket >= 0;

@@ -24,7 +24,7 @@ export interface Constraints extends Pick<
   | 'needsAccountSwitch'
 > {
   /** The job's id, if the units that it already holds affect what more it can get; else null. */
-  owner: number | null;
+  jobId: number | null;
   /** How long a task may occupy a node, and the time at which the job's run time ends it in any case. */
   durationMs: number;
   deadline: number | null;
@@ -67,7 +67,7 @@ export function constraintsOf(job: Job, timed: boolean): Constraints {
     memoryPerNode: request.memoryPerNode,
     orderBy: request.orderBy,
     needsAccountSwitch: request.needsAccountSwitch,
-    owner: null,
+    jobId: null,
     ...(timed ? timingOf(job) : untimed),
   };
   if (!job.nodes) return constraints;
@@ -80,7 +80,7 @@ export function constraintsOf(job: Job, timed: boolean): Constraints {
     const common = request.nodeGroups.filter((group) => !some((node) => !node.offer.groups.includes(group)));
     if (common.length > 0) constraints.nodeGroups = common;
   }
-  if (job.starting || (request.exclusive && some((node) => node.free.cores > 0))) constraints.owner = job.id;
+  if (job.starting || (request.exclusive && some((node) => node.free.cores > 0))) constraints.jobId = job.id;
   return constraints;
 }
 
@@ -122,7 +122,7 @@ export class Shape {
 
   /** Whether exclusive use, by this job or by one on the node, keeps this job off the node. */
   isShutOutOf({ exclusiveTo, jobCount }: Space): boolean {
-    if (exclusiveTo) return exclusiveTo.id !== this.constraints.owner || this.constraints.unit === 'Node';
+    if (exclusiveTo) return exclusiveTo.id !== this.constraints.jobId || this.constraints.unit === 'Node';
     return jobCount > 0 && (this.constraints.exclusive || this.constraints.unit === 'Node');
   }
 
@@ -149,8 +149,8 @@ export class Shape {
 
   /** What would be free on the node if every other job ended. */
   vacated(node: Node): Space {
-    const { owner } = this.constraints;
-    return owner === null ? node.empty : node.spaceWith((job) => job.id === owner);
+    const { jobId } = this.constraints;
+    return jobId === null ? node.empty : node.spaceWith((job) => job.id === jobId);
   }
 }
 
@@ -167,7 +167,7 @@ export function isInGroups(
 
 /** Tells whether a job could ever run on a node, whatever the node's state and load. */
 export function matcherOf(request: JobRequest): (offer: NodeOffer) => boolean {
-  const shape = new Shape({ ...request, owner: null, ...untimed });
+  const shape = new Shape({ ...request, jobId: null, ...untimed });
   return (offer) => shape.mismatch(offer) === null;
 }
 

@@ -91,8 +91,8 @@ export class Nodes {
 
   /** Whether the bucket's jobs could start if all other jobs ended. A job that could not must not block others. */
   isViable(bucket: Bucket, now: number): boolean {
-    const { owner } = bucket.shape.constraints;
-    if (bucket.viableAsOf !== this.version || owner !== null || (this.timed && bucket.viable)) {
+    const { jobId } = bucket.shape.constraints;
+    if (bucket.viableAsOf !== this.version || jobId !== null || (this.timed && bucket.viable)) {
       bucket.viable = fits(bucket, this.vacatedView(bucket.shape, now));
       bucket.viableAsOf = this.version;
     }

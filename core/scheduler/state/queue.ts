@@ -53,10 +53,6 @@ export class Queue {
   readonly buckets: Bucket[] = [];
   readonly #shapeGroups: Map<string, ShapeGroup> = new Map();
 
-  bucketOf(job: Job): Bucket | undefined {
-    return job.bucket;
-  }
-
   add(job: Job, constraints: Constraints, need: number): void {
     const bucket = this.#bucketFor(job, constraints, need);
     const { first } = bucket.jobs;

@@ -155,8 +155,7 @@ export class SchedulerState {
   }
 
   requirementOf(job: Job): Requirement {
-    const bucket = this.queue.bucketOf(job);
-    if (bucket) return bucket;
+    if (job.bucket) return job.bucket;
     const constraints = constraintsOf(job, this.nodes.timed);
     return { shape: new Shape(constraints), need: needOf(job, constraints) };
   }

@@ -2,13 +2,14 @@
  * This folder keeps a node that fails a job's tasks from taking them all, as it would since it is always free first.
  * node-failures.ts weighs the failures, steering.ts keeps a job off nodes, and blames.ts sets a node aside.
  */
+import type { QueueParts } from '../queue/queue.ts';
 import type { Attempt } from '../state/attempt.ts';
 import type { Job } from '../state/job.ts';
 import { blameText, decisiveRuns, type NodeFailures } from './node-failures.ts';
 import { Blames } from './blames.ts';
-import { Steering, type SteeringParts } from './steering.ts';
+import { Steering } from './steering.ts';
 
-interface BadNodeParts extends SteeringParts {
+interface BadNodeParts extends QueueParts {
   warnings: { warn(job: Job, warning: string): void };
 }
 

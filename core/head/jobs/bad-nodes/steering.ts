@@ -1,16 +1,11 @@
 import { counted, listed } from '../../../model/wording.ts';
 import type { JobRequest } from '../../../scheduler/types.ts';
-import type { BaseParts } from '../queue/parts.ts';
-import type { Queue } from '../queue/queue.ts';
+import type { QueueParts } from '../queue/queue.ts';
 import { proposalOf, requestFor } from '../queue/requests.ts';
 import { demandOf } from '../state/demand.ts';
 import type { Job } from '../state/job.ts';
 import { blameText, FailuresByNode } from './node-failures.ts';
 import type { Upcoming } from '../state/task.ts';
-
-export interface SteeringParts extends BaseParts {
-  queue: Queue;
-}
 
 /** How many tasks, or sub-tasks of one, may be passed over for one that can use the free units. */
 export const maxPassedOver = 100;
@@ -22,7 +17,7 @@ const maxPausesAlone = 3;
 /** Decides which nodes one job keeps off, and which its retries do, by how its tasks have failed. */
 export class Steering {
   readonly failures: FailuresByNode = new FailuresByNode();
-  readonly #parts: SteeringParts;
+  readonly #parts: QueueParts;
   readonly #job: Job;
   /** The answers of `#fitsWithout`, which looks at every node. They hold for this request. */
   readonly #fits = new Map<string, boolean>();
@@ -31,7 +26,7 @@ export class Steering {
   #retriesWaitSince: number | null = null;
   #timer: { time: number; cancel: () => void } | null = null;
 
-  constructor(parts: SteeringParts, job: Job) {
+  constructor(parts: QueueParts, job: Job) {
     this.#parts = parts;
     this.#job = job;
   }

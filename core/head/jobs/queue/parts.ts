@@ -9,7 +9,7 @@ import type { Outputs } from '../storage/outputs.ts';
 import type { JobRegistry } from '../storage/registry.ts';
 import type { CapacityProvider } from './capacity-provider.ts';
 
-/** What the queue and every later part is given. `RunningParts`, `EndingParts` and `JobParts` each add to the last. */
+/** What the queue and every later part is given. `QueueParts`, `RunningParts`, `EndingParts` and `JobParts` each add to the last. */
 export interface BaseParts extends Services, Access, Omit<JobPolicy, 'events'> {
   scheduler: Scheduler;
   nodes: Nodes;

@@ -2,21 +2,16 @@ import { matcherOf } from '../../../scheduler/placement/shape.ts';
 import { demandOf } from '../state/demand.ts';
 import type { Hold } from '../state/holds.ts';
 import type { Job } from '../state/job.ts';
-import type { BaseParts } from './parts.ts';
-import type { Queue } from './queue.ts';
-
-interface PasswordHoldParts extends BaseParts {
-  queue: Queue;
-}
+import type { QueueParts } from './queue.ts';
 
 /** Keeps a job off the Windows nodes while its owner has no password that is known to work. */
 export class PasswordHolds {
-  readonly #parts: PasswordHoldParts;
+  readonly #parts: QueueParts;
   /** A cluster with no such nodes skips all of this. */
   #hasWindowsNodes: boolean;
   #isUpdateDue = false;
 
-  constructor(parts: PasswordHoldParts) {
+  constructor(parts: QueueParts) {
     const { journal, nodes, users } = (this.#parts = parts);
     this.#hasWindowsNodes = nodes.all().some((node) => node.logsOn);
     for (const event of ['userChanged', 'passwordChanged'] as const)

@@ -11,12 +11,7 @@ import { listHolds } from '../state/holds.ts';
 import type { Job } from '../state/job.ts';
 import type { Task } from '../state/task.ts';
 import { suspensionOf } from './fault-sources.ts';
-import type { BaseParts } from './parts.ts';
-import type { Queue } from './queue.ts';
-
-export interface ReasonSources extends BaseParts {
-  queue: Queue;
-}
+import type { QueueParts } from './queue.ts';
 
 function headReason(job: Job, journal: Journal): string | undefined {
   if (job.endTime !== null) return undefined;
@@ -80,7 +75,7 @@ function taskOrderReason(job: Job): string {
   return `Task ${next.idText()} waits for the job's running tasks to free ${next.settings.requiredNodes.length > 0 ? listed(next.settings.requiredNodes) : 'enough room'}.`;
 }
 
-function schedulerReason(job: Job, reason: WaitReason, { queue, capacityProviders }: ReasonSources): string {
+function schedulerReason(job: Job, reason: WaitReason, { queue, capacityProviders }: QueueParts): string {
   const request = queue.requestOf(job);
   if (!request || !('need' in reason)) return describeReason(reason);
   const able = capacityProviders().filter((provider) => provider.couldRun(request, reason.need));
@@ -95,7 +90,7 @@ interface PendingReason {
   turn: { latestStart: number | null } | null;
 }
 
-export function pendingReasonOf(job: Job, sources: ReasonSources, now: number): PendingReason {
+export function pendingReasonOf(job: Job, sources: QueueParts, now: number): PendingReason {
   const { journal, scheduler, nodes, queue } = sources;
   const plainly = (text: string): PendingReason => ({ text, turn: null });
   const obstacle =
@@ -121,7 +116,7 @@ export function pendingReasonOf(job: Job, sources: ReasonSources, now: number): 
   };
 }
 
-export function taskReasonOf(task: Task, sources: ReasonSources, now: number): string {
+export function taskReasonOf(task: Task, sources: QueueParts, now: number): string {
   const isAwaiting = task.job.backlog.awaitedBy(task).length > 0;
   return isAwaiting ? `It waits for ${awaited(task)} to end.` : pendingReasonOf(task.job, sources, now).text;
 }

@@ -8,6 +8,10 @@ import type { Job } from '../state/job.ts';
 import type { BaseParts } from './parts.ts';
 import { proposalOf, requestFor } from './requests.ts';
 
+export interface QueueParts extends BaseParts {
+  queue: Queue;
+}
+
 /** Keeps the scheduler's list of jobs current. A job is on it from when nothing holds back its start until it ends. */
 export class Queue {
   readonly #parts: BaseParts;
