@@ -4,7 +4,7 @@ import { besideSlurm } from './calls.ts';
 import { largeConsole } from './console.ts';
 import { costs } from './costs.ts';
 import { backupCost, takeoverLoss } from './failover.ts';
-import { rounds, type Suite } from './measure.ts';
+import { rounds, type Finding, type Suite } from './measure.ts';
 import { manyNodes } from './nodes.ts';
 import { replayedWaits } from './replay/index.ts';
 import { restSubmits } from './rest.ts';
@@ -43,6 +43,17 @@ const suites: Record<string, Suite> = {
   wide: everyCall,
 };
 
+/** A suite that fails does not cost the figures of those after it. */
+async function findingsOf(suite: Suite): Promise<Finding[]> {
+  try {
+    return await suite();
+  } catch (error) {
+    console.error(error);
+    process.exitCode = 1;
+    return [{ what: 'The suite failed', figure: '', target: { text: 'it runs', met: false } }];
+  }
+}
+
 const wanted = process.argv.slice(2);
 const unknown = wanted.find((name) => !(name in suites));
 if (unknown !== undefined) {
@@ -56,7 +67,7 @@ console.log(
 for (const [name, suite] of Object.entries(suites)) {
   if (wanted.length > 0 && !wanted.includes(name)) continue;
   console.log(`\n${name}`);
-  for (const { what, figure, target } of await suite()) {
+  for (const { what, figure, target } of await findingsOf(suite)) {
     const verdict = target ? `${target.met ? 'met' : 'MISSED'} (${target.text})` : '';
     console.log(`  ${what.padEnd(72)} ${figure.padEnd(18)} ${verdict}`.trimEnd());
   }

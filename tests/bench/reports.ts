@@ -10,6 +10,7 @@ import { basic, openWebServices } from '../support/web-services.ts';
 import { writeYearOfJobs, yearShape } from '../support/year-of-jobs.ts';
 import { atMost, interleaved, rate, timeMs, timesAsFast, type Finding } from './measure.ts';
 import { sweepMs } from './sweeps.ts';
+import { Pulse } from './wide/pulse.ts';
 
 const jobs = Number(process.env['BENCH_JOBS'] ?? 5_000_000);
 const sweepLength = 10_000;
@@ -65,13 +66,19 @@ async function catchUp(cluster: TestCluster): Promise<Finding[]> {
   ];
 }
 
-/** How long the work takes, and the longest that another caller waits for the head meanwhile. */
+/**
+ * How long the work takes, and the longest that another caller waits for the head meanwhile. That caller has a thread of
+ * its own, since this one is busy with what it downloads.
+ */
 async function timeAndWait(cluster: TestCluster, work: () => Promise<unknown>): Promise<string> {
-  let longest = 0;
-  const ask = async (): Promise<number> =>
-    (longest = Math.max(longest, await timeMs(() => cluster.api('cluster.summary', {}))));
-  const ms = await meanwhile(timeMs(work), 20, ask);
-  return `${(ms / 1000).toFixed(1)} s; others wait up to ${Math.round(longest)} ms`;
+  const pulse = new Pulse(cluster.folder);
+  try {
+    await pulse.longestWaitMs();
+    const ms = await timeMs(work);
+    return `${(ms / 1000).toFixed(1)} s; others wait up to ${Math.round(await pulse.longestWaitMs())} ms`;
+  } finally {
+    await pulse.stop();
+  }
 }
 
 async function exportAndReprice(cluster: TestCluster): Promise<Finding[]> {

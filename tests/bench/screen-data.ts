@@ -5,12 +5,22 @@ import { fillStore } from '../support/large-store.ts';
 import { writeYearOfJobs } from '../support/year-of-jobs.ts';
 import type { Fleet } from './fleet.ts';
 
-export const small = { jobs: 200, queued: 5, subtasks: 100, tasks: 10, nodes: 4, outputLines: 500, policies: 2 };
+export const small = {
+  jobs: 200,
+  queued: 5,
+  subtasks: 100,
+  tasks: 10,
+  failing: 10,
+  nodes: 4,
+  outputLines: 500,
+  policies: 2,
+};
 export const large = {
   jobs: 500_000,
   queued: 10_000,
   subtasks: 1_000_000,
   tasks: 20_000,
+  failing: 5000,
   nodes: 2000,
   outputLines: 1_000_000,
   policies: 100,
@@ -22,6 +32,7 @@ const upTo = (count: number): number[] => Array.from({ length: count }, (_, inde
 async function configure({ api }: TestCluster, { policies }: Size, nodes: string[]): Promise<void> {
   for (const n of upTo(policies)) {
     await api('groups.create', { name: `Rack${n}`, nodes: nodes.filter((_, index) => index % policies === n - 1) });
+    await api('tokens.create', { name: `scraper${n}`, scope: 'Metrics' });
     await api('pools.create', { name: `Team${n}`, weight: n });
     await api('templates.create', { name: `Queue${n}`, items: { Pool: { default: `Team${n}` } } });
     await api('nodeTemplates.create', { name: `Image${n}`, steps: [{ type: 'command', commandLine: `setup ${n}` }] });
@@ -41,6 +52,11 @@ export async function liveIn(cluster: TestCluster, fleet: Fleet, size: Size): Pr
       name: 'Long output',
     }),
   );
+  const failing = {
+    commandLine: 'echo "case *: no such file" >&2; exit $((* % 3))',
+    sweep: { start: 1, end: size.failing, step: 1 },
+  };
+  await cluster.ended(await cluster.submit([failing], { name: 'Failed sweep' }));
 
   await fleet.join(cluster, size.nodes, 32);
   await api('nodes.takeOffline', { names: ['HEAD'] });

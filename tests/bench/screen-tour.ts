@@ -8,22 +8,29 @@ const places = {
   'Node Management': ['Rack1', 'Operations*', 'Nodes*'],
   Diagnostics: ['Test Runs*', 'Results by Node*', 'Tests*'],
   Configuration: [
+    'To-do List',
     'Network',
     'Node Templates*',
     'Job Templates*',
     'Resource Pools*',
-    'Users',
+    'Users*',
+    'Tokens*',
     'Cluster Variables',
     'Scheduler Policy',
+    'User Limits',
+    'Filters',
     'Error Handling',
     'Mail',
+    'Retention',
     'Backup',
+    'Web Services',
+    'General',
     'Slurm Partitions',
   ],
   'Charts and Reports': ['Overview', ...reportNames.map((name) => kindOf(name).title), 'SQL Queries'],
   'Event Viewer': ['Operational', 'Service Logs', 'Setup Logs'],
 };
-const jobs = ['Long output', 'Many tasks', 'Running sweep', 'Large sweep'];
+const jobs = ['Long output', 'Many tasks', 'Failed sweep', 'Running sweep', 'Large sweep'];
 
 /** Actions that open a dialog, but not the system's own for a file. */
 const opensDialog = /^(?!Import|Export|.*File…).*…$|^View |^Output by/;
@@ -44,7 +51,7 @@ export class Tour {
     await this.#actions(area);
     for (const place of places[area]) {
       const item = place.replace('*', '');
-      await this.#click(item, this.#page.locator(`[role=tree] [title="${item}"]`).first());
+      await this.#click(item, this.#page.locator(`[role=tree] :text-is("${item}")`).first());
       if (item !== place) await this.#row(`${item} > first row`);
       await this.#actions(item);
     }

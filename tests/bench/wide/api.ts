@@ -19,7 +19,7 @@ const absent = { search: 'no such words' };
 function reads({ jobs: { BIG, SWEEP, TALK, LOUD, RUNNING, WAITING }, nodes, scale }: World): Row[] {
   const [big, sweep, head] = [{ jobId: BIG }, { jobId: SWEEP, expand: true }, { node: 'HEAD' }];
   return [
-    ['backup.review'], ['cluster.summary'], ['cluster.changes', { since: null }], ['cluster.parameters'], ['cluster.environment'],
+    ['backup.review'], ['cluster.summary'], ['cluster.faults'], ['cluster.changes', { since: null }], ['cluster.parameters'], ['cluster.environment'],
     ['groups.list'], ['diagnostics.tests'], ['diagnostics.runs'], ['diagnostics.results'], ['network.status'], ['network.certificate'], ['invitations.list'], ['packages.list'],
     ['jobs.get', big, 'BIG'], ['jobs.get', { jobId: RUNNING }, 'RUNNING'], ['jobs.get', { jobId: WAITING }, 'WAITING'],
     ['failures.list', { jobId: SWEEP }, 'SWEEP'], ['tasks.hasInputs', big],
