@@ -20,6 +20,7 @@ function upsert(row: string): BulkStatement {
 }
 
 const save = {
+  queued: upsert("'Queued', NULL, '', NULL, '', NULL, NULL, NULL, NULL, NULL, 0, ?, NULL"),
   ahead: upsert("'Ahead', ?, '', NULL, '', NULL, NULL, NULL, NULL, NULL, 0, NULL, ?"),
   inSlot: upsert("?, ?, ?, NULL, '', ?, NULL, NULL, NULL, NULL, 0, NULL, ?"),
   finished: upsert("'Finished', ?, ?, ?, '', ?, ?, ?, ?, ?, 0, NULL, NULL"),
@@ -52,6 +53,10 @@ type Rows = Record<keyof typeof save, unknown[]>;
 
 /** Returns false if the sub-task is of none of the usual kinds. */
 function addUsual(rows: Rows, { task, number, status, history }: Subtask): boolean {
+  if (status.state === 'Queued') {
+    rows.queued.push(task.id, number, history && JSON.stringify(history));
+    return true;
+  }
   if (history || !('attempt' in status)) return false;
   const { state, attempt } = status;
   const { id, startTime } = attempt;
@@ -68,7 +73,7 @@ function addUsual(rows: Rows, { task, number, status, history }: Subtask): boole
 }
 
 export function writeSubtasks(database: Connection, subtasks: Iterable<Subtask>, now: number): void {
-  const rows: Rows = { ahead: [], inSlot: [], finished: [], any: [] };
+  const rows: Rows = { queued: [], ahead: [], inSlot: [], finished: [], any: [] };
   for (const subtask of subtasks) {
     if (addUsual(rows, subtask)) continue;
     const { task, number, status, history } = subtask;
@@ -76,5 +81,6 @@ export function writeSubtasks(database: Connection, subtasks: Iterable<Subtask>,
     const [record, live] = [history && JSON.stringify(history), attempt && writeLive(attempt)];
     rows.any.push(task.id, number, status.state, ...attemptValues(subtask), record, live);
   }
-  for (const kind of ['finished', 'inSlot', 'ahead', 'any'] as const) save[kind].run(database, rows[kind], { now });
+  for (const kind of ['finished', 'inSlot', 'ahead', 'queued', 'any'] as const)
+    save[kind].run(database, rows[kind], { now });
 }
