@@ -47,7 +47,7 @@ const parts: Record<string, () => Promise<unknown>> = {
       head: 'core/head/main.ts',
       archiver: 'core/head/features/backup/archiver.ts',
       csv: 'core/head/servers/csv/view-process.ts',
-      parser: 'core/head/servers/json/parse-thread.ts',
+      parser: 'core/head/kernel/parsing/parse-thread.ts',
       reader: 'core/head/kernel/store/reader-thread.ts',
       sql: 'core/head/features/reports/sql-process.ts',
     }),

@@ -101,7 +101,7 @@ export function childrenNamed({ children }: XmlElement, name: string): XmlElemen
 export interface XmlDraft {
   name: string;
   attributes?: Record<string, string>;
-  content?: string | XmlDraft[];
+  content?: string | Iterable<XmlDraft>;
 }
 
 const entities: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
@@ -122,14 +122,25 @@ function escaped(text: string): string {
   return text.replaceAll(/[&<>"\t\n\r]/g, (character) => entities[character] ?? `&#${character.charCodeAt(0)};`);
 }
 
-function elementText({ name, attributes = {}, content = [] }: XmlDraft, indent: string): string {
+function* elementLines({ name, attributes = {}, content = [] }: XmlDraft, indent: string): Generator<string> {
   let start = `${indent}<${name}`;
   for (const key in attributes) start += ` ${key}="${escaped(attributes[key]!)}"`;
-  if (content.length === 0) return `${start} />\n`;
-  if (typeof content === 'string') return `${start}>${escaped(content)}</${name}>\n`;
-  return `${start}>\n${content.map((child) => elementText(child, `${indent}  `)).join('')}${indent}</${name}>\n`;
+  if (typeof content === 'string') return yield content ? `${start}>${escaped(content)}</${name}>\n` : `${start} />\n`;
+  let isEmpty = true;
+  for (const child of content) {
+    if (isEmpty) yield `${start}>\n`;
+    isEmpty = false;
+    yield* elementLines(child, `${indent}  `);
+  }
+  yield isEmpty ? `${start} />\n` : `${indent}</${name}>\n`;
+}
+
+/** Each line is written only when it is asked for, so a long document can be written in steps. */
+export function* xmlLines(root: XmlDraft): Generator<string> {
+  yield '<?xml version="1.0" encoding="utf-8"?>\n';
+  yield* elementLines(root, '');
 }
 
 export function writeXml(root: XmlDraft): string {
-  return `<?xml version="1.0" encoding="utf-8"?>\n${elementText(root, '')}`;
+  return [...xmlLines(root)].join('');
 }

@@ -1,4 +1,6 @@
 /** The longest that another caller waits during the largest calls. `wide` has many more cases, and takes minutes. */
+import { writeFileSync } from 'node:fs';
+import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Database from 'better-sqlite3';
 import type { JobDefinition } from '../../core/contract/api/jobs.ts';
@@ -51,11 +53,30 @@ const largeJob: Scenario = async (cluster, watch) => {
 
   const { send } = await openWebServices(cluster, { web: 'Administrator' });
   const headers = { ...basic('web'), 'content-type': 'application/json' };
+  const succeeding = async (...request: Parameters<typeof send>): Promise<void> => {
+    const { status, text } = await send(...request);
+    if (status !== 200) throw new Error(text);
+  };
   const body = JSON.stringify(writeJobXml(definition));
-  const { status, text } = await watch('A job file of 100,000 tasks through REST', () =>
-    send('POST', '/hpc/jobs/jobFile', body, headers),
+  await watch('A job file of 100,000 tasks through REST', () => succeeding('POST', '/hpc/jobs/jobFile', body, headers));
+  const readXml = (target: string): Promise<void> =>
+    succeeding('GET', `/WindowsHPC/Job/${jobId}${target}`, undefined, basic('web'));
+  await watch('Reading such a job through REST, as job XML', () => readXml('?Render=HpcJobXml'));
+  await watch('Reading 10,000 of its tasks in XML', () => readXml('/Tasks?RowsPerRead=10000'));
+};
+
+const filteredJob: Scenario = async ({ api, scratch }, watch) => {
+  const program = path.join(scratch, 'filter');
+  writeFileSync(program, `#!/bin/sh\nsed -i 's/CommandLine="solve /CommandLine="nice solve /' "$1"\nexit 1\n`, {
+    mode: 0o755,
+  });
+  await api('cluster.setParameters', { SubmissionFilterProgram: program });
+  const tasks = manyTasks();
+  await watch('Submitting a job of 100,000 tasks that a filter rewrites', () =>
+    api('jobs.create', { settings: held, tasks, submit: true }),
   );
-  if (status !== 200) throw new Error(text);
+  const { jobId } = await api('jobs.create', { settings: held, tasks: tasks.slice(0, 1), submit: true });
+  await watch('Adding as many to a queued job, through that filter', () => api('jobs.addTasks', { jobId, tasks }));
 };
 
 const failedSweep: Scenario = async (cluster, watch) => {
@@ -112,7 +133,7 @@ const retention: Scenario = async (cluster, watch) => {
 
 export async function longestWaits(): Promise<Finding[]> {
   const findings: Finding[] = [];
-  const chosen = Object.entries({ largeJob, failedSweep, manyJobs, retention }).filter(
+  const chosen = Object.entries({ largeJob, filteredJob, failedSweep, manyJobs, retention }).filter(
     ([name]) => process.env['BENCH_ONLY']?.includes(name) ?? true,
   );
   for (const [, scenario] of chosen)

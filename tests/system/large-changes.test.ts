@@ -1,5 +1,7 @@
 /** Large changes take many transactions. Whichever of them the head dies after, each has all of its effect or none. */
 import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import path from 'node:path';
 import { afterEach, beforeEach, expect, test } from 'vitest';
 import { TestCluster } from '../support/cluster.ts';
 import { HeadRig } from '../support/head-rig.ts';
@@ -235,6 +237,21 @@ test('many added tasks follow those that the job got meanwhile, and are added on
   await rig.crash();
   expect(await stateOf(job)).toEqual({ state: 'Queued', queued: 3502, canceled: 1, queuedRows: 3502 });
   expect((await rig.api('jobs.definition', job)).tasks).toEqual([...tasksOf(1), ...tasksOf(2), ...tasks]);
+});
+
+test('many added tasks that a filter rewrites are written once', async ({ onTestFinished }) => {
+  const cluster = new TestCluster();
+  onTestFinished(() => cluster.remove());
+  await cluster.start({ cores: 1 });
+  const job = await cluster.api('jobs.create', { settings, tasks: tasksOf(1), submit: true });
+  const program = path.join(cluster.scratch, 'filter');
+  writeFileSync(program, '#!/bin/sh\nsed -i s/solve/löse/ "$1"\nexit 1\n', { mode: 0o755 });
+  await cluster.api('cluster.setParameters', { SubmissionFilterProgram: program });
+
+  expect(await cluster.api('jobs.addTasks', { ...job, tasks })).toEqual({ firstTask: 2 });
+  const rewritten = tasks.map((_, index) => ({ commandLine: `löse ${index}` }));
+  expect((await cluster.api('jobs.definition', job)).tasks).toEqual([...tasksOf(1), ...rewritten]);
+  expect(query(cluster, 'SELECT max(id) AS id FROM tasks')[0].id).toBeLessThan(2 * tasks.length);
 });
 
 test('many tasks that are added to a canceled job wait for it to be requeued', async () => {

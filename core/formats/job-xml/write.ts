@@ -2,7 +2,7 @@ import type { JobDefinition } from '../../contract/api/jobs.ts';
 import type { Bounds, Kind, Size, Sweep, Variables } from '../../model/property.ts';
 import type { TaskSettings } from '../../model/task-properties.ts';
 import { formatValue } from '../values.ts';
-import { writeXml, type XmlDraft } from '../xml.ts';
+import { writeXml, xmlLines, type XmlDraft } from '../xml.ts';
 import { jobSubject, propertiesOf, sizeNames, taskSubject, type Subject } from './names.ts';
 
 type Written = Record<string, string | number | boolean | null>;
@@ -90,14 +90,16 @@ export function writeTaskXml(task: Partial<TaskSettings>): string {
 }
 
 /** In the form of HPC Pack 2008 R2 and later, with only what was set, and any `facts` as further attributes. A setting overrides a fact of its name. */
-export function writeJobXml(
+export function jobXmlLines(
   { settings, tasks }: JobDefinition,
   facts: Record<string, string> = {},
   taskFacts: (index: number) => Record<string, string> = () => ({}),
-): string {
+): Iterable<string> {
   const { attributes, content } = partsOf(jobSubject, settings);
-  const taskElements = tasks.map((task, index) => taskElement(task, taskFacts(index)));
-  return writeXml({
+  function* taskElements(): Generator<XmlDraft> {
+    for (const [index, task] of tasks.entries()) yield taskElement(task, taskFacts(index));
+  }
+  return xmlLines({
     name: 'Job',
     attributes: {
       Version: '3.000',
@@ -105,6 +107,10 @@ export function writeJobXml(
       ...attributes,
       xmlns: 'http://schemas.microsoft.com/HPCS2008R2/scheduler/',
     },
-    content: [...content, { name: 'Tasks', content: taskElements }],
+    content: [...content, { name: 'Tasks', content: taskElements() }],
   });
+}
+
+export function writeJobXml(definition: JobDefinition): string {
+  return [...jobXmlLines(definition)].join('');
 }

@@ -17,7 +17,7 @@ import { longListsIn } from '../kernel/steps.ts';
 import { Store } from '../kernel/store/index.ts';
 import type { HeadProcess } from './handlers.ts';
 import { openCluster, type Cluster } from './index.ts';
-import { validateInSteps } from './validate-in-steps.ts';
+import { validateInSteps } from '../kernel/parsing/validate-in-steps.ts';
 
 /** How many times a call is retried after the faults of other work rolled it back. */
 const maxRetries = 30;

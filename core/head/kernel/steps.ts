@@ -27,6 +27,18 @@ export async function mapInSteps<Item, Result>(
   return results;
 }
 
+/** Joins texts that take time to make, such as the lines of a large job's XML, as UTF-8. */
+export async function encodeInSteps(texts: Iterable<string>): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  const pending: string[] = [];
+  const encode = (): unknown => chunks.push(Buffer.from(pending.splice(0).join('')));
+  await forEachInSteps(texts, (text) => {
+    if (pending.push(text) === shortListLength) encode();
+  });
+  encode();
+  return Buffer.concat(chunks);
+}
+
 export function* slicesOf<Item>(items: readonly Item[], length: number): Generator<Item[]> {
   for (let at = 0; at < items.length; at += length) yield items.slice(at, at + length);
 }

@@ -4,6 +4,7 @@ import { withoutCommands } from '../../../model/command-parameters.ts';
 import { eventChannels, type LogEntry } from '../../../model/log-entry.ts';
 import { messageOf } from '../../../model/refusal.ts';
 import type { Services } from '../../kernel/index.ts';
+import { mapInSteps } from '../../kernel/steps.ts';
 import type { ClusterNode } from '../../nodes/registry/cluster-node.ts';
 import { nodeRow } from '../../nodes/registry/node-rows.ts';
 import { redacted, secretsAmong } from './redaction.ts';
@@ -55,7 +56,8 @@ export async function collectLogs(
   async function work(): Promise<void> {
     for (const { file, log, limit } of queue) {
       try {
-        await zip.add(file, (await read(log, { level: 'Trace', search: '', limit })).map(line).join(''));
+        const entries = await read(log, { level: 'Trace', search: '', limit });
+        await zip.add(file, (await mapInSteps(entries, line)).join(''));
       } catch (error) {
         gaps.push(`${file} is missing. ${messageOf(error)}`);
       }

@@ -104,11 +104,11 @@ export class Activation {
     const { journal, queue, filters } = this.#parts;
     for (const program of this.#programsOf(job)) {
       const { id, owner, state, pool, createTime, submitTime, requeueCount, tasks } = job;
-      const xml = writeFilterFile(
+      const words = [journal.sequence, queue.positionOf(job), backfill, count].map(String);
+      const xml = await writeFilterFile(
         { settings: { ...job.given, ...job.inherited }, tasks: tasks.map((task) => task.given) },
         { id, owner, state, pool, createTime, submitTime, requeueCount, tasks },
       );
-      const words = [journal.sequence, queue.positionOf(job), backfill, count].map(String);
       const answer = await filters.run('Activation', program, xml, words);
       if (answer.exitCode !== exitCodes.start) return answer;
     }

@@ -17,13 +17,13 @@ const sized = {
   tasks: [{ commandLine: 'a *', sweep: { start: 1, end: 9, step: 2 }, size: { unit: 'Node', min: 2, max: 2 } }],
 };
 
-function filtered(definition, edit) {
-  const xml = writeFilterFile(definition, job);
-  return readFilterFile(Buffer.from(edit(xml)), definition, xml);
+async function filtered(definition, edit) {
+  const xml = await writeFilterFile(definition, job);
+  return readFilterFile(Buffer.from(edit(xml.toString())), definition, xml);
 }
 
-test('a job that sets nothing has the attributes that HPC Pack always writes', () => {
-  expect(Object.fromEntries(parseXml(writeFilterFile(plain, job)).attributes)).toMatchObject({
+test('a job that sets nothing has the attributes that HPC Pack always writes', async () => {
+  expect(Object.fromEntries(parseXml(await writeFilterFile(plain, job)).attributes)).toMatchObject({
     JobTemplate: 'Default',
     UnitType: 'Core',
     Project: '',
@@ -37,25 +37,28 @@ test('a job that sets nothing has the attributes that HPC Pack always writes', (
 test.each([
   ['Validating', ['41 Submitted', '0 Submitted']],
   ['Running', ['41 Finished', '0 Submitted']],
-])('each task of a %s job has an Id and a State', (state, expected) => {
-  const { children } = parseXml(writeFilterFile(plain, { ...job, state })).children.at(-1)!;
+])('each task of a %s job has an Id and a State', async (state, expected) => {
+  const { children } = parseXml(await writeFilterFile(plain, { ...job, state })).children.at(-1)!;
   expect(children.map(({ attributes }) => `${attributes.get('Id')} ${attributes.get('State')}`)).toEqual(expected);
 });
 
-test.each([plain, sized, { settings: {}, tasks: [] }])('a file that comes back unchanged changes nothing', (given) => {
-  for (const save of [String, (xml) => `\ufeff${xml.replaceAll('\n', '\r\n')}`])
-    expect(filtered(given, save)).toStrictEqual(given);
-});
+test.each([plain, sized, { settings: {}, tasks: [] }])(
+  'a file that comes back unchanged changes nothing',
+  async (given) => {
+    for (const save of [String, (xml) => `\ufeff${xml.replaceAll('\n', '\r\n')}`])
+      expect(await filtered(given, save)).toStrictEqual(given);
+  },
+);
 
-test('only what the filter changed is taken', () => {
-  expect(filtered(plain, (xml) => xml.replace('Project=""', 'Project="P" ExcludedNodes="N1"'))).toStrictEqual({
+test('only what the filter changed is taken', async () => {
+  expect(await filtered(plain, (xml) => xml.replace('Project=""', 'Project="P" ExcludedNodes="N1"'))).toStrictEqual({
     ...plain,
     settings: { project: 'P', excludedNodes: ['N1'] },
   });
   const cap = (xml) => xml.replace('MaxCores="1"', 'MaxCores="4"').replace('Max="true"', 'Max="false"');
-  expect(filtered(plain, cap).settings).toStrictEqual({ size: { unit: 'Core', min: null, max: 4 } });
+  expect((await filtered(plain, cap)).settings).toStrictEqual({ size: { unit: 'Core', min: null, max: 4 } });
   const insert = (xml) => xml.replace('<Tasks>', '<Tasks><Task CommandLine="first" />');
-  expect(filtered(plain, insert).tasks).toStrictEqual([{ commandLine: 'first' }, ...plain.tasks]);
+  expect((await filtered(plain, insert)).tasks).toStrictEqual([{ commandLine: 'first' }, ...plain.tasks]);
   const onNode = { commandLine: 'a', size: { unit: 'Node', min: 1, max: 1 } };
-  expect(filtered({ settings: {}, tasks: [onNode] }, insert).tasks[1]).toStrictEqual(onNode);
+  expect((await filtered({ settings: {}, tasks: [onNode] }, insert)).tasks[1]).toStrictEqual(onNode);
 });

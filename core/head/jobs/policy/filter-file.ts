@@ -10,7 +10,9 @@ import { settingsFrom } from '../../../model/task-properties.ts';
 import { writeDate } from '../../../formats/hpc-dates.ts';
 import { statedUnit } from '../../../formats/template-xml/item-defaults.ts';
 import { readJobXml } from '../../../formats/job-xml/read.ts';
-import { writeJobXml } from '../../../formats/job-xml/write.ts';
+import { jobXmlLines } from '../../../formats/job-xml/write.ts';
+import { readJobFile } from '../../kernel/parsing/job-file.ts';
+import { encodeInSteps, forEachInSteps } from '../../kernel/steps.ts';
 
 type Given = JobDefinition['settings'];
 
@@ -32,7 +34,7 @@ function sizeFacts(unit: UnitType, size: Size | null | undefined): Record<string
   return { UnitType: units, [`Min${units}s`]: '1', [`Max${units}s`]: String(size?.min ?? 1) };
 }
 
-export function writeFilterFile(definition: JobDefinition, job: FilteredJob): string {
+export function writeFilterFile(definition: JobDefinition, job: FilteredJob): Promise<Buffer> {
   const { settings, tasks } = definition;
   const unit = statedUnit(settings, tasks.filter((task) => task.size).map(settingsFrom)) ?? 'Core';
   const facts = {
@@ -63,7 +65,7 @@ export function writeFilterFile(definition: JobDefinition, job: FilteredJob): st
     NotifyOnStart: 'false',
     NotifyOnCompletion: 'false',
   };
-  return writeJobXml(definition, facts, (index) => ({
+  const lines = jobXmlLines(definition, facts, (index) => ({
     Id: String(job.tasks[index]?.id ?? 0),
     ParentJobId: facts.Id,
     State: (job.state !== 'Validating' && job.tasks[index]?.state) || 'Submitted',
@@ -74,6 +76,7 @@ export function writeFilterFile(definition: JobDefinition, job: FilteredJob): st
     EndValue: '0',
     IncrementValue: '1',
   }));
+  return encodeInSteps(lines);
 }
 
 /** Takes from `returned` the settings that differ from those that were `shown`, and all others from `given`. */
@@ -87,18 +90,19 @@ function withEdits(given: Given, shown: Given, returned: Given): Given {
 }
 
 /** The job as a filter left it. What was only filled in stays unset, so that the template still decides it. */
-export function readFilterFile(file: Uint8Array, given: JobDefinition, shownXml: string): JobDefinition {
-  if (Buffer.from(shownXml).equals(file)) return given;
-  const { settings, tasks } = readJobXml(file, { isFromFilter: true });
+export async function readFilterFile(file: Uint8Array, given: JobDefinition, shownXml: Buffer): Promise<JobDefinition> {
+  if (shownXml.equals(file)) return given;
+  const { settings, tasks } = await readJobFile(file, { isFromFilter: true });
   // The tasks come last, and there may be too many to read twice.
-  const shown = readJobXml(`${shownXml.slice(0, shownXml.indexOf('<Tasks'))}</Job>`, { isFromFilter: true }).settings;
+  const beforeTasks = shownXml.toString('utf8', 0, shownXml.indexOf('<Tasks'));
+  const shown = readJobXml(`${beforeTasks}</Job>`, { isFromFilter: true }).settings;
   // If only tasks state the unit, a task that the filter moved must keep its size, even the smallest.
   const isUnitFromTasks = !given.settings.size && given.tasks.some((task) => task.size);
-  for (const [index, task] of tasks.entries()) {
+  await forEachInSteps(tasks.entries(), ([index, task]) => {
     const before = given.tasks[index];
     const { unit, min, max } = task.size ?? {};
     if (!isUnitFromTasks && !before?.size && unit === shown.size?.unit && min === 1 && max === 1) delete task.size;
     if (!before?.type && task.type === settingsFrom({ sweep: task.sweep ?? null }).type) delete task.type;
-  }
+  });
   return { settings: withEdits(given.settings, shown, settings), tasks };
 }

@@ -47,7 +47,7 @@ export class FilterRunner {
     return shared === '' ? (own ?? []) : [shared, ...(own ?? [])];
   }
 
-  async run(kind: FilterKind, program: string, xml: string, more: string[] = []): Promise<FilterResult> {
+  async run(kind: FilterKind, program: string, xml: Buffer, more: string[] = []): Promise<FilterResult> {
     const file = path.join(this.#folder, `${randomUUID()}.xml`);
     await this.#cleared;
     await mkdir(this.#folder, { recursive: true });

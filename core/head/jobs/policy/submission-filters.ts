@@ -1,8 +1,8 @@
 import { jobMethods, type JobDefinition } from '../../../contract/api/jobs.ts';
-import { validate } from '../../../contract/validate.ts';
 import { readFilterFile, writeFilterFile, type FilteredJob } from './filter-file.ts';
 import { defaultName } from '../../../model/job-template.ts';
 import { messageOf, Refusal } from '../../../model/refusal.ts';
+import { validateInSteps } from '../../kernel/parsing/validate-in-steps.ts';
 import type { FilterRunner } from './filter-runner.ts';
 
 type Tasks = JobDefinition['tasks'];
@@ -33,9 +33,15 @@ function checkScriptsComeFirst(before: Tasks, after: Tasks): void {
 }
 
 /** A rewritten file is input like any other, so it passes the API's own schema. */
-function rewriteFrom(file: Uint8Array, program: string, before: JobDefinition, shown: string): JobDefinition {
+async function rewriteFrom(
+  file: Uint8Array,
+  program: string,
+  before: JobDefinition,
+  shown: Buffer,
+): Promise<JobDefinition> {
   try {
-    const { settings, tasks } = validate(jobMethods['jobs.create'].input, readFilterFile(file, before, shown));
+    const read = await readFilterFile(file, before, shown);
+    const { settings, tasks } = await validateInSteps(jobMethods['jobs.create'].input, read);
     checkNothingDropped(before.tasks, tasks);
     checkScriptsComeFirst(before.tasks, tasks);
     return { settings, tasks };
@@ -62,7 +68,7 @@ export async function runSubmissionFilters(
     const program = programs.find((each) => !asked.has(each));
     if (program === undefined) return definition === proposed ? null : definition;
     asked.add(program);
-    const xml = writeFilterFile(definition, {
+    const xml = await writeFilterFile(definition, {
       id,
       owner,
       state: 'Validating',
@@ -72,7 +78,7 @@ export async function runSubmissionFilters(
       tasks,
     });
     const { exitCode, failure, remark, file } = await filters.run('Submission', program, xml);
-    if (file) definition = rewriteFrom(file, program, definition, xml);
+    if (file) definition = await rewriteFrom(file, program, definition, xml);
     else if (exitCode !== 0) {
       const what = exitCode === null ? 'gave no answer, so the job is refused' : 'rejected the job';
       throw new Refusal('invalid', `The submission filter ${program} ${what}. ${failure}${remark}`);

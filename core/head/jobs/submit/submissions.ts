@@ -55,6 +55,22 @@ function rewritesTasks(job: Job, tasks: Tasks): boolean {
   );
 }
 
+/** What the submission filters made of a job. */
+interface Review {
+  /** What they were shown. Null if none had a say. */
+  proposed: JobDefinition | null;
+  /** Null if they took the job as it was. */
+  rewrite: JobDefinition | null;
+  /** Call it inside the change. It throws if the job is no longer the one that they saw. */
+  checkUnchanged: () => void;
+}
+
+/** The rewrite, for use inside the change. */
+function confirmed({ rewrite, checkUnchanged }: Review): JobDefinition | null {
+  checkUnchanged();
+  return rewrite;
+}
+
 interface SubmissionParts extends BaseParts {
   queue: Queue;
   admission: Admission;
@@ -94,10 +110,10 @@ export class Submissions {
 
   async submit(id: number, changes: Given, by: string): PreparedChange {
     await this.#prepareAdmission(id);
-    const takeRewrite = await this.#filter(id, (job) => job.state === 'Configuring', changes);
+    const review = await this.#review(id, (job) => job.state === 'Configuring', changes);
     return () => {
       const job = this.#parts.registry.get(id);
-      this.#parts.commands.submit(job, changes, by, takeRewrite());
+      this.#parts.commands.submit(job, changes, by, confirmed(review));
       this.#updateChildren(job, by);
     };
   }
@@ -105,11 +121,11 @@ export class Submissions {
   /** `orders` has the places in the queue that were reserved for this job, and for children that come back with it. Other children share its place. */
   async requeue(id: number, restart: boolean, by: string, orders: QueueOrders = {}): PreparedChange {
     await this.#prepareAdmission(id);
-    const takeRewrite = await this.#filter(id, ({ state }) => state === 'Failed' || state === 'Canceled');
+    const review = await this.#review(id, ({ state }) => state === 'Failed' || state === 'Canceled');
     return () => {
       const job = this.#parts.registry.get(id);
       if (job.isActive) return this.#parts.requeues.activeJob(job, restart, by);
-      this.#parts.commands.requeue(job, by, takeRewrite(), orders[id]);
+      this.#parts.commands.requeue(job, by, confirmed(review), orders[id]);
       this.#updateChildren(job, by, orders);
     };
   }
@@ -120,12 +136,12 @@ export class Submissions {
     const isRequeued = (number: number): boolean => requeue.group?.has(number) ?? number === task;
     const edit: TaskEdit = (tasks) =>
       tasks.map((given, index) => (fix && isRequeued(index + 1) ? withChanges(given, fix.settings) : given));
-    const takeRewrite = await this.#filter(jobId, ({ state }) => hasEnded(state), {}, edit);
+    const review = await this.#review(jobId, ({ state }) => hasEnded(state), {}, edit);
     return () => {
       const job = this.#parts.registry.get(jobId);
       if (fix) checkFix(job, requeue, fix);
       const hadEnded = hasEnded(job.state);
-      const rewrite = hadEnded ? takeRewrite() : null;
+      const rewrite = hadEnded ? confirmed(review) : null;
       this.#parts.requeues.tasks(job, requeue, rewrite ?? (fix && definitionWith(job, {}, edit)));
       if (hadEnded) this.#updateChildren(job, requeue.by);
     };
@@ -133,47 +149,42 @@ export class Submissions {
 
   async modify(id: number, changes: Given, by: string): PreparedChange {
     const matters = Object.keys(changes).some((name) => name !== 'progress' && name !== 'progressMessage');
-    const takeRewrite = await this.#filter(id, (job) => matters && job.isActive, changes);
-    return () => this.#modify(this.#parts.registry.get(id), changes, [], by, takeRewrite());
+    const review = await this.#review(id, (job) => matters && job.isActive, changes);
+    return () => this.#modify(this.#parts.registry.get(id), changes, [], by, confirmed(review));
   }
 
   async edit(id: number, edit: JobEdit, by: string): PreparedChange {
     const entersQueue = (job: Job): boolean => edit.submit || job.isActive;
-    const takeRewrite = await this.#filter(
-      id,
-      entersQueue,
-      edit.settings,
-      (own) => tasksAfter(edit, own),
-      edit.removeTasks,
-    );
+    const review = await this.#review(id, entersQueue, edit.settings, (own) => tasksAfter(edit, own), edit.removeTasks);
     return () => {
       const job = this.#parts.registry.get(id);
       checkRevision(`Job ${id}`, definitionOf(job), edit.ifRevision);
       if (job.state === 'Configuring' || job.state === 'Failed' || job.state === 'Canceled') {
-        this.#parts.edits.apply(job, edit, by, takeRewrite());
+        this.#parts.edits.apply(job, edit, by, confirmed(review));
         return edit.submit ? this.#updateChildren(job, by) : undefined;
       }
       if (edit.submit || touchedBy(edit).length > 0) {
         const message = `Job ${id} is ${job.state}. Only a job that is Configuring, Failed or Canceled can be submitted, or have a task changed or removed.`;
         throw new Refusal('conflict', message);
       }
-      this.#modify(job, edit.settings, addedBy(edit), by, takeRewrite());
+      this.#modify(job, edit.settings, addedBy(edit), by, confirmed(review));
     };
   }
 
   /** Only the new tasks are taken from a rewrite. */
   async addTasks(id: number, tasks: Tasks): PreparedChange<number> {
-    const takeRewrite = await this.#filter(
+    const { proposed, rewrite, checkUnchanged } = await this.#review(
       id,
       (job) => job.isActive,
       {},
       (own) => [...own, ...tasks],
     );
-    const add = await prepareAddition(this.#parts, tasks);
+    const added = proposed && rewrite ? rewrite.tasks.slice(proposed.tasks.length - tasks.length) : tasks;
+    const add = await prepareAddition(this.#parts, added);
     return () => {
       const job = this.#parts.registry.get(id);
-      const rewrite = takeRewrite();
-      return rewrite ? this.#parts.commands.addTasks(job, rewrite.tasks.slice(job.tasks.length)) : add(job);
+      checkUnchanged();
+      return add(job);
     };
   }
 
@@ -226,17 +237,14 @@ export class Submissions {
     return this.#parts.filters.programs('Submission', template).length > 0;
   }
 
-  /**
-   * Runs the filters on the job as it would be after the changes. Call the returned function inside the change. It gives
-   * the filters' rewrite, or null, and throws if the job is no longer the one that they saw.
-   */
-  async #filter(
+  /** Runs the filters on the job as it would be after the changes. */
+  async #review(
     id: number,
     applies: (job: Job) => boolean,
     changes: Given = {},
     editTasks: TaskEdit = unchanged,
     removedTasks: readonly number[] = [],
-  ): PreparedChange<JobDefinition | null> {
+  ): Promise<Review> {
     const proposal = (): { job: Job; definition: JobDefinition } | null => {
       const job = this.#parts.registry.peek(id);
       if (job?.type !== 'Batch' || !applies(job) || !this.#hasFilters(changes.template ?? job.settings.template))
@@ -248,9 +256,10 @@ export class Submissions {
     const removed = new Set(removedTasks);
     const kept = seen ? this.#parts.registry.get(id).tasks.filter(({ number }) => !removed.has(number)) : [];
     const rewrite = seen && (await runSubmissionFilters(this.#parts.filters, seen.job, seen.definition, kept));
-    return () => {
-      if (isDeepStrictEqual(proposal()?.definition, seen?.definition)) return rewrite;
-      throw new Refusal('conflict', `Job ${id} changed while the submission filter looked at it. Try again.`);
+    const checkUnchanged = (): void => {
+      if (!isDeepStrictEqual(proposal()?.definition, seen?.definition))
+        throw new Refusal('conflict', `Job ${id} changed while the submission filter looked at it. Try again.`);
     };
+    return { proposed: seen?.definition ?? null, rewrite, checkUnchanged };
   }
 }

@@ -18,8 +18,8 @@ import type { Caller } from '../../../model/roles.ts';
 import { checkRole } from '../../access/permissions.ts';
 import { methodNamed, type Head } from '../../cluster/head.ts';
 import type { NodeIdentity } from '../../nodes/link/node-link.ts';
-import { maxInlineBytes, parseOnThread } from '../json/parse.ts';
-import { sendResult } from '../json/reply.ts';
+import { maxInlineBytes, parseOnThread } from '../../kernel/parsing/parse.ts';
+import { sendResult } from './reply.ts';
 
 export const statusOf: Record<RefusalCode, number> = {
   invalid: 400,

@@ -9,7 +9,7 @@ const secretElements = /(^|:)(\w*password\w*|credential|security|environment|dat
 
 function withoutSecrets({ name, attributes, content = [] }: XmlDraft): XmlDraft {
   if (secretElements.test(name)) return { name, attributes, content: '(not logged)' };
-  return { name, attributes, content: typeof content === 'string' ? content : content.map(withoutSecrets) };
+  return { name, attributes, content: typeof content === 'string' ? content : Array.from(content, withoutSecrets) };
 }
 
 /** The service's trace log and message log, in the same folder as the head's log. */

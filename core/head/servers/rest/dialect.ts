@@ -19,6 +19,6 @@ export interface Dialect {
   check?(request: FastifyRequest): void;
   /** Gives the value that the route's schema takes, or undefined for no body. */
   readBody(body: Buffer | undefined, route: Route): Promise<unknown>;
-  writeReply(result: unknown, route: Route): string;
+  writeReply(result: unknown, route: Route): Promise<string | Buffer>;
   writeFault(fault: Fault, request: FastifyRequest): string;
 }

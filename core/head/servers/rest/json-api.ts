@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { Refusal } from '../../../model/refusal.ts';
-import { maxInlineBytes, parseOnThread } from '../json/parse.ts';
+import { maxInlineBytes, parseOnThread } from '../../kernel/parsing/parse.ts';
 import type { Dialect } from './dialect.ts';
 import { describeApi } from './openapi.ts';
 import { route } from './route.ts';
@@ -36,6 +36,6 @@ export const jsonApi: Dialect = {
     // Generated clients send {} for a body that was left out, whatever the body's type.
     return isDeepStrictEqual(value, {}) && schema?.isOptional() ? undefined : value;
   },
-  writeReply: (result) => JSON.stringify(result),
+  writeReply: async (result) => JSON.stringify(result),
   writeFault: ({ code, message }) => JSON.stringify({ Code: code, Message: message }),
 };

@@ -37,7 +37,9 @@ function handlerOf(
       setHeader: (name, value) => void reply.raw.setHeader(name, value),
     });
     reply.status(route.status);
-    return route.reply ? reply.type(dialect.contentType).send(dialect.writeReply(result, route)) : reply.send();
+    if (!route.reply) return reply.send();
+    const body = await dialect.writeReply(result, route);
+    return reply.type(dialect.contentType).send(body);
   };
 }
 

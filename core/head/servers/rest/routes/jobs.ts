@@ -8,7 +8,7 @@ import { limits } from '../../../../model/limits.ts';
 import { nameKey } from '../../../../model/node.ts';
 import { Refusal } from '../../../../model/refusal.ts';
 import { changedSince, filterOn, oneOf } from '../filters.ts';
-import { readJobFile } from '../job-file.ts';
+import { readJobFile } from '../../../kernel/parsing/job-file.ts';
 import { pageOf, paging, type Listing } from '../paging.ts';
 import { propertyNames } from '../properties/fields.ts';
 import { jobFields, jobSettingProps, readJobProps } from '../properties/job-props.ts';

@@ -5,12 +5,14 @@ import {
   parseXml,
   writable,
   writeXml,
+  xmlLines,
   xmlText,
   type XmlDraft,
   type XmlElement,
 } from '../../../../formats/xml.ts';
 import { limits } from '../../../../model/limits.ts';
 import { Refusal } from '../../../../model/refusal.ts';
+import { encodeInSteps } from '../../../kernel/steps.ts';
 import type { Route } from '../route.ts';
 import { nameList, props, rows, type Props } from '../wire.ts';
 
@@ -54,6 +56,11 @@ function propertyElements(list: Props): XmlDraft[] {
   }));
 }
 
+function* rowElements(list: { Properties: Props }[]): Generator<XmlDraft> {
+  for (const { Properties } of list)
+    yield { name: 'Object', content: [{ name: 'Properties', content: propertyElements(Properties) }] };
+}
+
 function documentOf(namespace: string, root: XmlDraft): string {
   return writeXml({ ...root, attributes: { xmlns: namespace } });
 }
@@ -62,15 +69,12 @@ export function writeValue(value: string | number): string {
   return documentOf(primitives, textElement(typeof value === 'number' ? 'int' : 'string', value));
 }
 
-export function writeReply(result: unknown, { reply }: Route): string {
+export async function writeReply(result: unknown, { reply }: Route): Promise<string | Buffer> {
   if (reply === props)
     return documentOf(common, { name: 'ArrayOfProperty', content: propertyElements(result as Props) });
   if (reply === rows) {
-    const content = (result as { Properties: Props }[]).map(({ Properties }) => ({
-      name: 'Object',
-      content: [{ name: 'Properties', content: propertyElements(Properties) }],
-    }));
-    return documentOf(common, { name: 'ArrayOfObject', content });
+    const content = rowElements(result as { Properties: Props }[]);
+    return encodeInSteps(xmlLines({ name: 'ArrayOfObject', attributes: { xmlns: common }, content }));
   }
   if (reply !== nameList) return writeValue(result as string | number);
   const content = (result as string[]).map((name) => textElement('string', name));

@@ -1,9 +1,10 @@
 /** The routes of the XML API. Most are routes of the JSON API under another path. */
 import { z } from 'zod';
-import { writeJobXml, writeTaskXml } from '../../../../formats/job-xml/write.ts';
+import { jobXmlLines, writeTaskXml } from '../../../../formats/job-xml/write.ts';
 import { matchingName } from '../../../../formats/values.ts';
 import { priorityNames } from '../../../../model/job-properties.ts';
 import { Refusal } from '../../../../model/refusal.ts';
+import { encodeInSteps } from '../../../kernel/steps.ts';
 import { NotImplemented, route, type Route, type RouteContext } from '../route.ts';
 import { routes as jsonRoutes } from '../routes/index.ts';
 import { choice, rows, type Props } from '../wire.ts';
@@ -55,10 +56,10 @@ function withNamedMembers(props: Props): Props {
 
 /** A reply that is sent as it is. */
 export class XmlDocument {
-  readonly text: string;
+  readonly content: string | Buffer;
 
-  constructor(text: string) {
-    this.text = text;
+  constructor(content: string | Buffer) {
+    this.content = content;
   }
 }
 
@@ -66,14 +67,14 @@ const render = choice(['RestPropRender', 'HpcJobXml']).optional();
 
 const address = z.object({ jobId: z.int(), task: z.int().optional() });
 
-async function jobXmlOf({ verb, path }: Route, given: unknown, { api }: RouteContext): Promise<string> {
+async function jobXmlOf({ verb, path }: Route, given: unknown, { api }: RouteContext): Promise<string | Buffer> {
   if (verb !== 'GET' || (path !== job && path !== task))
     throw new NotImplemented('Render=HpcJobXml is served only for one job or one whole task.');
   const { jobId, task: number } = address.parse(given);
   const definition = await api('jobs.definition', { jobId });
   if (number === undefined) {
     const { owner, state } = await api('jobs.get', { jobId });
-    return writeJobXml(definition, { Id: String(jobId), State: state, Owner: owner });
+    return encodeInSteps(jobXmlLines(definition, { Id: String(jobId), State: state, Owner: owner }));
   }
   const settings = definition.tasks[number - 1];
   if (settings) return writeTaskXml(settings);

@@ -22,7 +22,7 @@ export const xmlApi: Dialect = {
       throw new Refusal('invalid', 'The api-version is not a version. Use one such as 2012-11-01.4.0.');
   },
   readBody: async (body, route) => readBody(body, route),
-  writeReply: (result, route) => (result instanceof XmlDocument ? result.text : writeReply(result, route)),
+  writeReply: async (result, route) => (result instanceof XmlDocument ? result.content : writeReply(result, route)),
   // Clients that name no version are from before faults had a form of their own.
   writeFault: ({ status, message }, request) =>
     versionOf(request) === undefined ? writeValue(message) : writeServiceFault(status, message),

@@ -2,7 +2,7 @@ import { Readable } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { FastifyReply } from 'fastify';
 import { longListsIn } from '../../kernel/steps.ts';
-import { jsonPieces } from './pieces.ts';
+import { jsonPieces } from '../../kernel/parsing/pieces.ts';
 
 async function* replyPieces(result: object): AsyncGenerator<string> {
   yield '{"result":';

@@ -26,7 +26,7 @@ function readJson(bytes: Uint8Array): unknown {
 
 function answer(body: LargeBody): ParseReply {
   try {
-    const value = 'json' in body ? readJson(body.json) : readJobXml(body.jobXml);
+    const value = 'json' in body ? readJson(body.json) : readJobXml(body.jobXml, body);
     return typeof value === 'string' ? { text: value } : splitJson(value);
   } catch (error) {
     if (error instanceof Refusal) return { fault: error.message };

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { methods } from '../../contract/api.ts';
-import { validate } from '../../contract/validate.ts';
+import { methods } from '../../../contract/api.ts';
+import { validate } from '../../../contract/validate.ts';
 import { validateInSteps } from './validate-in-steps.ts';
 
 const tasks = Array.from({ length: 1500 }, (_, index) => ({ commandLine: `solve ${index}` }));

@@ -4,7 +4,7 @@ import { installed } from '../../../host/installation.ts';
 import { Refusal } from '../../../model/refusal.ts';
 import { joinJson, type SplitJson } from './pieces.ts';
 
-export type LargeBody = { json: Uint8Array } | { jobXml: string };
+export type LargeBody = { json: Uint8Array } | { jobXml: Uint8Array | string; isFromFilter: boolean };
 export type ParseReply = SplitJson | { text: string } | { fault: string };
 
 /** JSON up to this size is parsed in about the time of a step, and cannot hold too many values. */

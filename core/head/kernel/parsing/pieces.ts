@@ -1,5 +1,5 @@
 /** Large JSON as pieces, each of which is quick to write or to parse. */
-import { forEachInSteps, longListsIn } from '../../kernel/steps.ts';
+import { forEachInSteps, longListsIn } from '../steps.ts';
 
 const pieceLength = 256 * 1024;
 
