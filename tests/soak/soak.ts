@@ -1,12 +1,13 @@
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../core/model/refusal.ts';
-import { checkCluster } from './check-cluster.ts';
-import { checkTasks, type TaskFigures } from './check-tasks.ts';
-import { faultKinds, inflictFaults, planFaults, type Fault } from './faults.ts';
+import { checkCluster } from './checks/cluster.ts';
+import { checkTasks } from './checks/tasks.ts';
+import type { Fault } from './faults/kind.ts';
+import { faultKinds, inflictFaults, planFaults, possibleKinds } from './faults/plan.ts';
+import { until } from './patience.ts';
 import { Site } from './site.ts';
-import { Workload } from './workload.ts';
+import { Workload } from './workload/workload.ts';
 
 export interface SoakOptions {
   seed: number;
@@ -18,47 +19,43 @@ export interface SoakOptions {
   onBroken?: (site: Site) => void;
 }
 
-export interface SoakResult extends TaskFigures {
-  /** How many there were of each kind. */
-  faults: Record<string, number>;
+export interface SoakResult {
+  /** How many faults there were of each kind. */
+  inflicted: Record<string, number>;
   /** The kinds that this machine cannot inflict. */
   leftOut: string[];
-  jobs: number;
-  reasonsRead: number;
+  events: Record<string, number>;
   broken: string[];
 }
 
-/** A cluster that has not ended its jobs by then is taken to be stuck. */
-const drainWithinMs = 120_000;
-
 async function drain(site: Site, workload: Workload): Promise<void> {
   writeFileSync(path.join(site.share, 'calm'), '');
-  const deadline = performance.now() + drainWithinMs;
-  while ((await workload.tend()).length > 0 && performance.now() < deadline) await sleep(200);
+  await until('all jobs had ended', async () => (await workload.tend()) === 0);
+  for (const machine of site.machines) await site.untilConnected(machine);
 }
 
 async function soakOn(site: Site, { seed, faults, timeUp, onFault = () => {} }: SoakOptions): Promise<SoakResult> {
   const began = performance.now();
+  const report = (error: unknown): unknown => site.broken.push(messageOf(error));
   await site.open();
   const workload = new Workload(site, seed);
   const calm = new AbortController();
-  const submitting = workload.submitUntil(calm.signal).catch((error: unknown) => site.broken.push(messageOf(error)));
+  const submitting = workload.submitUntil(calm.signal).catch(report);
   const inflicted = await inflictFaults(site, await planFaults(site, seed, faults), timeUp, onFault);
   calm.abort();
   await submitting;
-  await drain(site, workload);
+  await drain(site, workload).catch(report);
 
-  const { acknowledged, reasonsRead } = workload;
   const realMs = performance.now() - began;
-  const figures = await checkTasks(site, acknowledged, realMs);
-  await checkCluster(site, acknowledged.size, realMs);
-  const counts = Object.keys(faultKinds).map((kind) => [kind, inflicted.filter((fault) => fault.kind === kind).length]);
+  await checkTasks(site, realMs);
+  await checkCluster(site, realMs);
+  const possible = possibleKinds(site);
   return {
-    ...figures,
-    faults: Object.fromEntries(counts) as SoakResult['faults'],
-    leftOut: Object.keys(faultKinds).filter((kind) => !site.machines.some((each) => faultKinds[kind]!.suits(each))),
-    jobs: acknowledged.size,
-    reasonsRead,
+    inflicted: Object.fromEntries(
+      possible.map((kind) => [kind, inflicted.filter((each) => each.kind === kind).length]),
+    ),
+    leftOut: Object.keys(faultKinds).filter((kind) => !possible.includes(kind)),
+    events: site.events,
     broken: site.broken,
   };
 }

@@ -1,8 +1,9 @@
-import { globSync, readFileSync } from 'node:fs';
-import { servicePid } from '../../core/host/services/start-stop.ts';
-import { kindOf, reportNames } from '../../core/model/reports.ts';
-import { faultyAllocations, query } from '../support/history.ts';
-import { coresEach, machineNames, type Site } from './site.ts';
+import { servicePid } from '../../../core/host/services/start-stop.ts';
+import { kindOf, reportNames } from '../../../core/model/reports.ts';
+import { faultyAllocations, query } from '../../support/history.ts';
+import { coresEach, machineNames } from '../machine.ts';
+import type { Site } from '../site.ts';
+import { crashesOf } from './logs.ts';
 
 const hourMs = 3_600_000;
 
@@ -13,13 +14,7 @@ function figureOf({ head }: Site, sql: string): number {
 async function* faultsOfServices(site: Site): AsyncGenerator<string> {
   for (const { name, services } of site.machines) {
     if ((await servicePid(services.folder, 'manager')) === null) yield `The manager of ${name} had ended by itself.`;
-    for (const file of globSync(services.folder.file('logs', '*.log'))) {
-      const [error] =
-        /Error (Crashed|A call failed|A (commit|background change) failed(?!.*disk is full)).*(\n\t.*)*/.exec(
-          readFileSync(file, 'utf8'),
-        ) ?? [];
-      if (error) yield `${name} logged: ${error}`;
-    }
+    yield* crashesOf(name, services);
   }
   const [verdict] = query<{ integrity_check: string }>(site.head.services, 'PRAGMA integrity_check');
   if (verdict?.integrity_check !== 'ok') yield `The database is damaged: ${verdict?.integrity_check}.`;
@@ -36,7 +31,8 @@ async function* faultsOfNodes(site: Site): AsyncGenerator<string> {
   }
 }
 
-async function* faultsOfReports(site: Site, jobs: number, realMs: number): AsyncGenerator<string> {
+async function* faultsOfReports(site: Site, realMs: number): AsyncGenerator<string> {
+  const jobs = site.jobs.size;
   for (const row of faultyAllocations(site.head.services))
     yield `An allocation is open or overlaps: ${JSON.stringify(row)}.`;
   const made = figureOf(site, "SELECT count(*) FROM jobs WHERE name != 'bulk'");
@@ -44,13 +40,15 @@ async function* faultsOfReports(site: Site, jobs: number, realMs: number): Async
   const heldMs = figureOf(site, 'SELECT total(end_time - start_time) FROM allocations WHERE core_id > 0');
   if (heldMs > realMs * coresEach * machineNames.length) yield `Jobs held ${heldMs} core-ms, more than there were.`;
 
+  // A job is counted again for each requeue.
+  const ends = jobs + figureOf(site, 'SELECT total(requeue_count) FROM jobs');
   const [from, to] = [-20, 40].map((days) => new Date(Date.now() + days * 24 * hourMs).toISOString().slice(0, 10));
   for (const report of reportNames) {
     const { total, trend, comparison } = await site.api('reports.read', { report, range: 'Custom', from, to });
     const hours = total['usedHours'] ?? total['coreHours'];
     if (typeof hours === 'number' && Math.round(hours * hourMs) !== heldMs)
       yield `The ${report} report has ${Math.round(hours * hourMs)} core-ms, and the rows have ${heldMs}.`;
-    if ((total['jobs'] ?? jobs) !== jobs) yield `The ${report} report has ${total['jobs']} of ${jobs} jobs.`;
+    if ((total['jobs'] ?? ends) !== ends) yield `The ${report} report has ${total['jobs']} of ${ends} ends of jobs.`;
     for (const figures of [total, ...[...trend, ...comparison].map((part) => part.figures)]) {
       for (const [key, value] of Object.entries(figures)) {
         const most = kindOf(report).figures[key]?.unit === 'percent' ? 100 : Infinity;
@@ -61,7 +59,7 @@ async function* faultsOfReports(site: Site, jobs: number, realMs: number): Async
 }
 
 /** Checks the promises that concern no single task. */
-export async function checkCluster(site: Site, jobs: number, realMs: number): Promise<void> {
-  for (const faults of [faultsOfReports(site, jobs, realMs), faultsOfNodes(site), faultsOfServices(site)])
+export async function checkCluster(site: Site, realMs: number): Promise<void> {
+  for (const faults of [faultsOfReports(site, realMs), faultsOfNodes(site), faultsOfServices(site)])
     for await (const fault of faults) site.broken.push(fault);
 }
