@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { aPowerShell } from '../support/powershell.ts';
+import { aUser } from '../support/users.ts';
 
 test('jobs and tasks go down a pipeline', async (context) => {
   const [, run] = await aPowerShell(context);
@@ -132,6 +133,44 @@ test('a script for HPC Pack runs unchanged', async (context) => {
   ]);
 });
 
+test("paths are PowerShell's, settings are read-only, and the session follows its variables", async (context) => {
+  const [cluster, run] = await aPowerShell(context);
+  const { address, fingerprint } = (await cluster.api('network.listen', { address: '127.0.0.1:0' }))!;
+  await aUser(cluster, { name: 'analyst' });
+  const emitted = await run(String.raw`
+    $job = New-HpcJob -Name Tiles | Add-HpcTask -CommandLine true
+    $job | Export-HpcJob -Path .\saved\job.xml
+    Test-Path saved/job.xml
+    $null = New-PSDrive Saved FileSystem (Resolve-Path saved)
+    (New-HpcJob -JobFile Saved:\job.xml).Name
+    try { $job | Export-HpcJob -Path Absent:\job.xml } catch { "$_" }
+
+    $task = $job | Get-HpcTask
+    $null = $job | Set-HpcJob -Name Maps
+    $job.Refresh(); $job.Name
+    foreach ($change in { $job.Name = 'x' }, { $job.Priority = 'Highest' }, { $task.CommandLine = 'false' }) {
+      try { & $change } catch { "$_" -match 'read-only' }
+    }
+    try { Set-HpcJobCredential } catch { "$_" }
+
+    $env:CCP_SCHEDULER, $env:DROVER_TOKEN = '${address}', (drover token create nightly --user analyst 2>$null)
+    try { Get-HpcJob } catch { "$_" }
+    $env:DROVER_FINGERPRINT = '${fingerprint}'
+    (New-HpcJob).Owner`);
+  expect(emitted).toEqual([
+    true,
+    'Tiles',
+    expect.stringContaining('Cannot find drive'),
+    'Maps',
+    true,
+    true,
+    true,
+    expect.stringContaining('missing mandatory parameters: Credential'),
+    expect.stringContaining('The token was not sent'),
+    'analyst',
+  ]);
+});
+
 test('text stays text, on its way in and out', async (context) => {
   const [cluster, run] = await aPowerShell(context);
   const [name, value] = ['2030-01-02T03:04:05Z', String.raw`"é" $(exit) & %PATH%;B=\ \"`];
@@ -152,6 +191,7 @@ test('nodes and cluster parameters are read and set', async (context) => {
     Get-HpcNode -Name HE* | Set-HpcNodeState -State Offline | Select-Object NetBiosName, NodeState, ProcessorCores
     (Set-HpcNodeState -Name head -State Online).NodeState
     (Get-HpcNode head).HealthState -eq [Microsoft.ComputeCluster.CCPPSH.NodeHealthState]::OK
+    (Get-HpcNode -State ([Microsoft.ComputeCluster.CCPPSH.ClusterNodeState]::Online)).NetBiosName
     Set-HpcClusterProperty -BackfillLookAhead -1 -EnablePools:$true -LicenseTotals solver:2, mesher:1
     (Get-HpcClusterProperty -Parameter -Name BackfillLookAhead, EnablePools, LicenseTotals).Value
     try { Set-HpcClusterProperty -SpoolDir x } catch { "$_" }`);
@@ -159,6 +199,7 @@ test('nodes and cluster parameters are read and set', async (context) => {
     { NetBiosName: 'HEAD', NodeState: 'Offline', ProcessorCores: 4 },
     'Online',
     true,
+    'HEAD',
     -1,
     true,
     'solver:2,mesher:1',

@@ -81,6 +81,8 @@ export interface ObjectType {
   methods?: Record<string, Method>;
   /** By the name of a method, the properties that it supplies when one of them is read and the object lacks it. */
   deferred?: Record<string, string[]>;
+  /** The properties that a script might set in the hope of changing the cluster. Guarding all would slow long lists. */
+  readOnly?: string[];
 }
 
 export function dateOf(time: number | null | undefined): Date | null {

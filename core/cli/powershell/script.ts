@@ -47,7 +47,9 @@ function functionText(name: string, { summary, parameters, refuses = {}, confirm
   ];
   const declared = Object.entries({ ...parameters, ...commonParameters }).map((entry) => parameterText(...entry));
   // As a switch, a refused parameter binds alone. Any value after it is left over, and is taken by -Refused.
-  const refused = Object.keys(refuses).map((each) => `[Parameter(DontShow)] [switch] $${each}`);
+  const refused = Object.keys(refuses)
+    .filter((each) => !(each in parameters))
+    .map((each) => `[Parameter(DontShow)] [switch] $${each}`);
   if (refused.length > 0) refused.push('[Parameter(DontShow, ValueFromRemainingArguments)] $Refused');
   const invoke = `Invoke-DroverCmdlet $PSCmdlet '${name}' $PSBoundParameters`;
   const body = gathers
@@ -76,7 +78,7 @@ function enumText({ name, values, isFlags = false }: EnumType): string {
   return `Register-DroverEnum ${name} ${hashTable(Object.entries(values))} $${isFlags}`;
 }
 
-function typeText({ name, table, enums = {}, methods = {}, deferred = {} }: ObjectType): string {
+function typeText({ name, table, enums = {}, methods = {}, deferred = {}, readOnly = [] }: ObjectType): string {
   const columns = hashTable(Object.entries(table));
   const sources = hashTable(
     Object.entries(deferred).flatMap(([method, names]) =>
@@ -85,7 +87,7 @@ function typeText({ name, table, enums = {}, methods = {}, deferred = {} }: Obje
   );
   const enumTypes = hashTable(Object.entries(enums).map(([property, type]) => [property, enumText(type)]));
   const offered = Object.keys(methods).filter((method) => method === 'Refresh' || !(method in deferred));
-  return `Register-DroverType ${name} ${columns} @(${list(offered)}) ${sources} ${enumTypes}`;
+  return `Register-DroverType ${name} ${columns} @(${list(offered)}) ${sources} ${enumTypes} @(${list(readOnly)})`;
 }
 
 /** Without a param block, the function takes any parameters, so that its refusal is the only error. */

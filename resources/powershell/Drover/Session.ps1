@@ -2,6 +2,8 @@
 
 $script:server = $null
 $script:serverSettings = ''
+# The parameters that name the caller's files, and not those of a node.
+$pathParameters = 'Path', 'JobFile', 'TaskFile'
 $errorCategories = @{
     'invalid' = 'InvalidArgument'; 'not-found' = 'ObjectNotFound'; 'conflict' = 'InvalidOperation'; 'internal' = 'NotSpecified'
     'unauthenticated' = 'AuthenticationError'; 'forbidden' = 'PermissionDenied'; 'unavailable' = 'ResourceUnavailable'
@@ -81,13 +83,30 @@ function Send-DroverRequest([hashtable] $Request, $Cmdlet) {
     $answer
 }
 
+# As PowerShell's own cmdlets do, this takes ~, its drives, and backslashes on Linux.
+function Resolve-DroverPath($Cmdlet, [string[]] $Paths) {
+    foreach ($path in $Paths) { if ($path) { $Cmdlet.GetUnresolvedProviderPathFromPSPath($path) } else { $path } }
+}
+
+function Write-DroverError($Cmdlet, [string] $Message, [string] $Code) {
+    $exception = [InvalidOperationException]::new($Message)
+    $Cmdlet.WriteError([System.Management.Automation.ErrorRecord]::new($exception, $Code, $errorCategories[$Code], $null))
+}
+
 function Invoke-DroverCmdlet($Cmdlet, [string] $Name, $Parameters) {
     # A module does not inherit the preferences of the calling script, such as those that its own -WhatIf has set.
     foreach ($preference in 'WhatIfPreference', 'ConfirmPreference', 'ErrorActionPreference', 'WarningPreference') {
         $ExecutionContext.SessionState.PSVariable.Set($preference, $Cmdlet.SessionState.PSVariable.GetValue($preference))
     }
     $given = @{}
-    foreach ($key in $Parameters.Keys) { $given[$key] = ConvertTo-DroverValue $Parameters[$key] }
+    foreach ($key in $Parameters.Keys) {
+        $value = $Parameters[$key]
+        if ($key -in $pathParameters) {
+            try { $value = Resolve-DroverPath $Cmdlet $value }
+            catch { return Write-DroverError $Cmdlet $_.Exception.GetBaseException().Message 'not-found' }
+        }
+        $given[$key] = ConvertTo-DroverValue $value
+    }
     $request, $rest = @{ cmdlet = $Name; given = $given }, $null
     try {
         do {
@@ -103,11 +122,7 @@ function Invoke-DroverCmdlet($Cmdlet, [string] $Name, $Parameters) {
 
 function Write-DroverResult($Cmdlet, $Results) {
     foreach ($result in $Results) {
-        if ($result.PSObject.Properties['Error']) {
-            $exception = New-Object System.InvalidOperationException $result.Error
-            $category = $errorCategories[$result.Code]
-            $Cmdlet.WriteError((New-Object System.Management.Automation.ErrorRecord $exception, $result.Code, $category, $null))
-        }
+        if ($result.PSObject.Properties['Error']) { Write-DroverError $Cmdlet $result.Error $result.Code }
         elseif ($result.PSObject.Properties['Warning']) { $Cmdlet.WriteWarning($result.Warning) }
         else { ConvertTo-DroverObject $result }
     }

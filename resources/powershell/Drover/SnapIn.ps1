@@ -8,10 +8,7 @@ function Invoke-SnapInCommand($Cmdlet, [string[]] $Names, [switch] $Emit, [hasht
         if ($isHpc -and $Emit) { [pscustomobject] @{ Name = 'Microsoft.HPC'; Description = 'The cmdlets of HPC Pack, for a Drover cluster.' } }
         if ($name -eq 'Microsoft.HPC') { continue }
         if ($builtIn) { & $builtIn -Name $name @Switches }
-        elseif (-not $isHpc) {
-            $exception = New-Object System.ArgumentException "There is no snap-in $name."
-            $Cmdlet.WriteError((New-Object System.Management.Automation.ErrorRecord $exception, 'not-found', 'ObjectNotFound', $name))
-        }
+        elseif (-not $isHpc) { Write-DroverError $Cmdlet "There is no snap-in $name." 'not-found' }
     }
 }
 

@@ -4,8 +4,21 @@ $typeNamespace = 'Microsoft.ComputeCluster.CCPPSH'
 $tableViews = New-Object System.Collections.ArrayList
 # For each object, the deferred properties that have been fetched.
 $fetchedValues = New-Object 'System.Runtime.CompilerServices.ConditionalWeakTable[object, hashtable]'
-# For each type, the enums of its properties.
+# For each type, the enums of its properties and the names of those that are read-only.
 $enumsOfType = @{}
+$readOnlyOfType = @{}
+
+# A change to a snapshot would never reach the cluster, so it is an error to make one.
+function Protect-DroverObject($Object, [string] $Type) {
+    $properties = $Object.PSObject.Properties
+    # Sub-tasks have no settings of their own to change, and a list may have a million.
+    if ($properties['SubTaskId'] -and $Object.SubTaskId) { return }
+    foreach ($name in $readOnlyOfType[$Type]) {
+        $property = $properties[$name]
+        if ($property -isnot [psnoteproperty]) { continue }
+        $properties.Add([psvariableproperty]::new([psvariable]::new($name, $property.Value, 'ReadOnly')), $true)
+    }
+}
 
 function ConvertTo-DroverObject($Result) {
     $typeName, $enums = "$typeNamespace.$($Result.Type)", $enumsOfType[$Result.Type]
@@ -14,6 +27,7 @@ function ConvertTo-DroverObject($Result) {
             $property = $object.PSObject.Properties[$name]
             if ($property) { $property.Value = [enum]::Parse($enums[$name], $property.Value) }
         }
+        Protect-DroverObject $object $Result.Type
         $object.PSTypeNames.Insert(0, $typeName)
         $object
     }
@@ -35,8 +49,10 @@ function Update-DroverObject($Object, [string] $Type, [string] $Name, [object[]]
     $fetched.Clear()
     Invoke-DroverMethod $Object $Type $Name $Values
     foreach ($property in $Object.PSObject.Properties.Match('*', 'NoteProperty')) {
-        if ($fetched.ContainsKey($property.Name)) { $property.Value = $fetched[$property.Name] }
+        if (-not $fetched.ContainsKey($property.Name)) { continue }
+        $Object.PSObject.Properties.Add([psnoteproperty]::new($property.Name, $fetched[$property.Name]), $true)
     }
+    Protect-DroverObject $Object $Type
 }
 
 function Read-DroverProperty($Object, [string] $Type, [string] $Method, [string] $Name) {
@@ -70,8 +86,9 @@ function Register-DroverEnum([string] $Name, $Values, [bool] $IsFlags) {
     $builder.CreateTypeInfo().AsType()
 }
 
-function Register-DroverType([string] $Type, $Columns, [string[]] $Methods, $Deferred, $Enums) {
+function Register-DroverType([string] $Type, $Columns, [string[]] $Methods, $Deferred, $Enums, [string[]] $ReadOnly) {
     $enumsOfType[$Type] = $Enums
+    $readOnlyOfType[$Type] = $ReadOnly
     # Scripts declare parameters with HPC Pack's classes, so their names must stand for a type that takes these objects.
     [psobject].Assembly.GetType('System.Management.Automation.TypeAccelerators')::Add("$typeNamespace.$Type", [psobject])
 

@@ -1,7 +1,6 @@
 import { applyAccountOptions } from '../../parsing/account-options.ts';
 import { cmdlet, fieldsOf, type Cmdlet, type ObjectType } from '../cmdlet.ts';
 import { parameter } from '../parameters.ts';
-import { usageError } from '../../parsing/errors.ts';
 
 export const credentialType: ObjectType = { name: 'HpcJobCredential', table: { UserName: 32, Rejection: 0 } };
 
@@ -18,7 +17,12 @@ export const jobCredentialCmdlets: Record<string, Cmdlet> = {
   }),
   'Set-HpcJobCredential': cmdlet({
     summary: 'Stores the password with which Windows nodes log your account on.',
-    parameters: { Credential: parameter('pscredential', { position: 0 }) },
+    parameters: {
+      Credential: parameter('pscredential', { position: 0, mandatory: true, sets: ['password'] }),
+      // In a set of their own, these are refused without a prompt for the password.
+      SoftCard: parameter('switch', { sets: ['other'] }),
+      AadUser: parameter('switch', { sets: ['other'] }),
+    },
     refuses: {
       SoftCard: passwordsOnly,
       Thumbprint: passwordsOnly,
@@ -26,8 +30,8 @@ export const jobCredentialCmdlets: Record<string, Cmdlet> = {
       ExtendedData: 'Drover stores no SSH keys with a password. Leave it out.',
     },
     async run({ Credential }, { api }) {
-      if (!Credential) throw usageError('The password is missing. Add -Credential (Get-Credential).');
-      await api('logons.set', { account: Credential.userName, password: Credential.password, retry: true });
+      const { userName: account, password } = Credential!;
+      await api('logons.set', { account, password, retry: true });
     },
   }),
   'Remove-HpcJobCredential': cmdlet({

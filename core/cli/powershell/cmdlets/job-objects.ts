@@ -60,6 +60,10 @@ function jobFields(job: JobRow): Fields {
     FinishedTasksCount: job.finished,
     FailedTasksCount: job.failed,
     CanceledTasksCount: job.canceled,
+    // Only SOA jobs make calls, but scripts add these up over all jobs.
+    NumberOfCalls: 0,
+    OutstandingCalls: 0,
+    CallDuration: 0,
   };
 }
 
@@ -98,6 +102,8 @@ export function jobIdOf({ Id, JobId, Name }: Identity): number {
   return Number(text);
 }
 
+const jobSettingNames = Object.keys(settingFields(jobProperties, jobDefaults, jobNames));
+
 export const jobType: ObjectType = {
   name: 'HpcJob',
   table: { Id: 8, Name: 22, State: 11, Owner: 14, Priority: 11, NumberOfTasks: 0 },
@@ -111,7 +117,7 @@ export const jobType: ObjectType = {
   },
   deferred: {
     Refresh: [
-      ...Object.keys(settingFields(jobProperties, jobDefaults, jobNames)),
+      ...jobSettingNames,
       'AllocatedNodes',
       'CurrentAllocation',
       'TotalCpuTime',
@@ -121,6 +127,7 @@ export const jobType: ObjectType = {
       'Warnings',
     ],
   },
+  readOnly: [...jobSettingNames, ...Object.keys(sizeFields('Core', 1, 1)), 'ExpandedPriority'],
 };
 
 function addressOf({ jobId, task, subtask }: TaskRow): TaskAddress {
@@ -196,6 +203,8 @@ function taskMethod(act: (address: TaskAddress, session: Session, values: unknow
   };
 }
 
+const taskSettingNames = Object.keys({ ...taskSettingFields(taskDefaults), ...sizeFields('Core', 1, 1) });
+
 export const taskType: ObjectType = {
   name: 'HpcTask',
   table: { FullId: 12, Name: 20, State: 11, ExitCode: 8, CommandLine: 0 },
@@ -217,7 +226,8 @@ export const taskType: ObjectType = {
     },
   },
   deferred: {
-    Refresh: [...Object.keys({ ...taskSettingFields(taskDefaults), ...sizeFields('Core', 1, 1) }), 'PendingReason'],
+    Refresh: [...taskSettingNames, 'PendingReason'],
     ReadOutput: ['Output'],
   },
+  readOnly: taskSettingNames,
 };

@@ -1,14 +1,20 @@
 import type { NodeRow } from '../../../contract/api/nodes.ts';
-import { nodeHealths } from '../../../model/node.ts';
+import { nodeHealths, nodeStates } from '../../../model/node.ts';
 import { allRows } from '../../output/lists.ts';
 import { fieldsOf, numberedEnum, type Fields, type Identity, type ObjectType, type Session } from '../cmdlet.ts';
 import { namesGiven, rowsNamed } from '../names.ts';
 import { parameter } from '../parameters.ts';
 
+/** Scripts list the last four among the states that they ask for. No node of Drover's is ever in one. */
+export const hpcNodeStates = [...nodeStates, 'Rejected', 'Removing', 'NotDeployed', 'Stopping'];
+
 export const nodeType: ObjectType = {
   name: 'HpcNode',
   table: { NetBiosName: 20, NodeState: 12, NodeHealth: 18, Groups: 0 },
-  comparedWith: [numberedEnum('Microsoft.ComputeCluster.CCPPSH.NodeHealthState', nodeHealths)],
+  comparedWith: [
+    numberedEnum('Microsoft.ComputeCluster.CCPPSH.NodeHealthState', nodeHealths),
+    numberedEnum('Microsoft.ComputeCluster.CCPPSH.ClusterNodeState', hpcNodeStates),
+  ],
 };
 
 export const whichNodes = {

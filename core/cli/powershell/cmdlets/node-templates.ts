@@ -3,7 +3,6 @@ import type { NodeTemplateRow } from '../../../contract/api/provisioning.ts';
 import { matchingName } from '../../../formats/values.ts';
 import { conflict } from '../../../model/refusal.ts';
 import { importTemplate } from '../../commands/node-template.ts';
-import { namesIn } from '../../output/lists.ts';
 import { usageError } from '../../parsing/errors.ts';
 import { cmdlet, fieldsOf, type Cmdlet, type ObjectType, type Session } from '../cmdlet.ts';
 import { confirmed, namesGiven, passes, required, rowsNamed } from '../names.ts';
@@ -114,9 +113,7 @@ export const nodeTemplateCmdlets: Record<string, Cmdlet> = {
     },
     refuses: { Upgrade: "HPC Pack's node templates cannot be converted. Write their steps again, in JSON." },
     run: ({ Path = [], Force }, session) =>
-      session.each(namesIn(Path), (file) =>
-        session.command(importTemplate, { operands: [file], options: { replace: Force } }),
-      ),
+      session.each(Path, (file) => session.command(importTemplate, { operands: [file], options: { replace: Force } })),
   }),
 
   'Remove-HpcNodeTemplate': cmdlet({

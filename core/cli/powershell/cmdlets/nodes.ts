@@ -1,5 +1,5 @@
 import type { NodeRow } from '../../../contract/api/nodes.ts';
-import { nodeHealths, nodeStates } from '../../../model/node.ts';
+import { nodeHealths } from '../../../model/node.ts';
 import { allRows, namesIn } from '../../output/lists.ts';
 import { usageError } from '../../parsing/errors.ts';
 import { cmdlet, type Cmdlet, type ObjectType, type Session } from '../cmdlet.ts';
@@ -10,6 +10,7 @@ import {
   emitNodes,
   healthCause,
   healthCauses,
+  hpcNodeStates,
   nodeObject,
   nodesGiven,
   nodeType,
@@ -18,9 +19,6 @@ import {
 } from './node-objects.ts';
 
 export const nodeHistoryType: ObjectType = { name: 'HpcNodeHistory', table: { NodeName: 20, Event: 12, EventTime: 0 } };
-
-/** Scripts list these among the states that they ask for. No node of Drover's is ever in one. */
-const unusedStates = ['Rejected', 'Removing', 'NotDeployed', 'Stopping'];
 
 export const commentParameter = parameter('string', { help: "Goes into the node's operations log." });
 
@@ -88,7 +86,7 @@ export const nodeCmdlets: Record<string, Cmdlet> = {
       Name: whichNodes.Name,
       GroupName: parameter('string[]'),
       Group: parameter('psobject[]', { pipeline: 'value' }),
-      State: parameter('string[]', { values: [...nodeStates, ...unusedStates, 'All'] }),
+      State: parameter('string[]', { values: [...hpcNodeStates, 'All'] }),
       Health: parameter('string[]', { values: [...nodeHealths, ...healthCauses] }),
       HealthState: parameter('string[]', { values: nodeHealths }),
       TemplateName: parameter('string[]'),

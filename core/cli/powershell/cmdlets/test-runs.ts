@@ -1,5 +1,6 @@
 /** What the cmdlets for diagnostic tests know of a run. */
 import type { ResultRow, RunRow } from '../../../contract/api/diagnostics.ts';
+import type { Filter } from '../../../contract/list-query.ts';
 import { isFailure, type TestResult } from '../../../model/diagnostics.ts';
 import { allRows } from '../../output/lists.ts';
 import { dateOf, type Fields, type Session } from '../cmdlet.ts';
@@ -14,11 +15,18 @@ export interface TestRun extends RunRow {
 
 const worstFirst: TestResult[] = ['Canceled', 'Failure', 'FailedToRun', 'Warning', 'Success', 'Complete'];
 
-/** Oldest first. */
-export async function readRuns(session: Session): Promise<TestRun[]> {
+/** The runs that pass the filters, oldest first. */
+export async function readRuns(session: Session, filters: Filter[]): Promise<TestRun[]> {
   const { api } = session;
-  const runs = await allRows((page) => api('diagnostics.runs', page));
-  const results = await allRows((page) => api('diagnostics.results', page));
+  const runs = await allRows((page) => api('diagnostics.runs', { ...page, filters }));
+  const oldest = runs.at(-1);
+  if (!oldest) return [];
+  // A later run of the same test may have taken an alert over, so its results count too.
+  const relevant: Filter[] = [
+    { column: 'runId', operator: '>=', value: oldest.id },
+    { column: 'test', operator: 'in', values: [...new Set(runs.map(({ test }) => test))] },
+  ];
+  const results = await allRows((page) => api('diagnostics.results', { ...page, filters: relevant }));
   const alerts = new Set(
     (await allNodes(session)).flatMap(({ name, alertedTests }) =>
       alertedTests.split(',').map((test) => `${test} ${name}`),

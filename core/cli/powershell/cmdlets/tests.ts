@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { Filter } from '../../../contract/list-query.ts';
 import { matchingName, parseValue } from '../../../formats/values.ts';
 import {
   diagnosticTests,
@@ -58,7 +59,8 @@ async function eachRun(
   ids: number[] | undefined,
   act: (run: TestRun) => Promise<unknown>,
 ): Promise<void> {
-  const runs = new Map((await readRuns(session)).map((run) => [run.id, run]));
+  const filters: Filter[] = ids ? [{ column: 'id', operator: 'in', values: ids }] : [];
+  const runs = new Map((await readRuns(session, filters)).map((run) => [run.id, run]));
   await session.each(ids ?? [...runs.keys()], async (id) => {
     const run = runs.get(id);
     if (!run) throw notFound('test run', id);
@@ -159,12 +161,10 @@ export const testCmdlets: Record<string, Cmdlet> = {
     },
     async run({ Result, NeedReview, LastRunTime = 0, ...given }, session) {
       const tests = testsGiven(given);
-      const runs = (await readRuns(session)).filter(
-        ({ test, result, startTime, alertedNodes }) =>
-          passes(tests, test) &&
-          passes(Result, result) &&
-          startTime >= LastRunTime &&
-          NeedReview !== (alertedNodes.length === 0),
+      const filters: Filter[] = [{ column: 'startTime', operator: '>=', value: LastRunTime }];
+      if (tests) filters.push({ column: 'test', operator: 'in', values: tests });
+      const runs = (await readRuns(session, filters)).filter(
+        ({ result, alertedNodes }) => passes(Result, result) && NeedReview !== (alertedNodes.length === 0),
       );
       session.emit(testResultType, runs.map(runObject));
     },
