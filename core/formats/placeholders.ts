@@ -79,13 +79,14 @@ export function fillPlain(text: string, file: FileNameParts): string {
 
 /**
  * Fills in a path. The node expands variables and `~` in paths, so a name that looks like either is passed through a
- * variable.
+ * variable. So is a Linux name with a backslash, which would be taken for a Windows path.
  */
 export function fillPath(text: string, file: FileNameParts): string {
   return text.replaceAll(placeholders, (token: string, place: number) => {
     const part = partFor(token, file);
     const mayExpand = /[$%]|^~/.test(part) || /\$\w+$|%\w*$/.test(text.slice(0, place).replaceAll(/%\w+%/g, '-'));
-    return mayExpand ? variableFor(token) : part;
+    const looksLikeWindows = file.path.startsWith('/') && part.includes('\\');
+    return mayExpand || looksLikeWindows ? variableFor(token) : part;
   });
 }
 

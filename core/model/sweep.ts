@@ -1,8 +1,9 @@
 import type { IndexRange, Sweep } from './property.ts';
+import type { TaskSettings } from './task-properties.ts';
 
-/** `{*}`, or a run of asterisks. `${*}` is the shell's own syntax, so its asterisk stays an index. */
-const asterisks = /(?<!\$)\{\*\}|\*+/g;
-const literalAsterisk = /(?<!\$)\{\*\}/;
+/** `{*}` and HPC Pack's `^*`. In bash's `${*}` and after cmd's `^^`, the asterisk stays an index. */
+const literalAsterisk = /(?<!\$)\{\*\}|(?<!\^)\^\*/;
+const asterisks = new RegExp(String.raw`${literalAsterisk.source}|(\*+)`, 'g');
 /** For each list, the number of sub-tasks up to the end of each of its ranges. */
 const totalsByList = new WeakMap<Sweep, number[]>();
 
@@ -44,6 +45,12 @@ export function sweepIndex(sweep: Sweep, subtask: number): number | null {
   return sweepIndex(sweep.more[before]!, subtask - totals[before]!);
 }
 
+/** What takes the place of `*`: a sweep's index, or the number of a service's or a node task's sub-task. */
+export function indexOf({ type, sweep }: Pick<TaskSettings, 'type' | 'sweep'>, subtask: number): number | null {
+  if (sweep) return sweepIndex(sweep, subtask);
+  return type === 'Basic' ? null : subtask;
+}
+
 export function subtaskWithIndex(sweep: Sweep, index: number): number | undefined {
   let before = 0;
   for (const range of rangesOf(sweep)) {
@@ -63,11 +70,11 @@ export function hasLiteralAsterisk(text: string): boolean {
   return literalAsterisk.test(text);
 }
 
-/** A run of n asterisks becomes the index, filled with zeros to n digits and never cut. `{*}` becomes an asterisk. */
+/** A run of n asterisks becomes the index, filled with zeros to n digits and never cut. An escaped one stays. */
 export function withIndex(text: string, index: number | null): string {
   if (index === null || !text.includes('*')) return text;
   const sign = index < 0 ? '-' : '';
-  return text.replaceAll(asterisks, (run) =>
-    run === '{*}' ? '*' : sign + String(Math.abs(index)).padStart(run.length, '0'),
+  return text.replaceAll(asterisks, (_, run?: string) =>
+    run ? sign + String(Math.abs(index)).padStart(run.length, '0') : '*',
   );
 }

@@ -53,6 +53,49 @@ test('a list runs its indexes in order, and {*} is an asterisk', async () => {
   for (const each of [id, copy]) expect((await rowsOf(each)).map((row) => row.commandLine)).toEqual(commands);
 });
 
+test("a caret keeps an asterisk, and in a service or a node task * is the sub-task's number", async () => {
+  const id = await idOf('job new /numcores:2');
+  await sh(`job add ${id} /type:NodePrep /workdir:. /stdout:'prep*.log' 'echo "** ^* {*}"'
+    job add ${id} /type:Service /workdir:. 'touch service*; sleep 600'
+    job add ${id} /type:NodeRelease 'echo "release*"'
+    job submit /id:${id}
+    until [ -e service1 -a -e service2 ]; do sleep 0.05; done; job finish ${id}`);
+  await cluster.ended(id);
+  expect(readFileSync(inScratch('prep1.log'), 'utf8')).toBe('01 * *\n');
+  expect(await sh(`task output ${id}.3.1`)).toBe('release1\n');
+  expect((await rowsOf(id)).map((row) => row.commandLine)).toEqual([
+    'echo "01 * *"',
+    'touch service1; sleep 600',
+    'touch service2; sleep 600',
+    'echo "release1"',
+  ]);
+});
+
+test('a task that was written for Windows fails on Linux before it can misplace its results', async () => {
+  const tasks = [
+    { commandLine: 'echo * > r_%CCP_TASKINSTANCEID%.txt', sweep: { start: 1, end: 1, step: 1 } },
+    { commandLine: 'echo %MESH%', environment: { MESH: 'wing' } },
+    { commandLine: 'true', stdout: String.raw`\\files\maps\o.txt` },
+    { commandLine: 'true', stderr: 'D:/o.txt' },
+    { commandLine: 'date +%H%M%S; echo %""CCP_JOBID%', environment: { H: '1' } },
+    { commandLine: 'job new /jobname:%CCP_JOBID%' },
+  ];
+  const id = await cluster.submit(tasks);
+  await cluster.ended(id);
+  expect((await rowsOf(id)).map(({ state, errorMessage }) => `${state} ${errorMessage}`)).toEqual([
+    expect.stringMatching(/^Failed .* Write \$\{CCP_TASKINSTANCEID\}/),
+    expect.stringMatching(/^Failed .* does not expand %MESH%/),
+    expect.stringMatching(/^Failed .*o.txt is a Windows path/),
+    expect.stringMatching(/^Failed .*o.txt is a Windows path/),
+    'Finished ',
+    'Finished ',
+  ]);
+
+  writeFileSync(inScratch(String.raw`a\b.odd`), 'kept');
+  await sh(`job wait ${await idOf("job submit /foreach:'*.odd' /workdir:. /stdout:{stem}.copy cat {}")}`);
+  expect(readFileSync(inScratch(String.raw`a\b.copy`), 'utf8')).toBe('kept');
+});
+
 test('a worker reads the lines, and its own braces stay', async () => {
   const worker = `'while read -r step; do echo "{} $step"; echo $DROVER_DONE 0; done'`;
   const lines = await idOf(`printf '%s\\n' 'a $b' "it's" | job submit /worker /inputs:- ${worker}`);

@@ -13,6 +13,7 @@ export const jobSubject: Subject = {
   properties: jobProperties,
   names: {
     template: ['JobTemplate'],
+    priority: ['Priority', 'ExpandedPriority'],
     exclusive: ['IsExclusive'],
     requestedNodes: ['RequestedNodes', 'AskedNodes'],
     memoryPerNode: ['Memory'],

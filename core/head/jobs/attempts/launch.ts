@@ -1,6 +1,6 @@
 import type { AttemptOrder, Launch } from '../../../contract/node-protocol.ts';
 import type { Variables } from '../../../model/property.ts';
-import { sweepIndex } from '../../../model/sweep.ts';
+import { indexOf } from '../../../model/sweep.ts';
 import { isBuiltIn } from '../../../model/variables/built-in.ts';
 import { isExtension, splitExtensions } from '../../../model/variables/extend.ts';
 import { mergeVariables } from '../../../model/variables/merge.ts';
@@ -121,14 +121,14 @@ export function inheritedBy({ job, settings }: Task, nodeVariables: Variables): 
 
 export function orderOf(attempt: Attempt, nodeVariables: Variables): AttemptOrder {
   const { task, number, history, state } = attempt.subtask;
-  const { type, sweep } = task.settings;
+  const { type } = task.settings;
   const environment = inheritedBy(task, nodeVariables);
   environment['CCP_TASKINSTANCEID'] = String(type === 'Basic' ? 0 : number);
   if (history) environment['CCP_RETRY_COUNT'] = String(history.attempts);
   if (history && history.lastExitCode !== null) environment['CCP_TASK_PREV_EXITCODE'] = String(history.lastExitCode);
   return {
     id: attempt.id,
-    index: sweep && sweepIndex(sweep, number),
+    index: indexOf(task.settings, number),
     environment,
     seat: state === 'Ahead' ? null : slotOf(attempt),
     memory: memoryOn(attempt.node, attempt),

@@ -4,6 +4,7 @@ import type { Access } from '../../access/index.ts';
 import type { ClusterNode } from '../../nodes/registry/cluster-node.ts';
 import type { Services } from '../../kernel/index.ts';
 import { inheritedBy, launchOf } from './launch.ts';
+import { windowsSyntaxFault } from './windows-syntax.ts';
 import type { Task } from '../state/task.ts';
 
 /** Makes what a node is told of a task. It is cached for one transaction, so that a task's attempts travel with one copy. */
@@ -40,11 +41,13 @@ export class Launches {
     return fault;
   }
 
-  /** A variable that is refused today may have been stored by an older release. */
   #findFault(task: Task, node: ClusterNode): string | undefined {
-    const unsupported =
-      this.#unsupported.get(this.of(task, node)) ?? unsupportedVariable(inheritedBy(task, node.variables));
-    return unsupported && `The task was not started. It, its job, its node or the cluster must not set ${unsupported}.`;
+    const launch = this.of(task, node);
+    // A variable that is refused today may have been stored by an older release.
+    const unsupported = this.#unsupported.get(launch) ?? unsupportedVariable(inheritedBy(task, node.variables));
+    if (unsupported)
+      return `The task was not started. It, its job, its node or the cluster must not set ${unsupported}.`;
+    return node.hardware.platform === 'linux' ? windowsSyntaxFault(launch) : undefined;
   }
 
   /** What the owner's tasks run as on the node. Null is whoever started it. */

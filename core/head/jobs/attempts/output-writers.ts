@@ -5,7 +5,7 @@ import { nameKey } from '../../../model/node.ts';
 import { outputStreams, type OutputStream } from '../../../model/output-streams.ts';
 import { expandPath } from '../../../model/variables/paths.ts';
 import { isAbsolutePath } from '../../../model/property.ts';
-import { isOverLines, subtaskWithIndex, sweepIndex, withIndex } from '../../../model/sweep.ts';
+import { indexOf, isOverLines, subtaskWithIndex, withIndex } from '../../../model/sweep.ts';
 import { mergeVariables } from '../../../model/variables/merge.ts';
 import { appended } from '../state/appended.ts';
 import type { Job } from '../state/job.ts';
@@ -40,7 +40,7 @@ function variableOf(task: Task, subtask: number, name: string): string | undefin
 /** `~` stands for the account's home. */
 export function outputName(task: Task, stream: OutputStream, subtask: number): string {
   const { sweep, workDirectory, [stream]: file } = task.settings;
-  const index = sweep && sweepIndex(sweep, subtask);
+  const index = indexOf(task.settings, subtask);
   // The lines are not read for this. Each counts as different from the others, which is checked when they are given.
   const line = `{${subtask}}`;
   const fill = (text: string): string =>

@@ -1,5 +1,5 @@
 import { hasPlaceholder } from '../../../formats/placeholders.ts';
-import { isOverLines, sweepIndex, withIndex } from '../../../model/sweep.ts';
+import { indexOf, isOverLines, withIndex } from '../../../model/sweep.ts';
 import { avoidNode } from '../state/allocation-changes.ts';
 import type { Attempt } from '../state/attempt.ts';
 import { demandOf } from '../state/demand.ts';
@@ -21,7 +21,7 @@ export function tryElsewhere(parts: RunningParts, attempt: Attempt, message: str
   const variesByLine = isOverLines(sweep) && hasPlaceholder(workDirectory);
   const folder = variesByLine
     ? `${workDirectory} of step ${task.idText(number)}`
-    : withIndex(workDirectory, sweep && sweepIndex(sweep, number));
+    : withIndex(workDirectory, indexOf(task.settings, number));
   const { cluster } = parts.store;
   cluster.statement('INSERT OR IGNORE INTO missing_folders VALUES (?, ?, ?)').run(job.id, folder, node);
   // A folder is compared as it was written, since nodes may expand it differently.

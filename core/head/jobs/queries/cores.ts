@@ -1,5 +1,5 @@
 import type { CoreRow } from '../../../contract/api/nodes.ts';
-import { sweepIndex, withIndex } from '../../../model/sweep.ts';
+import { indexOf, withIndex } from '../../../model/sweep.ts';
 import type { ClusterNode } from '../../nodes/registry/cluster-node.ts';
 import type { NodeAllocation } from '../state/allocation.ts';
 import type { Job } from '../state/job.ts';
@@ -21,14 +21,14 @@ export function coreRows(node: ClusterNode, holders: [Job, NodeAllocation][]): C
   for (const [job, onNode] of holders) {
     for (const unit of onNode.units) mark(unit.cores, { state: 'JobScheduled', jobId: job.id });
     for (const { units, subtask } of onNode.attempts) {
-      const { type, sweep, commandLine, worker } = subtask.task.settings;
+      const { type, commandLine, worker } = subtask.task.settings;
       mark(
         units.filter((unit) => unit.node === node.name).flatMap((unit) => unit.cores),
         {
           state: subtask.state === 'Running' ? 'TaskRunning' : 'TaskScheduled',
           task: subtask.task.number,
           subtask: type === 'Basic' ? null : subtask.number,
-          commandLine: worker ? commandLine : withIndex(commandLine, sweep && sweepIndex(sweep, subtask.number)),
+          commandLine: worker ? commandLine : withIndex(commandLine, indexOf(subtask.task.settings, subtask.number)),
         },
       );
     }

@@ -2,6 +2,7 @@ import type { TaskRow } from '../../../contract/api/tasks.ts';
 import type { ListQuery, Page } from '../../../contract/list-query.ts';
 import { limits } from '../../../model/limits.ts';
 import { Refusal } from '../../../model/refusal.ts';
+import { hasLiteralAsterisk } from '../../../model/sweep.ts';
 import { counted } from '../../../model/wording.ts';
 import { allOf, clausesOf, readPage, rowsInJson, selectJson } from '../../kernel/store/list.ts';
 import type { Query, Reader } from '../../kernel/store/reader.ts';
@@ -67,9 +68,11 @@ const isConstant = (sql: string): boolean => !/\b(s|high|low)\./.test(sql);
 function textsOf(task: LongTask, number: string): Pick<SubtaskExpressions, 'name' | 'commandLine'> {
   const text = (field: 'name' | 'commandLine'): string => {
     const [bound, index] = [`@${field}${task.id}`, `t.sweep_start + (${number} - 1) * t.sweep_step`];
-    if (task.start === null || !task[field].includes('*') || (field === 'commandLine' && task.isWorker)) return bound;
-    if (task.isIrregular) return anyTexts(number)[field];
-    return /\*[*}]/.test(task[field]) ? `with_index(${bound}, ${index})` : `replace(${bound}, '*', ${index})`;
+    if (!task[field].includes('*') || (field === 'commandLine' && task.isWorker)) return bound;
+    if (task.isIrregular || task.start === null) return anyTexts(number)[field];
+    return task[field].includes('**') || hasLiteralAsterisk(task[field])
+      ? `with_index(${bound}, ${index})`
+      : `replace(${bound}, '*', ${index})`;
   };
   return { name: text('name'), commandLine: text('commandLine') };
 }

@@ -4,7 +4,7 @@ import type { ListQuery, Page } from '../../../contract/list-query.ts';
 import { hasEnded } from '../../../model/job-state.ts';
 import { startOf } from '../../../model/output-streams.ts';
 import { Refusal } from '../../../model/refusal.ts';
-import { sweepIndex, withIndex } from '../../../model/sweep.ts';
+import { indexOf, withIndex } from '../../../model/sweep.ts';
 import { settingsFrom, type TaskSettings } from '../../../model/task-properties.ts';
 import { taskIdText, totalOf, type TaskAddress } from '../../../model/task-state.ts';
 import { readPage, selectList } from '../../kernel/store/list.ts';
@@ -21,9 +21,9 @@ type StoredAttempt = Omit<AttemptRow, 'task' | 'subtask' | 'outputBytes' | 'outp
 };
 type Located = { row: TaskRow; settings: TaskSettings };
 
-/** Fills in the index, if the row is a sub-task of a sweep. */
-function commandOf({ row: { subtask }, settings: { sweep, worker } }: Located, commandLine: string): string {
-  return worker ? commandLine : withIndex(commandLine, sweep && subtask && sweepIndex(sweep, subtask));
+/** Fills in the index, if the row is a sub-task. */
+function commandOf({ row: { subtask }, settings }: Located, commandLine: string): string {
+  return settings.worker ? commandLine : withIndex(commandLine, subtask && indexOf(settings, subtask));
 }
 
 function selectOne(expand: boolean, more: string): string {

@@ -74,15 +74,15 @@ export function inputOf(number: string): string {
   return `(SELECT l.line FROM task_inputs i CROSS JOIN input_lines l ON l.set_id = i.set_id AND l.number = ${number} WHERE i.task_id = t.id)`;
 }
 
-/** As `sweepIndex`. */
+/** As `indexOf` of model/sweep.ts, for a task that is not basic. */
 function indexOf(number: string): string {
   const inList = `(SELECT r.start + (${number} - r.first) * r.step FROM sweep_ranges r
     WHERE r.task_id = t.id AND r.first <= ${number} ORDER BY r.first DESC LIMIT 1)`;
-  return `iif(t.id IN (SELECT task_id FROM task_inputs), NULL, coalesce(${inList}, t.sweep_start + (${number} - 1) * t.sweep_step))`;
+  return `iif(t.id IN (SELECT task_id FROM task_inputs), NULL, coalesce(${inList}, t.sweep_start + (${number} - 1) * t.sweep_step, ${number}))`;
 }
 
 function indexed(text: string, number: string): string {
-  return `iif(t.sweep_start IS NULL OR instr(${text}, '*') = 0, ${text}, with_index(${text}, ${indexOf(number)}))`;
+  return `iif(t.type = 'Basic' OR instr(${text}, '*') = 0, ${text}, with_index(${text}, ${indexOf(number)}))`;
 }
 
 /** A worker's command is the same for all its steps. */
