@@ -50,6 +50,18 @@ test('a submission filter accepts, rejects or rewrites, and the template has the
   expect(readdirSync(cluster.folder.file('filters'))).toEqual([]);
 });
 
+test('what a filter takes out of a job does not get in by a later change', async () => {
+  const cluster = await aCluster();
+  const script = `sed -i -E 's/ Priority="[^"]*"//; s/draft/final/' "$1"; exit 1`;
+  await cluster.api('cluster.setParameters', { SubmissionFilterProgram: aFilter(cluster, script) });
+  const given = { priority: 4000, environment: { OLD: '1' }, holdUntil: Date.now() + 3_600_000 };
+  const jobId = await cluster.submit([{ commandLine: 'true' }], given);
+  const settings = { priority: 4000, environment: { OLD: '', NEW: 'draft' }, progressMessage: 'Half' };
+  await cluster.api('jobs.modify', { jobId, settings });
+  const { priority, environment, progressMessage } = (await cluster.api('jobs.get', { jobId })).settings;
+  expect([priority, environment, progressMessage]).toEqual([2000, { NEW: 'final' }, 'Half']);
+});
+
 test("a rewrite that loses a task's lines, script or worker is refused", async () => {
   const cluster = await aCluster();
   const script = `

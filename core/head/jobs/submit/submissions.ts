@@ -14,6 +14,7 @@ import type { BaseParts } from '../queue/parts.ts';
 import type { Queue } from '../queue/queue.ts';
 import type { Admission } from './admission.ts';
 import { noteNotRequeued, requeueCanceledChildren } from './canceled-children.ts';
+import { filteredChanges, isProgress } from './filtered-changes.ts';
 import { type Creator, type JobCommands } from './job-commands.ts';
 import { addedBy, tasksAfter, touchedBy, type JobEdits } from './job-edits.ts';
 import { checkFix, type Requeues, type TaskFix, type TaskRequeue } from './requeues.ts';
@@ -32,13 +33,7 @@ export type QueueOrders = Record<number, number>;
 
 const unchanged: TaskEdit = (tasks) => tasks;
 
-function differences(before: Given, after: Given): Given {
-  return Object.fromEntries(
-    Object.entries(after).filter(([name, value]) => !isDeepStrictEqual(before[name as keyof Given], value)),
-  );
-}
-
-/** The job as a filter sees it. Tasks report their progress at any time, so that is left out. */
+/** The job as a filter sees it, without its progress. */
 function definitionWith(job: Job, changes: Given, editTasks: TaskEdit = unchanged): JobDefinition {
   const { progress: _progress, progressMessage: _message, ...settings } = withChanges(job.given, changes);
   return { settings, tasks: editTasks(job.tasks.map((task) => task.given)) };
@@ -148,7 +143,7 @@ export class Submissions {
   }
 
   async modify(id: number, changes: Given, by: string): PreparedChange {
-    const matters = Object.keys(changes).some((name) => name !== 'progress' && name !== 'progressMessage');
+    const matters = !Object.keys(changes).every(isProgress);
     const review = await this.#review(id, (job) => matters && job.isActive, changes);
     return () => this.#modify(this.#parts.registry.get(id), changes, [], by, confirmed(review));
   }
@@ -222,8 +217,7 @@ export class Submissions {
       const message = `The submission filter of that template changes the tasks of job ${job.id}. Cancel the job, change it and requeue it.`;
       throw new Refusal('conflict', message, 'template');
     }
-    const rewritten = differences(withChanges(job.given, changes), rewrite.settings);
-    this.#parts.commands.modify(job, { ...changes, ...rewritten }, by, added);
+    this.#parts.commands.modify(job, filteredChanges(job.given, changes, rewrite.settings), by, added);
   }
 
   /** Does beforehand, and in steps, what would be slow about admitting a large job. */
