@@ -1,37 +1,12 @@
-import Database from 'better-sqlite3';
 import * as fc from 'fast-check';
 import { DateTime } from 'luxon';
 import { describe, expect, test } from 'vitest';
 import { propertyRuns } from '../../../../tests/support/property-runs.ts';
-import { format1 } from '../../kernel/store/migrations/0001/index.ts';
+import { aReportingDatabase } from '../../../../tests/support/reporting-database.ts';
 import { savedQueryDialect } from '../../kernel/store/migrations/0002/saved-queries.ts';
 import { prepareQuery } from './dialects.ts';
 
-function aDatabase() {
-  const made = new Database(':memory:');
-  for (const step of format1['cluster.db']) made.exec(step);
-  const insert = (table, given) => {
-    const required = made.pragma(`table_info(${table})`).filter(({ notnull, pk }) => notnull && !pk);
-    const row = { ...Object.fromEntries(required.map(({ name, type }) => [name, type === 'TEXT' ? '' : 0])), ...given };
-    made.prepare(`INSERT INTO ${table} (${Object.keys(row).join()}) VALUES (@${Object.keys(row).join(',@')})`).run(row);
-  };
-  for (const [job_id, owner, project, state, end, minutes, exclusive] of [
-    [1, 'LAB\\ana', 'Émail', 'Finished', '2027-01-01T23:59:59.900', 90, 1],
-    [2, 'lab\\ANA', 'émail', 'Failed', '2027-01-02T00:00', 40, 0],
-    [3, 'LAB\\bo', 'Zinc', 'Finished', '2027-01-03T13:05', 40, 0],
-    [4, 'LAB\\cy', '_misc', 'Canceled', '2027-02-01T08:00', 1, 0],
-  ]) {
-    const [end_time, core_ms] = [Date.parse(`${end}Z`), minutes * 60_000];
-    const [start_time, type] = [end_time - core_ms, job_id === 4 ? 'Admin' : 'Batch'];
-    insert('job_history', { job_id, owner, project, state, end_time, start_time, core_ms, exclusive, type });
-    insert('allocations', { job_id, node: job_id < 3 ? 'N1' : 'n2', start_time, end_time });
-  }
-  insert('nodes', { name: 'N1', hardware: '{"cores":4}' });
-  insert('node_totals', { period: '2027-01-02', node: 'n1', utilized_ms: 1e8, available_ms: 3e8 });
-  return made;
-}
-
-const database = aDatabase();
+const database = aReportingDatabase();
 const prepared = (sql, options?) => prepareQuery(database, sql, options);
 const rows = (sql, options?) => prepared(sql, options).statement.raw().all();
 const asTsql = { dialect: 'tsql' };
@@ -154,6 +129,12 @@ test.each([
   ['CONVERT(varchar(8), DATEADD(s, 3725, 0), 108)', '01:02:05'],
   ["DATENAME(dw, '20070421') + CAST(DATEPART(wk, '20070421') AS varchar)", 'Saturday16'],
   ["DATEDIFF(year, '2005-12-31 23:59:59', '20060101')", 1],
+  ['CAST(1e22 AS decimal(38, 1))', '10000000000000000000000.0'],
+  ['ROUND(1e22, -1)', 1e22],
+  [`PATINDEX('${'%a'.repeat(30)}%b', REPLICATE('a', 8000))`, 0],
+  ["PATINDEX('%[9-!]%', '9') + PATINDEX('%[^!-/]_', '#ab') + PATINDEX('a%a', 'a')", 2],
+  ["REPLICATE('ab', 2) + REPLICATE('', 9) + REPLACE('a-A', 'a', '$&')", 'abab$&-$&'],
+  ["LEN(REPLICATE(REPLICATE('ab', 8000), 2147483647))", 8000],
 ])('%s', (expression, expected) => expect(rows(`SELECT ${expression}`, asTsql)).toEqual([[expected]]));
 
 test.each([
@@ -177,6 +158,16 @@ test.each([
   ['SELECT 2147483647 + 1', 'overflow'],
   ['SELECT ROUND(748.58, -3)', 'overflow'],
   [`SELECT (SELECT JobID ${jobs})`, 'more than one row'],
+  ['SELECT 1e999', 'not a valid float'],
+  ['SELECT CAST(SUM(x) AS int) FROM (VALUES (1e308), (1e308)) v (x)', 'not a valid float'],
+  ['SELECT STR(1, 2147483647)', 'out of range'],
+  ['SELECT STR(1, 5, -1)', 'out of range'],
+  ["SELECT EOMONTH('20270102', 2147483647)", 'out of the range of date'],
+  ["-- dialect: tsql\nSELECT CAST('a' AS char(max))", 'there is no type char(max)'],
+  ['-- dialect: tsql\nSELECT 1 /* /* */', 'the /* on line 2 is never closed'],
+  ['SELECT [a', 'the [ on line 1 is never closed'],
+  ["SELECT PATINDEX(SPACE(8000) + 'a', 'a')", 'longer than 8000'],
+  ["SELECT REPLACE(REPLACE(SPACE(99), ' ', SPACE(8000)), ' ', SPACE(8000))", 'longer than a result'],
 ])('%s is refused', (sql, cause) => expect(() => rows(sql)).toThrow(cause));
 
 test.each([
@@ -201,7 +192,7 @@ test.each([
 });
 
 test('a query that release 0.1.0 saved keeps its answer', () => {
-  const upgraded = aDatabase();
+  const upgraded = aReportingDatabase();
   upgraded.prepare("INSERT INTO saved_queries VALUES ('Mean', ?)").run(`SELECT avg(JobID) ${jobs}`);
   upgraded.exec(savedQueryDialect);
   expect(rows(upgraded.prepare('SELECT sql FROM saved_queries').pluck().get())).toEqual([[2.5]]);
@@ -211,10 +202,32 @@ test('a query whose translation doubles at each level is refused', () => {
   const tables = Array.from({ length: 40 }, (_, n) => `t${n + 1} AS (SELECT a.x FROM t${n} a, t${n} b)`);
   expect(() => rows(`WITH t0 AS (SELECT 1 x), ${tables.join()} SELECT * FROM t40`, asTsql)).toThrow('too complex');
   expect(() => rows(`SELECT ${'NULLIF('.repeat(40)}1${', 0)'.repeat(40)}`, asTsql)).toThrow('too complex');
+  // The work doubles here, though the translation stays short.
+  const discarded = `${'NULL + CASE '.repeat(40)}1${' WHEN 1 THEN 1 WHEN 2 THEN 2 END'.repeat(40)}`;
+  expect(() => rows(`SELECT ${discarded}`, asTsql)).toThrow('too complex');
+});
+
+test.each([
+  ['(', ')', 'nested over 200 deep'],
+  ['ABS(', ')', 'nested over 200 deep'],
+  ['(SELECT ', ')', 'nested over 200 deep'],
+  ['- ', '', 'nested over 200 deep'],
+  ['NOT ', '', 'nested over 200 deep'],
+  ['CASE 1 WHEN 1 THEN ', ' END', 'nested over 200 deep'],
+  ['1 + ', '', 'about 1000 operators'],
+  ['1 UNION SELECT ', '', 'about 1000 operators'],
+  ['1, ', '', 'over 2000 columns'],
+])('%s1%s repeated without end is refused', (before, after, cause) => {
+  expect(() => rows(`SELECT ${before.repeat(4000)}1${after.repeat(4000)}`, asTsql)).toThrow(cause);
+});
+
+test('a deep query runs, until SQLite cannot parse its translation', () => {
+  expect(rows(`SELECT ${'ABS('.repeat(200)}1${')'.repeat(200)}, 1${' + 1'.repeat(400)}`, asTsql)).toEqual([[1, 401]]);
+  expect(() => rows(`SELECT 1${' + 1'.repeat(900)}`, asTsql)).toThrow('too complex');
 });
 
 test('a Reporter reads only views, without Admin jobs, in T-SQL too', () => {
-  const run = (sql) => prepareQuery(aDatabase(), sql, { viewsOnly: true }).statement.raw().all();
+  const run = (sql) => prepareQuery(aReportingDatabase(), sql, { viewsOnly: true }).statement.raw().all();
   expect(run(`DECLARE @n int = (SELECT COUNT(*) ${jobs}) SELECT @n, COUNT(*) FROM dbo.JobHistoryView`)).toEqual([
     [3, 3],
   ]);

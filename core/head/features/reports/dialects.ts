@@ -3,7 +3,7 @@ import type Database from 'better-sqlite3';
 import { messageOf } from '../../../model/refusal.ts';
 import { namedDialect, type Dialect } from '../../../model/sql-dialects.ts';
 import { InvalidTsql } from './tsql/errors.ts';
-import { translate } from './tsql/script.ts';
+import { prepareTsql } from './tsql/script.ts';
 import { tokenize } from './tsql/tokens.ts';
 import { hideAdminJobs, prepareOnViews } from './views-only.ts';
 
@@ -66,7 +66,7 @@ export function prepareQuery(
 ): PreparedQuery {
   if (viewsOnly) hideAdminJobs(database);
   // The translation names nothing but views, so it needs no such check.
-  const asTsql = (): PreparedQuery => ({ statement: database.prepare(translate(database, sql)), dialect: 'tsql' });
+  const asTsql = (): PreparedQuery => ({ statement: prepareTsql(database, sql), dialect: 'tsql' });
   const asSqlite = (): PreparedQuery => ({
     statement: viewsOnly ? prepareOnViews(database, sql) : database.prepare(sql),
     dialect: 'sqlite',

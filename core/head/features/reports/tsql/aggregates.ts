@@ -1,10 +1,10 @@
 /** Aggregate and window functions. `over` is the translated OVER clause, or empty. */
-import { convert, fitInteger } from './conversions.ts';
+import { convert, fitFloat, fitInteger } from './conversions.ts';
 import { digitsOf, rescale, storeDecimal } from './decimal.ts';
-import { invalid, refuse } from './errors.ts';
+import { invalid, notSupported } from './errors.ts';
 import type { Runtime } from './runtime.ts';
 import type { Call } from './syntax.ts';
-import { bigint, float, int, isFloat, isNumber, text, typeOf, type Stored, type Value } from './types.ts';
+import { bigint, float, int, isFloat, isNumber, text, typeOf, widened, type Stored, type Value } from './types.ts';
 
 export const isAggregate = (name: string): boolean =>
   /^(COUNT|COUNT_BIG|SUM|AVG|MIN|MAX|STDEVP?|VARP?|STRING_AGG)$/.test(name);
@@ -27,9 +27,12 @@ function exactSum(runtime: Runtime, name: string, { type: from }: Value, argumen
 }
 
 function sumOrMean(runtime: Runtime, name: string, value: Value, argument: string): Value {
-  if (isFloat(value.type)) return { sql: name + argument, type: float };
+  if (isFloat(value.type))
+    return runtime.call('fit', [{ sql: name + argument, type: float }], float, (total: number) =>
+      fitFloat(total, float),
+    );
   if (value.type.kind === 'decimal') return exactSum(runtime, name, value, argument);
-  const type = value.type.kind === 'bigint' ? bigint : int;
+  const type = widened(value.type);
   const sum = runtime.call('fit', [{ sql: `sum${argument}`, type }], type, (total: bigint) => fitInteger(total, type));
   return name === 'SUM' ? sum : { sql: `(${sum.sql} / count${argument})`, type };
 }
@@ -52,7 +55,7 @@ function spread(runtime: Runtime, name: string, argument: string): Value {
     inverse: add(-1),
     result({ count, squares }) {
       const divisor = name.endsWith('P') ? count : count - 1;
-      return divisor <= 0 ? null : (squares / divisor) ** (name.startsWith('VAR') ? 1 : 0.5);
+      return divisor <= 0 ? null : fitFloat((squares / divisor) ** (name.startsWith('VAR') ? 1 : 0.5), float);
     },
   });
   return { sql: aggregate + argument, type: float };
@@ -70,7 +73,7 @@ export function aggregate(runtime: Runtime, call: Call, args: Value[], over: str
   const argument = (sql: string): string => `(${distinct ? 'DISTINCT ' : ''}${sql})${over}`;
   if (name === 'STRING_AGG' && value && separator && !distinct) {
     const [item, between] = [value, separator].map((each) => convert(runtime, each, text()).sql);
-    return { sql: `group_concat(${item}, ${between} ${order})${over}`, type: text() };
+    return { sql: `group_concat(${item}, ${between}${order})${over}`, type: text() };
   }
   if (name.startsWith('COUNT') && !separator)
     return {
@@ -94,7 +97,7 @@ export function windowFunction(runtime: Runtime, name: string, args: Value[], ov
     `${name}(${given.flatMap((each) => each?.sql ?? []).join(', ')})${over}`;
   if (/^(ROW_NUMBER|RANK|DENSE_RANK|NTILE)$/.test(name)) return { sql: sql(...args), type: bigint };
   if (/^(PERCENT_RANK|CUME_DIST)$/.test(name)) return { sql: sql(...args), type: float };
-  if (!value || !/^(LAG|LEAD|FIRST_VALUE|LAST_VALUE)$/.test(name)) refuse(`the function ${name} with OVER`);
+  if (!value || !/^(LAG|LEAD|FIRST_VALUE|LAST_VALUE)$/.test(name)) notSupported(`the function ${name} with OVER`);
   const { type, wholeDay } = value;
   return {
     sql: sql(value, offset && convert(runtime, offset, bigint), otherwise && convert(runtime, otherwise, type)),

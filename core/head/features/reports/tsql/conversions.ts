@@ -1,10 +1,10 @@
 /** CAST, CONVERT and the conversions that SQL Server makes unasked. */
 import { dayMs } from '../../../../model/days.ts';
-import { decimalText, digitsOf, parseDecimal, rescale, storeDecimal } from './decimal.ts';
-import { invalid, refuse } from './errors.ts';
+import { decimalText, digitsOf, floatDigits, parseDecimal, rescale, storeDecimal } from './decimal.ts';
+import { invalid, notSupported } from './errors.ts';
 import { sqlOf, type Runtime } from './runtime.ts';
 import { dayZero, fitTime, formatOf, formatTime, parseTime, roundToTick } from './time.ts';
-import { commonType, isFloat, isInteger, isTime, type Stored, type Type, type Value } from './types.ts';
+import { commonType, countsDays, isFloat, isInteger, isTime, type Stored, type Type, type Value } from './types.ts';
 
 type Conversion = (stored: Stored) => Stored;
 
@@ -22,15 +22,13 @@ export function fitFloat(value: number, { kind }: Type): number {
   return fitted;
 }
 
-const countsDays = ({ kind }: Type): boolean => kind === 'datetime' || kind === 'smalldatetime';
-
 function toFloat(from: Type): (stored: Stored) => number {
   if (from.kind === 'decimal') return (stored) => Number(decimalText(digitsOf(stored), from.scale));
   if (countsDays(from)) return (stored) => (Number(stored) - dayZero) / dayMs;
   if (isTime(from)) invalid(`a ${from.kind} cannot be converted to a number`);
   if (from.kind !== 'text') return Number;
   return (stored) =>
-    /^ *([+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?)? *$/i.test(String(stored))
+    /^ *([+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)? *)?$/i.test(String(stored))
       ? Number(stored)
       : invalid(`'${stored}' cannot be converted to a number`);
 }
@@ -40,7 +38,7 @@ function toInteger(from: Type): (stored: Stored) => bigint {
   if (from.kind === 'decimal') return (stored) => rescale(digitsOf(stored), from.scale, 0, true);
   if (from.kind === 'text')
     return (stored) =>
-      /^ *([+-]?\d+)? *$/.test(String(stored)) ? BigInt(stored) : invalid(`'${stored}' cannot be converted to int`);
+      /^ *([+-]?\d+ *)?$/.test(String(stored)) ? BigInt(stored) : invalid(`'${stored}' cannot be converted to int`);
   const [asFloat, whole] = [toFloat(from), isTime(from) ? Math.round : Math.trunc];
   return (stored) => BigInt(whole(asFloat(stored)));
 }
@@ -49,7 +47,7 @@ function toDigits(from: Type, scale: number): (stored: Stored) => bigint {
   if (from.kind === 'text') return (stored) => parseDecimal(String(stored).trim(), scale);
   if (from.kind === 'decimal' || isInteger(from)) return (stored) => rescale(digitsOf(stored), from.scale, scale);
   const asFloat = toFloat(from);
-  return (stored) => parseDecimal(asFloat(stored).toFixed(scale), scale);
+  return (stored) => floatDigits(asFloat(stored), scale);
 }
 
 function toTime(from: Type, to: Type, style?: number): (stored: Stored) => number {
@@ -69,15 +67,15 @@ function floatText(value: number): string {
   return `${digits}e${exponent < 0 ? '-' : '+'}${String(Math.abs(exponent)).padStart(3, '0')}`;
 }
 
-function timeFormat({ kind, scale }: Type, style?: number): string {
-  if (kind === 'datetime' || kind === 'smalldatetime') return formatOf(style ?? 0);
+function timeFormat(type: Type, style?: number): string {
+  const { kind, scale } = type;
+  if (countsDays(type)) return formatOf(style ?? 0);
   const format = formatOf(style ?? 121);
   const fraction = scale ? `.${'f'.padEnd(scale - 2, '0')}` : '';
   const [day = '', clock = ''] = format.startsWith('H') ? ['', format] : format.split(/[ T](?=H)/);
-  const parts = kind === 'date' ? [day] : kind === 'time' ? [clock] : [format];
-  const own = parts.join('').replace('.f', fraction);
+  const own = (kind === 'date' ? day : kind === 'time' ? clock : format).replace('.f', fraction);
   if (!own || /[:s][fF]|p/.test(own) || scale === 1 || scale === 2)
-    refuse(`the style ${style ?? 121} for this ${kind}`);
+    notSupported(`the style ${style ?? 121} for this ${kind}`);
   return own;
 }
 
@@ -87,7 +85,7 @@ function toText(from: Type, { size }: Type, style?: number): (stored: Stored) =>
     const format = timeFormat(from, style);
     return (stored) => formatTime(Number(stored), format);
   }
-  if (isFloat(from) && style) refuse(`the style ${style} for a float`);
+  if (isFloat(from) && style) notSupported(`the style ${style} for a float`);
   return (stored) => {
     const text = isFloat(from) ? floatText(Number(stored)) : decimalText(digitsOf(stored), from.scale);
     if (text.length > size) throw new Error(`arithmetic overflow: ${text} is longer than ${size} characters`);
@@ -132,10 +130,10 @@ export function convert(runtime: Runtime, value: Value, type: Type, style?: numb
 export function tryConvert(runtime: Runtime, value: Value, type: Type, style?: number): Value {
   const operation = conversion(value.type, type, style);
   // Some of the forms of a date that SQL Server reads are unknown here, and must not pass for NULL.
-  if (isTime(type) && value.type.kind === 'text') refuse('TRY_CAST or TRY_CONVERT of text to a time');
+  if (isTime(type) && value.type.kind === 'text') notSupported('TRY_CAST or TRY_CONVERT of text to a time');
   // An int that is too long gives * as a varchar and NULL as an nvarchar, which are one type here.
   if (type.kind === 'text' && isInteger(value.type) && type.size <= value.type.size)
-    refuse('TRY_CAST or TRY_CONVERT of an integer to short text');
+    notSupported('TRY_CAST or TRY_CONVERT of an integer to short text');
   return runtime.call(`try ${style}`, [value], type, (stored: Stored) => {
     try {
       return operation(stored);

@@ -29,10 +29,14 @@ export function decimalText(digits: bigint, scale: number): string {
 }
 
 export function parseDecimal(text: string, scale: number): bigint {
-  if (!/^[+-]?(\d+\.?\d*|\.\d+)$/.test(text)) throw new Error(`'${text}' cannot be converted to a decimal`);
+  if (!/^[+-]?(\d+(\.\d*)?|\.\d+)$/.test(text)) throw new Error(`'${text}' cannot be converted to a decimal`);
   const [whole = '', fraction = ''] = text.split('.');
   return rescale(BigInt(whole + fraction), fraction.length, scale);
 }
+
+/** `toFixed` writes an exponent from 1e21 on, where every float is whole. */
+export const floatDigits = (value: number, scale: number): bigint =>
+  Number.isInteger(value) ? BigInt(value) * tenTo(scale) : parseDecimal(value.toFixed(scale), scale);
 
 /** The type of a result, by the table in Microsoft's "Precision, scale, and length". */
 export function resultType(operator: string, a: Type, b: Type): Type {

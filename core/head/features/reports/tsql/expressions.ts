@@ -1,7 +1,8 @@
 import { aggregate, isAggregate, windowFunction } from './aggregates.ts';
-import { convert, tryConvert, unify } from './conversions.ts';
+import { clause, direction } from './clauses.ts';
+import { convert, fitFloat, tryConvert, unify } from './conversions.ts';
 import { parseDecimal, storeDecimal } from './decimal.ts';
-import { checkLength, invalid, refuse } from './errors.ts';
+import { invalid, notSupported } from './errors.ts';
 import { scalarFunction, takesDatePart } from './functions.ts';
 import { arithmetic, compare, comparedType, like, negative } from './operators.ts';
 import { sqlOf, type Runtime } from './runtime.ts';
@@ -18,8 +19,8 @@ export interface Surroundings {
 }
 
 function numberLiteral(literal: string): Value {
-  if (/^0x/i.test(literal)) refuse('a binary literal');
-  if (/e/i.test(literal)) return { sql: sqlOf(Number(literal)), type: float };
+  if (/^0x/i.test(literal)) notSupported('a binary literal');
+  if (/e/i.test(literal)) return { sql: sqlOf(fitFloat(Number(literal), float)), type: float };
   const [whole = '', fraction] = literal.replace(/^0+/, '').split('.');
   if (fraction === undefined && Number(literal) < 2 ** 31) return { sql: sqlOf(BigInt(literal)), type: int, literal };
   const scale = fraction?.length ?? 0;
@@ -43,7 +44,7 @@ export class Expressions {
   value(node: Expression): Value {
     const before = this.scope.ungrouped.length;
     const value = this.translate(node);
-    checkLength(value.sql);
+    this.runtime.counted(value.sql);
     if (this.scope.groups.has(value.sql)) this.scope.ungrouped.length = before;
     return value;
   }
@@ -168,12 +169,14 @@ export class Expressions {
   }
 
   private order(order: Ordering[]): string {
-    const keys = order.map(({ by, descending }) => this.runtime.sortKey(this.value(by)) + (descending ? ' DESC' : ''));
-    return keys.length > 0 ? `ORDER BY ${keys.join(', ')}` : '';
+    return clause(
+      'ORDER BY',
+      order.map((each) => this.runtime.sortKey(this.value(each.by)) + direction(each)),
+    );
   }
 
   private window({ partition, order, frame }: Window): string {
     const keys = partition.map((each) => this.runtime.equalityKey(this.value(each)));
-    return ` OVER (${keys.length > 0 ? `PARTITION BY ${keys.join(', ')}` : ''} ${this.order(order)} ${frame})`;
+    return ` OVER (${clause('PARTITION BY', keys)}${this.order(order)} ${frame})`;
   }
 }

@@ -1,14 +1,27 @@
 /** T-SQL's scalar functions. Each is listed with the least and the most arguments that it takes. */
 import { counted } from '../../../../model/wording.ts';
-import { escapeRegExp, patternSource, trimEnd } from './collation.ts';
+import { trimEnd } from './collation.ts';
 import { convert, fitFloat, fitInteger, unify } from './conversions.ts';
-import { decimalText, digitsOf, parseDecimal, rescale, storeDecimal, tenTo } from './decimal.ts';
-import { invalid, refuse } from './errors.ts';
+import { decimalText, digitsOf, floatDigits, rescale, storeDecimal, tenTo } from './decimal.ts';
+import { invalid, notSupported } from './errors.ts';
 import { formatted } from './format.ts';
 import { compare } from './operators.ts';
+import { finder, replaced } from './patterns.ts';
 import { sqlOf, type Operation, type Runtime } from './runtime.ts';
 import * as time from './time.ts';
-import { bigint, datetime, float, int, isFloat, isInteger, isTime, text, typeOf } from './types.ts';
+import {
+  bigint,
+  datetime,
+  float,
+  int,
+  isFloat,
+  isInteger,
+  isTime,
+  maxTextSize,
+  text,
+  typeOf,
+  widened,
+} from './types.ts';
 import type { Stored, Type, Value } from './types.ts';
 
 /** There are as many arguments as the function's listing allows. */
@@ -33,7 +46,7 @@ function fixed(
     return runtime.call(name, converted, type, (...values: Stored[]) => {
       const answer = operation(...(values.map((each) => (typeof each === 'bigint' ? Number(each) : each)) as never[]));
       if (typeof answer !== 'number') return answer;
-      return isFloat(type) ? fitFloat(answer, type) : BigInt(answer);
+      return isFloat(type) ? fitFloat(answer, type) : BigInt(isTime(type) ? time.fitTime(answer, type) : answer);
     });
   };
   return [least, parameters.length, translate];
@@ -48,7 +61,11 @@ function length(count: number): number {
   return count;
 }
 
+const replicated = (s: string, n: number): string | null =>
+  n < 0 ? null : ''.padEnd(Math.min(s.length * n, maxTextSize), s);
+
 function str(value: number, width = 10, places = 0): string {
+  if (width < 0 || width > maxTextSize || places < 0) throw new Error('STR was given a length that is out of range');
   const room = Math.max(0, width - String(Math.trunc(value)).length - 1);
   const digits = value.toFixed(Math.min(places, room, 16));
   return digits.length > width ? '*'.repeat(width) : digits.padStart(width);
@@ -79,20 +96,10 @@ const textFunctions: Record<string, Listing> = {
       sought === '' ? 0 : s.toLowerCase().indexOf(sought.toLowerCase(), start - 1) + 1,
     2,
   ),
-  PATINDEX: fixed(
-    [anyText, anyText],
-    int,
-    (pattern: string, s: string) =>
-      s.search(new RegExp(`${pattern.startsWith('%') ? '' : '^'}${patternSource(pattern.replace(/^%+/, ''))}$`, 'is')) +
-      1,
-  ),
-  REPLACE: fixed([anyText, anyText, anyText], anyText, (s: string, old: string, fresh: string) =>
-    old === '' ? s : s.replaceAll(new RegExp(escapeRegExp(old), 'gi'), () => fresh),
-  ),
-  REPLICATE: fixed([anyText, int], anyText, (s: string, n: number) =>
-    n < 0 ? null : s.repeat(Math.min(n, 8000)).slice(0, 8000),
-  ),
-  SPACE: fixed([int], anyText, (n: number) => (n < 0 ? null : ' '.repeat(Math.min(n, 8000)))),
+  PATINDEX: fixed([anyText, anyText], int, (pattern: string, s: string) => finder(pattern)(s) + 1),
+  REPLACE: fixed([anyText, anyText, anyText], anyText, replaced),
+  REPLICATE: fixed([anyText, int], anyText, replicated),
+  SPACE: fixed([int], anyText, (n: number) => replicated(' ', n)),
   CHAR: fixed([int], text(1), (code: number) =>
     code < 0 || code > 255 ? null : new TextDecoder('windows-1252').decode(Uint8Array.of(code)),
   ),
@@ -120,13 +127,7 @@ function numeric(
   approximate: (value: number, ...rest: number[]) => number,
   scale = given.type.scale,
 ): Value {
-  const own = isInteger(given.type)
-    ? given.type.kind === 'bigint'
-      ? bigint
-      : int
-    : given.type.kind === 'decimal'
-      ? given.type
-      : float;
+  const own = isInteger(given.type) ? widened(given.type) : given.type.kind === 'decimal' ? given.type : float;
   const type = { ...own, scale: own.kind === 'decimal' ? scale : 0 };
   const args = [convert(runtime, given, own), ...rest.map((arg) => convert(runtime, arg, int))];
   return runtime.call(name, args, type, (value: Stored, ...more: bigint[]) => {
@@ -146,7 +147,7 @@ const floatScale = 60;
 /** Goes by the float's exact value, in which 2.675 is a little less than it looks. */
 function roundFloat(value: number, places = 0, truncate = 0): number {
   if (Number.isInteger(value) && places >= 0) return value;
-  const digits = parseDecimal(value.toFixed(floatScale), floatScale);
+  const digits = floatDigits(value, floatScale);
   return Number(decimalText(roundDigits(digits, floatScale, places, truncate), floatScale));
 }
 
@@ -175,7 +176,7 @@ const numberFunctions: Record<string, Listing> = {
       const { type } = args[0];
       const power = fixed([float, float], float, Math.pow)[2](runtime, args, name);
       if (type.kind === 'decimal') return convert(runtime, power, { ...type, size: 38 });
-      return isInteger(type) ? convert(runtime, power, type.kind === 'bigint' ? bigint : int) : power;
+      return isInteger(type) ? convert(runtime, power, widened(type)) : power;
     },
   ],
   SQRT: fixed([float], float, Math.sqrt),
@@ -296,8 +297,8 @@ export const takesDatePart = (name: string): boolean => /^DATE(PART|NAME|DIFF|DI
 
 /** Looks the function up before its arguments are translated, so that a refusal names it and not one of them. */
 export function scalarFunction(runtime: Runtime, name: string, count: number): (args: Value[]) => Value {
-  const [least, most, translate] = functions[name] ?? refuse(`the function ${name}`);
-  if (count === 2 && /^(LTRIM|RTRIM|SUBSTRING)$/.test(name)) refuse(`${name} with two arguments`);
+  const [least, most, translate] = functions[name] ?? notSupported(`the function ${name}`);
+  if (count === 2 && /^(LTRIM|RTRIM|SUBSTRING)$/.test(name)) notSupported(`${name} with two arguments`);
   if (count < least || count > most) invalid(`${name} does not take ${counted(count, 'argument')}`);
   return (args) => {
     // Unlike LEFT, it does not turn a time into text.

@@ -1,10 +1,22 @@
-import { patternSource, trimEnd } from './collation.ts';
+import { trimEnd } from './collation.ts';
 import { convert, fitFloat, fitInteger } from './conversions.ts';
 import { digitsOf, rescale, resultType, storeDecimal, tenTo } from './decimal.ts';
 import { invalid } from './errors.ts';
+import { finder } from './patterns.ts';
 import type { Runtime } from './runtime.ts';
 import { dayZero, fitTime } from './time.ts';
-import { commonType, int, isFloat, isNumber, text, typeOf, type Stored, type Type, type Value } from './types.ts';
+import {
+  commonType,
+  countsDays,
+  int,
+  isFloat,
+  isNumber,
+  text,
+  typeOf,
+  type Stored,
+  type Type,
+  type Value,
+} from './types.ts';
 
 function calculate<Operand extends bigint | number>(operator: string, left: Operand, right: Operand): Operand {
   // The operators work alike on two numbers and on two bigints.
@@ -42,7 +54,7 @@ export function arithmetic(runtime: Runtime, operator: string, left: Value, righ
     return { sql: `(${left.sql} || ${right.sql})`, type: text(left.type.size + right.type.size) };
   const operand = (value: Value): Value =>
     type.kind === 'decimal' && value.type.kind !== 'text' ? value : convert(runtime, value, type);
-  if (type.kind.endsWith('datetime') && (operator === '+' || operator === '-'))
+  if (countsDays(type) && (operator === '+' || operator === '-'))
     return runtime.call(operator, [operand(left), operand(right)], type, (a: bigint, b: bigint) =>
       BigInt(fitTime(calculate(operator, Number(a), Number(b) - dayZero), type)),
     );
@@ -79,14 +91,11 @@ export function compare(runtime: Runtime, operator: string, left: Value, right: 
 }
 
 export function like(runtime: Runtime, value: Value, pattern: Value, escape?: Value): string {
-  if (value.type.kind.endsWith('datetime') && /^\d|^%\d{4}-|^[%_-]*-\d\d/.test(pattern.literal ?? ''))
+  if (countsDays(value.type) && /^\d|^%\d{4}-|^[%_-]*-\d\d/.test(pattern.literal ?? ''))
     invalid(`LIKE reads a time as 'Jan  2 2030  6:30PM', which '${pattern.literal}' never matches`);
   const args = [value, pattern, ...(escape ? [escape] : [])].map((each) => convert(runtime, each, text()));
-  const compiled = new Map<string, RegExp>();
   return runtime.call('like', args, int, (subject: string, source: string, mark: string = '') => {
-    const key = `${mark} ${source}`;
-    const expression = compiled.get(key) ?? new RegExp(`^${patternSource(source, mark)}$`, 'is');
-    compiled.set(key, expression);
-    return BigInt(expression.test(subject) || (value.type.padded === true && expression.test(trimEnd(subject))));
+    const find = finder(source, mark);
+    return BigInt(find(subject) >= 0 || (value.type.padded === true && find(trimEnd(subject)) >= 0));
   }).sql;
 }

@@ -1,4 +1,4 @@
-import { refuse } from './errors.ts';
+import { notSupported } from './errors.ts';
 import type { Call, Expression, Ordering, Query, TypeName, Window } from './syntax.ts';
 import { TokenReader } from './token-reader.ts';
 
@@ -9,22 +9,21 @@ const comparison = (operator: string, left: Expression, right: Expression): Expr
   right,
 });
 
+const binary =
+  (is: 'logic' | 'arithmetic') =>
+  (operator: string, left: Expression, right: Expression): Expression => ({ is, operator, left, right });
+const [logic, arithmetic] = [binary('logic'), binary('arithmetic')];
+
 /** Each method reads one level of precedence, lowest first. Conditions are told from values later. */
 export abstract class ExpressionParser extends TokenReader {
   protected abstract query(): Query;
 
   protected expression(): Expression {
-    return this.chain('logic', ['OR'], () => this.chain('logic', ['AND'], () => this.negation()));
-  }
-
-  private chain(is: 'logic' | 'arithmetic', operators: string[], operand: () => Expression): Expression {
-    let left = operand();
-    for (let operator; (operator = this.take(...operators));) left = { is, operator, left, right: operand() };
-    return left;
+    return this.chain(['OR'], () => this.chain(['AND'], () => this.negation(), logic), logic);
   }
 
   private negation(): Expression {
-    if (this.take('NOT')) return { is: 'not', value: this.negation() };
+    if (this.take('NOT')) return { is: 'not', value: this.nested(() => this.negation()) };
     if (this.take('EXISTS')) return { is: 'exists', query: this.inParentheses(() => this.query()) };
     const value = this.sum();
     const operator = this.take('=', '<>', '!=', '<', '<=', '>', '>=', '!<', '!>');
@@ -47,23 +46,23 @@ export abstract class ExpressionParser extends TokenReader {
     if (!this.take('BETWEEN')) return undefined;
     const left = comparison('>=', value, this.sum());
     this.expect('AND');
-    return { is: 'logic', operator: 'AND', left, right: comparison('<=', value, this.sum()) };
+    return logic('AND', left, comparison('<=', value, this.sum()));
   }
 
   protected sum(): Expression {
-    return this.chain('arithmetic', ['+', '-'], () => this.product());
+    return this.chain(['+', '-'], () => this.product(), arithmetic);
   }
 
   private product(): Expression {
-    return this.chain('arithmetic', ['*', '/', '%'], () => this.signed());
+    return this.chain(['*', '/', '%'], () => this.signed(), arithmetic);
   }
 
   /** A sign binds less tightly than a product in T-SQL, so that 100 / -100 * 10 is 100 / -1000. */
   private signed(): Expression {
-    if (this.take('-')) return { is: 'negative', value: this.product() };
-    if (this.take('+')) return this.product();
+    if (this.take('-')) return { is: 'negative', value: this.nested(() => this.product()) };
+    if (this.take('+')) return this.nested(() => this.product());
     const value = this.primary();
-    return this.sees('AT TIME ZONE') ? refuse('AT TIME ZONE') : value;
+    return this.sees('AT TIME ZONE') ? notSupported('AT TIME ZONE') : value;
   }
 
   protected primary(): Expression {
@@ -71,16 +70,17 @@ export abstract class ExpressionParser extends TokenReader {
     if (kind === 'number' || kind === 'string' || kind === 'variable') return { is: kind, text: this.next().text };
     if (this.take('NULL')) return { is: 'null' };
     if (this.take('CURRENT_TIMESTAMP')) return { is: 'call', name: 'GETDATE', args: [] };
-    if (this.take('CASE')) return this.cases();
+    if (this.take('CASE')) return this.nested(() => this.cases());
     if (this.sees('( SELECT')) return { is: 'subquery', query: this.inParentheses(() => this.query()) };
     if (this.sees('(')) return this.inParentheses(() => this.expression());
     if (this.peek(1).key === '(') {
       if (this.take('CAST', 'TRY_CAST', 'CONVERT', 'TRY_CONVERT')) return this.inParentheses(() => this.cast(key));
-      if (this.seesName() || key === 'LEFT' || key === 'RIGHT') return this.call(this.next().text.toUpperCase());
+      if (this.seesName() || key === 'LEFT' || key === 'RIGHT')
+        return this.nested(() => this.call(this.next().text.toUpperCase()));
     }
     if (!this.seesName()) this.fail('a value');
     const path = this.path();
-    if (this.sees('(')) refuse(`the function ${path.join('.')}`);
+    if (this.sees('(')) notSupported(`the function ${path.join('.')}`);
     return { is: 'column', table: path.at(-2), name: path.at(-1) ?? '' };
   }
 
@@ -119,25 +119,25 @@ export abstract class ExpressionParser extends TokenReader {
 
   protected typeName(): TypeName {
     const name = this.take('DOUBLE PRECISION') ? 'float' : this.name().toLowerCase();
-    if (this.sees('VARYING')) refuse(`the type ${name} varying`);
+    if (this.sees('VARYING')) notSupported(`the type ${name} varying`);
     const size = (): number => (this.take('MAX') ? Infinity : this.wholeNumber());
     return { name, sizes: this.sees('(') ? this.inParentheses(() => this.list(size)) : [] };
   }
 
   private call(name: string): Call {
-    if (/^(TRY_)?PARSE$|^ROLLUP$|^CUBE$/.test(name)) refuse(name);
+    if (/^(TRY_)?PARSE$|^ROLLUP$|^CUBE$/.test(name)) notSupported(name);
     this.expect('(');
     const distinct = this.take('DISTINCT', 'ALL') === 'DISTINCT';
     const args = this.take('*') || this.sees(')') ? [] : this.list(() => this.expression());
-    if (name === 'TRIM' && !this.sees(')')) refuse('TRIM with FROM');
+    if (name === 'TRIM' && !this.sees(')')) notSupported('TRIM with FROM');
     this.expect(')');
-    if (this.sees('IGNORE NULLS') || this.sees('RESPECT NULLS')) refuse(`${this.peek().key} NULLS`);
+    if (this.sees('IGNORE NULLS') || this.sees('RESPECT NULLS')) notSupported(`${this.peek().key} NULLS`);
     const withinGroup = this.take('WITHIN GROUP') ? this.inParentheses(() => this.orderBy()) : undefined;
     return { is: 'call', name, args, distinct, withinGroup, over: this.take('OVER') ? this.window() : undefined };
   }
 
   private window(): Window {
-    if (!this.sees('(')) refuse('a named window');
+    if (!this.sees('(')) notSupported('a named window');
     return this.inParentheses(() => ({
       partition: this.take('PARTITION BY') ? this.list(() => this.expression()) : [],
       order: this.orderBy(),

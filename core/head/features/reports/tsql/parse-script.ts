@@ -1,4 +1,4 @@
-import { invalid, refuse } from './errors.ts';
+import { invalid, notSupported } from './errors.ts';
 import { ExpressionParser } from './parse-expression.ts';
 import type { CommonTable, Query, QueryBody, Select, SelectItem, Source, Statement, Top } from './syntax.ts';
 
@@ -14,6 +14,8 @@ const harmlessSettings = [
 const joins = ['JOIN', 'INNER JOIN', 'CROSS JOIN'].concat(
   ['LEFT', 'RIGHT', 'FULL'].flatMap((side) => [`${side} JOIN`, `${side} OUTER JOIN`]),
 );
+
+const set = (operator: string, left: QueryBody, right: QueryBody): QueryBody => ({ is: 'set', operator, left, right });
 
 class ScriptParser extends ExpressionParser {
   script(): Statement[] {
@@ -31,7 +33,8 @@ class ScriptParser extends ExpressionParser {
     if (this.take('SET')) return this.setting();
     const tables = this.take('WITH') ? this.list(() => this.commonTable()) : [];
     const query = this.query();
-    if (this.take('OPTION')) this.inParentheses(() => this.take('RECOMPILE') ?? refuse(`OPTION (${this.peek().key})`));
+    if (this.take('OPTION'))
+      this.inParentheses(() => this.take('RECOMPILE') ?? notSupported(`OPTION (${this.peek().key})`));
     return [{ is: 'query', tables, query }];
   }
 
@@ -44,8 +47,8 @@ class ScriptParser extends ExpressionParser {
   private setting(): Statement[] {
     if (this.take(...harmlessSettings)) return [];
     const { kind, text: name } = this.next();
-    if (kind !== 'variable') refuse(`SET ${name} ${this.peek().text}`);
-    if (!this.take('=')) refuse(`SET with ${this.peek().text}=`);
+    if (kind !== 'variable') notSupported(`SET ${name} ${this.peek().text}`);
+    if (!this.take('=')) notSupported(`SET with ${this.peek().text}=`);
     return [{ is: 'assign', name, value: this.sum() }];
   }
 
@@ -61,7 +64,11 @@ class ScriptParser extends ExpressionParser {
   }
 
   protected query(): Query {
-    const body = this.sets(['UNION ALL', 'UNION', 'EXCEPT'], () => this.sets(['INTERSECT'], () => this.operand()));
+    const body = this.chain(
+      ['UNION ALL', 'UNION', 'EXCEPT'],
+      () => this.chain(['INTERSECT'], () => this.operand(), set),
+      set,
+    );
     const query: Query = { body, order: this.orderBy() };
     if (query.order.length === 0 || !this.take('OFFSET')) return query;
     query.offset = this.sum();
@@ -70,12 +77,6 @@ class ScriptParser extends ExpressionParser {
     query.fetch = this.sum();
     this.expect('ROWS ONLY', 'ROW ONLY');
     return query;
-  }
-
-  private sets(operators: string[], operand: () => QueryBody): QueryBody {
-    let left = operand();
-    for (let operator; (operator = this.take(...operators));) left = { is: 'set', operator, left, right: operand() };
-    return left;
   }
 
   private operand(): QueryBody {
@@ -96,7 +97,7 @@ class ScriptParser extends ExpressionParser {
     const other = this.take('GROUP BY GROUPING SETS');
     const groupBy = this.take('GROUP BY') ? this.list(() => this.expression()) : [];
     const totals = other ?? this.take('WITH ROLLUP', 'WITH CUBE');
-    if (totals) refuse(totals);
+    if (totals) notSupported(totals);
     const having = this.take('HAVING') ? this.expression() : undefined;
     return { is: 'select', distinct, top, items, from, where, groupBy, having };
   }
@@ -132,12 +133,12 @@ class ScriptParser extends ExpressionParser {
     for (let kind; (kind = this.take(...joins));) {
       const right = this.source();
       if (kind !== 'CROSS JOIN' && joins.some((join) => this.sees(join)))
-        refuse('a JOIN before the ON of the one before');
+        notSupported('a JOIN before the ON of the one before');
       if (kind !== 'CROSS JOIN') this.expect('ON');
       left = { is: 'join', kind, left, right, on: kind === 'CROSS JOIN' ? undefined : this.expression() };
     }
     const apply = this.take('CROSS APPLY', 'OUTER APPLY');
-    return apply ? refuse(apply) : left;
+    return apply ? notSupported(apply) : left;
   }
 
   private source(): Source {
@@ -161,9 +162,25 @@ class ScriptParser extends ExpressionParser {
   private hints(): void {
     if (this.take('( NOLOCK )') || !this.sees('WITH (')) return;
     this.next();
-    const hint = (): string => this.take('NOLOCK', 'READUNCOMMITTED') ?? refuse(`the hint ${this.peek().text}`);
+    const hint = (): string => this.take('NOLOCK', 'READUNCOMMITTED') ?? notSupported(`the hint ${this.peek().text}`);
     this.inParentheses(() => this.list(hint));
   }
 }
 
-export const parseScript = (sql: string): Statement[] => new ScriptParser(sql).script();
+/** As in SQLite, which would refuse a deeper expression. */
+const maxHeight = 1000;
+
+/** A chain such as `a + b + c` is read in a loop, but each link is a level of the tree, which is translated by recursion. */
+function checkHeight(tree: object): void {
+  let level = new Set([tree]);
+  for (let height = 0; level.size > 0; height++) {
+    if (height > maxHeight) throw new Error(`the query chains or nests about ${maxHeight} operators or more`);
+    level = new Set([...level].flatMap(Object.values).filter((child) => typeof child === 'object'));
+  }
+}
+
+export function parseScript(sql: string): Statement[] {
+  const statements = new ScriptParser(sql).script();
+  checkHeight(statements);
+  return statements;
+}

@@ -1,6 +1,7 @@
 /** Translates queries. Each step selects from the one before, whose columns are named c0, c1 and so on. */
+import { clause, direction } from './clauses.ts';
 import { convert, displayed, unify } from './conversions.ts';
-import { checkLength, invalid, refuse } from './errors.ts';
+import { invalid, notSupported } from './errors.ts';
 import { Expressions, type Surroundings } from './expressions.ts';
 import type { Runtime } from './runtime.ts';
 import { sameName, Scope } from './scope.ts';
@@ -11,12 +12,17 @@ import { identifier, viewNamed, type Column, type Table } from './views.ts';
 /** A table's rows, with what they are to be sorted by. */
 type Rows = Table & { order: string[] };
 
-const clause = (words: string, items: string[]): string => (items.length > 0 ? ` ${words} ${items.join(', ')}` : '');
 const numbered = (sql: string[], prefix = 'c'): string[] => sql.map((each, place) => `${each} AS ${prefix}${place}`);
-const direction = ({ descending }: Ordering): string => (descending ? ' DESC' : '');
 
 const asSelected = (columns: Column[]): Column[] =>
   columns.map(({ name, type, plain, wholeDay }, place) => ({ name, type, plain, wholeDay, sql: `c${place}` }));
+
+/** As many as SQLite allows in a result. */
+const maxColumns = 2000;
+
+function checkWidth(columns: number): void {
+  if (columns > maxColumns) throw new Error(`a SELECT or its tables have over ${maxColumns} columns`);
+}
 
 function renamed(table: Table, names?: string[]): Table {
   if (names && names.length !== table.columns.length) invalid(`(${names.join(', ')}) does not name every column once`);
@@ -72,7 +78,7 @@ export class Queries implements Surroundings {
     const { body, offset, fetch } = query;
     const { sql, columns, order } =
       body.is === 'select' ? this.select(body, query.order, outer) : this.sorted(this.body(body, outer), query.order);
-    checkLength(sql);
+    this.runtime.counted(sql);
     const top = body.is === 'select' ? body.top : undefined;
     const [select, orderBy] = [`SELECT ${columns.map(output).join(', ')}`, clause('ORDER BY', order)];
     if (top?.ties && !orderBy) invalid('TOP WITH TIES needs ORDER BY');
@@ -95,7 +101,7 @@ export class Queries implements Surroundings {
     const key = ({ by }: Ordering): string =>
       this.runtime.sortKey(
         orderedColumn(by.is === 'column' ? { ...by, table: undefined } : by, table.columns) ??
-          refuse('ORDER BY an expression after UNION, EXCEPT or INTERSECT'),
+          notSupported('ORDER BY an expression after UNION, EXCEPT or INTERSECT'),
       );
     return { ...table, order: order.map((each) => key(each) + direction(each)) };
   }
@@ -149,7 +155,7 @@ export class Queries implements Surroundings {
       );
       return `SELECT ${numbered(converted).join(', ')}, ${side} AS side FROM (${table.sql})`;
     });
-    const all = sides.join(' UNION ALL ');
+    const all = this.runtime.counted(sides.join(' UNION ALL '));
     if (operator === 'UNION ALL') return { sql: all, columns };
     const having = { EXCEPT: ' HAVING max(side) = 0', INTERSECT: ' HAVING min(side) < max(side)' }[operator] ?? '';
     return { sql: this.distinct(all, columns) + having, columns };
@@ -174,7 +180,9 @@ export class Queries implements Surroundings {
     scope.aggregated = groups.length > 0 || select.having !== undefined;
     scope.ungrouped.length = 0;
 
+    let width = 0;
     const outputs = select.items.flatMap((item): Column[] => {
+      checkWidth((width += item.is === 'star' ? scope.of(item.table).length : 1));
       if (item.is === 'value') return [{ ...expressions.value(item.value), name: item.name }];
       const all = scope.of(item.table);
       return all.length > 0 ? all.map((column) => scope.use(column)) : invalid(`no such table: ${item.table ?? '*'}`);
@@ -226,7 +234,8 @@ export class Queries implements Surroundings {
         sql: `${alias}.${column.sql}`,
         key: column.key && `${alias}.${column.key}`,
       });
-    return `(${sql}) AS ${alias}`;
+    checkWidth(scope.columns.length);
+    return this.runtime.counted(`(${sql}) AS ${alias}`);
   }
 
   /** SQLite can index a stored key for a join on text, where it would otherwise compare every pair. OFFSET makes it store them. */
@@ -244,6 +253,6 @@ export class Queries implements Surroundings {
 
   private table(name: string): Table {
     if (!this.commonTables.has(name.toLowerCase())) return viewNamed(this.runtime.database, name);
-    return this.commonTables.get(name.toLowerCase()) ?? refuse(`the recursive WITH ${name}`);
+    return this.commonTables.get(name.toLowerCase()) ?? notSupported(`the recursive WITH ${name}`);
   }
 }

@@ -1,5 +1,6 @@
 import type Database from 'better-sqlite3';
 import { equalityKey, sortKey } from './collation.ts';
+import { tooComplex } from './errors.ts';
 import type { Stored, Type, Value } from './types.ts';
 
 export type Operation = (...args: never[]) => Stored | null;
@@ -11,6 +12,11 @@ export function sqlOf(stored: Stored | null): string {
   return stored === null ? 'NULL' : `(${stored.toExponential()})`;
 }
 
+const maxSqlLength = 4_000_000;
+/** For all the parts of a translation, each of which holds those within it. A short part counts as a longer one. */
+const maxTotalLength = 30_000_000;
+const minCountedLength = 200;
+
 /** Counted across queries, since a function stays with its connection. */
 let defined = 0;
 
@@ -19,9 +25,16 @@ export class Runtime {
   readonly database: Database.Database;
   readonly now = new Date();
   private readonly names = new Map<string, string>();
+  private totalLength = 0;
 
   constructor(database: Database.Database) {
     this.database = database;
+  }
+
+  /** A WITH table or an operand may be translated twice, so each level of nesting can double the work. */
+  counted(sql: string): string {
+    this.totalLength += Math.max(sql.length, minCountedLength);
+    return sql.length > maxSqlLength || this.totalLength > maxTotalLength ? tooComplex() : sql;
   }
 
   /** One description always gives one name, so that equal expressions have equal SQL, which GROUP BY goes by. */

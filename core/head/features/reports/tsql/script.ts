@@ -1,6 +1,7 @@
 import type Database from 'better-sqlite3';
+import { messageOf } from '../../../../model/refusal.ts';
 import { convert } from './conversions.ts';
-import { invalid, refuse } from './errors.ts';
+import { invalid, notSupported, tooComplex } from './errors.ts';
 import { Expressions } from './expressions.ts';
 import { parseScript } from './parse-script.ts';
 import { Queries } from './queries.ts';
@@ -21,7 +22,7 @@ class Script {
 
   private readonly variable = (name: string): Value =>
     this.variables.get(name.toLowerCase()) ??
-    (name.startsWith('@@') ? refuse(name) : invalid(`${name} is not declared`));
+    (name.startsWith('@@') ? notSupported(name) : invalid(`${name} is not declared`));
 
   run(statement: Statement): void {
     if (statement.is === 'declare') return this.assign(statement.name, typeNamed(statement.type, 1), statement.value);
@@ -32,7 +33,7 @@ class Script {
     const items = query.body.is === 'select' ? query.body.items : [];
     const names = items.flatMap((item) => (item.is === 'value' && item.variable) || []);
     if (names.length === 0) {
-      if (this.result) refuse('a second SELECT that returns rows');
+      if (this.result) notSupported('a second SELECT that returns rows');
       this.result = queries.result(query);
       return;
     }
@@ -68,15 +69,21 @@ class Script {
       .raw()
       .safeIntegers()
       .all();
-    if (another) refuse('a SELECT that sets variables from several rows');
+    if (another) notSupported('a SELECT that sets variables from several rows');
     for (const [place, name] of row ? names.entries() : [])
       this.variables.set(name.toLowerCase(), { ...this.variable(name), sql: sqlOf(row?.[place] ?? null) });
   }
 }
 
-/** Gives a statement in SQLite's dialect, which calls functions that this adds to the database. */
-export function translate(database: Database.Database, tsql: string): string {
+/** Prepares the translation into SQLite's dialect, which calls functions that this adds to the database. */
+export function prepareTsql(database: Database.Database, tsql: string): Database.Statement<[], unknown[]> {
   const script = new Script(database);
-  for (const statement of parseScript(tsql)) script.run(statement);
-  return script.result ?? invalid('there is no SELECT that returns rows');
+  try {
+    for (const statement of parseScript(tsql)) script.run(statement);
+    return database.prepare(script.result ?? invalid('there is no SELECT that returns rows'));
+  } catch (error) {
+    // SQLite's parser says so of a translation that is nested too deeply for it.
+    if (messageOf(error) === 'Recursion limit') tooComplex();
+    throw error;
+  }
 }

@@ -1,7 +1,7 @@
 /** SQL Server's calendar in us_english: the month comes before the day, and weeks begin on Sunday. */
 import { dayMs } from '../../../../model/days.ts';
-import { invalid, refuse } from './errors.ts';
-import type { Type } from './types.ts';
+import { invalid, notSupported } from './errors.ts';
+import { countsDays, type Type } from './types.ts';
 
 /** The time that the number 0 stands for. */
 export const dayZero = Date.UTC(1900, 0, 1);
@@ -16,7 +16,7 @@ const partNames = `year yy yyyy, quarter qq q, month mm m, dayofyear dy y, day d
   .map((names) => names.trim().split(' '));
 
 export const partNamed = (name: string): string =>
-  partNames.find((names) => names.includes(name.toLowerCase()))?.[0] ?? refuse(`the date part ${name}`);
+  partNames.find((names) => names.includes(name.toLowerCase()))?.[0] ?? notSupported(`the date part ${name}`);
 
 const monthsIn: Record<string, number> = { year: 12, quarter: 3, month: 1 };
 const msIn: Record<string, number> = { week: 7 * dayMs, hour: 3_600_000, minute: 60_000, second: 1000, millisecond: 1 };
@@ -127,7 +127,7 @@ const styles: Record<number, string> = {
 export function formatOf(style: number): string {
   const synonym = { 0: 100, 9: 109, 13: 113, 20: 120, 21: 121, 24: 108, 25: 121 }[style];
   const short = style <= 14 ? styles[style + 100]?.replace('Y', 'y') : undefined;
-  return styles[synonym ?? style] ?? short ?? refuse(`the date style ${style}`);
+  return styles[synonym ?? style] ?? short ?? notSupported(`the date style ${style}`);
 }
 
 export function formatTime(time: number, format: string): string {
@@ -165,13 +165,14 @@ function parseDay(text: string, format: string): number | undefined {
   if (/^\d{4}$/.test(text)) return timeFromParts(Number(text), 1, 1);
   if (!/^\d{6}$|^\d{8}$|^\d+([-/.])\d+\1\d+$/.test(text)) return undefined;
   if (a.length === 4 && /\D/.test(text) && format.startsWith('d'))
-    refuse(`'${text}' in a style that starts with the day`);
+    notSupported(`'${text}' in a style that starts with the day`);
   const yearFirst = a.length === 4 || /^\d+$/.test(text) || /^y/i.test(format);
   const [year, month, day] = yearFirst ? [a, b, c] : format.startsWith('d') ? [c, b, a] : [c, a, b];
   return timeFromParts(fullYear(year), Number(month), Number(day));
 }
 
-const clock = /(?:^|\s+|(?<=-\d\d)T)(\d\d?)(?=:|\s*[AP]M)(?::(\d\d?)(?::(\d\d?)(?:([.:])(\d+))?)?)?\s*([AP]M)?Z?$/i;
+const clock =
+  /(?:^|(?<!\s)\s+|(?<=-\d\d)T)(\d\d?)(?=:|\s*[AP]M)(?::(\d\d?)(?::(\d\d?)(?:([.:])(\d+))?)?)?\s*([AP]M)?Z?$/i;
 
 export function parseTime(text: string, type: Type, style = 0): number {
   const trimmed = text.trim();
@@ -184,8 +185,8 @@ export function parseTime(text: string, type: Type, style = 0): number {
   if (day === undefined || hour > 23 || Number(minutes) > 59 || Number(seconds) > 59)
     throw new Error(`'${text}' cannot be read as a ${type.kind}`);
   if (type.kind === 'date') return day;
-  if (/[1-9]/.test(fraction.slice(3))) refuse(`'${text}', a time finer than a millisecond,`);
+  if (/[1-9]/.test(fraction.slice(3))) notSupported(`'${text}', a time finer than a millisecond,`);
   const ms = Number(mark === ':' ? fraction : fraction.slice(0, 3).padEnd(3, '0'));
   const time = day + ((hour * 60 + Number(minutes)) * 60 + Number(seconds)) * 1000;
-  return time + (type.kind.endsWith('datetime') ? roundToTick(ms) : ms);
+  return time + (countsDays(type) ? roundToTick(ms) : ms);
 }

@@ -1,4 +1,4 @@
-import { invalid, refuse } from './errors.ts';
+import { invalid, notSupported } from './errors.ts';
 import { tokenize, type Token } from './tokens.ts';
 
 /** What a keyword or a symbol starts, of the T-SQL that is not translated. */
@@ -21,10 +21,13 @@ const reserved = new Set([
     WHERE WITH`.split(/\s+/),
 ]);
 
+const maxNesting = 200;
+
 export class TokenReader {
   private readonly sql: string;
   private readonly tokens: Token[];
   private place = 0;
+  private depth = 0;
 
   constructor(sql: string) {
     this.sql = sql;
@@ -65,7 +68,7 @@ export class TokenReader {
   name(): string {
     if (this.seesName()) return this.next().text;
     // A keyword here starts nothing. It is a name that only SQLite allows, as in `Owner AS User`.
-    return this.sees('TABLE') ? refuse('a table variable') : this.unexpected('a name');
+    return this.sees('TABLE') ? notSupported('a table variable') : this.unexpected('a name');
   }
 
   wholeNumber(): number {
@@ -78,9 +81,28 @@ export class TokenReader {
     return items;
   }
 
+  /** Operands with operators between them, joined from the left. */
+  chain<Node>(
+    operators: string[],
+    operand: () => Node,
+    join: (operator: string, left: Node, right: Node) => Node,
+  ): Node {
+    let left = operand();
+    for (let operator; (operator = this.take(...operators));) left = join(operator, left, operand());
+    return left;
+  }
+
+  /** Every rule that can hold itself is read through this, so that no query can use up the stack. */
+  nested<Content>(read: () => Content): Content {
+    if (++this.depth > maxNesting) throw new Error(`${this.line()} is nested over ${maxNesting} deep`);
+    const content = read();
+    this.depth--;
+    return content;
+  }
+
   inParentheses<Content>(read: () => Content): Content {
     this.expect('(');
-    const content = read();
+    const content = this.nested(read);
     this.expect(')');
     return content;
   }
@@ -92,7 +114,7 @@ export class TokenReader {
 
   fail(expected: string): never {
     const construct = unsupported.get(this.peek().key);
-    return construct ? refuse(`${construct}, on ${this.line()},`) : this.unexpected(expected);
+    return construct ? notSupported(`${construct}, on ${this.line()},`) : this.unexpected(expected);
   }
 
   private line(): string {
@@ -103,6 +125,7 @@ export class TokenReader {
     const { kind, key, start, end } = this.peek();
     const line = this.line();
     if (key === "'") invalid(`the string on ${line} has no closing quote`);
+    if (kind === 'unclosed') invalid(`the ${this.sql[start] === '[' ? '[' : '/*'} on ${line} is never closed`);
     const found = kind === 'end' ? 'the query ends' : `${line} has ${this.sql.slice(start, end)}`;
     invalid(`${found} where ${expected} should be`);
   }

@@ -1,5 +1,5 @@
 export interface Token {
-  kind: 'string' | 'quoted' | 'number' | 'variable' | 'word' | 'symbol' | 'end';
+  kind: 'string' | 'quoted' | 'number' | 'variable' | 'word' | 'symbol' | 'unclosed' | 'end';
   /** A string or a quoted name is given without its quotes. */
   text: string;
   /** A word in capitals, or a symbol. Empty for the other kinds, which are never keywords. */
@@ -12,13 +12,15 @@ const patterns: [Token['kind'] | 'space', RegExp][] = [
   ['space', /\s+|--[^\r\n]*/y],
   ['string', /N?'(?:[^']|'')*'/iy],
   ['quoted', /\[(?:[^\]]|]])*]|"(?:[^"]|"")*"/y],
+  // It takes the rest, which would otherwise be searched again from each later bracket.
+  ['unclosed', /(?:\[|\/\*)[^]*/y],
   ['number', /0x[\da-f]*|(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?/iy],
   ['variable', /@[\p{L}\d_@#$]+/uy],
   ['word', /[\p{L}_#][\p{L}\d_@#$]*/uy],
   ['symbol', /[<>!=]=|<>|![<>]|\|\||<<|>>|[^]/y],
 ];
 
-/** Comments nest in T-SQL. */
+/** Comments nest in T-SQL. Gives `start` if the comment has no end. */
 function endOfComment(sql: string, start: number): number {
   let depth = 0;
   for (const mark of sql.slice(start).matchAll(/\/\*|\*\//g)) {

@@ -1,4 +1,4 @@
-import { invalid, refuse } from './errors.ts';
+import { invalid, notSupported } from './errors.ts';
 import type { TypeName } from './syntax.ts';
 
 /** Highest precedence first: of two operands, the one of the later kind is converted. */
@@ -44,23 +44,37 @@ export const float = typeOf('float');
 export const datetime = typeOf('datetime');
 export const text = (size = Infinity): Type => typeOf('text', size);
 
+/** The most characters of a text that is not `max`. */
+export const maxTextSize = 8000;
+
 export const isInteger = ({ kind }: Type): boolean => kind in digits;
 export const isFloat = ({ kind }: Type): boolean => kind === 'float' || kind === 'real';
 export const isTime = ({ kind }: Type): boolean => kinds.indexOf(kind) <= kinds.indexOf('time');
+/** Whether it is one of the times that convert to and from a number of days. */
+export const countsDays = ({ kind }: Type): boolean => kind === 'datetime' || kind === 'smalldatetime';
 export const isNumber = (type: Type): boolean =>
   type.kind !== 'bit' && (isInteger(type) || isFloat(type) || type.kind === 'decimal');
 
-export function typeNamed({ name, sizes: [size, scale] }: TypeName, defaultLength: number): Type {
-  if (/^n?(var)?char$/.test(name)) return { ...text(size ?? defaultLength), padded: !name.includes('var') };
+/** The type of a sum or a power of integers. */
+export const widened = ({ kind }: Type): Type => (kind === 'bigint' ? bigint : int);
+
+export function typeNamed({ name, sizes }: TypeName, defaultLength: number): Type {
+  const [size, scale] = sizes;
+  const sized = (type: Type, exists: boolean): Type =>
+    exists ? type : invalid(`there is no type ${name}(${sizes.join(', ').replaceAll('Infinity', 'max')})`);
+  if (/^n?(var)?char$/.test(name)) {
+    const type = { ...text(size ?? defaultLength), padded: !name.includes('var') };
+    return sized(type, !type.padded || type.size <= maxTextSize);
+  }
   if (/^(decimal|dec|numeric)$/.test(name)) {
     const type = typeOf('decimal', size ?? 18, scale);
-    return type.size > 38 || type.scale > type.size ? invalid(`there is no type ${name}(${size}, ${scale})`) : type;
+    return sized(type, type.size <= 38 && type.scale <= type.size);
   }
   if (name === 'float') return typeOf((size ?? 53) > 24 ? 'float' : 'real');
   if (name === 'integer') return int;
   if (name === 'text' || name === 'blob' || name === 'double') invalid(`the type ${name} is not supported`);
-  const kind = kinds.find((each) => each === name) ?? refuse(`the type ${name}`);
-  return kind === 'datetime2' || kind === 'time' ? typeOf(kind, 0, size ?? 7) : typeOf(kind);
+  const kind = kinds.find((each) => each === name) ?? notSupported(`the type ${name}`);
+  return kind === 'datetime2' || kind === 'time' ? sized(typeOf(kind, 0, size ?? 7), (size ?? 7) <= 7) : typeOf(kind);
 }
 
 /** The type that all of these are converted to, in a comparison, a CASE or a UNION. */
