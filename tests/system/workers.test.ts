@@ -101,6 +101,18 @@ test('stray lines shift no answer', async () => {
   for (const step of [2, 4, 5]) expect((await outputOf(jobId, step)).match(/^answer.*/gm)).toEqual([`answer ${step}`]);
 });
 
+test('a second ending that comes late fails the step that waits, or else warns the job', async () => {
+  const unread = 'until read -t 0; do sleep 0.01; done';
+  const late = (when) => `read -r n; ${done}; read -r n; ${done}; ${when}; ${done}; sleep 60`;
+  const [waiting, last] = await Promise.all([
+    run(worker(`if [ -e late-ending ]; then ${loop(':')}; else touch late-ending; ${late(unread)}; fi`, 4)),
+    run(worker(`${loop(':')}; ${done}`, 2)),
+  ]);
+  expect(await taskStates(cluster, waiting)).toEqual(['Finished', 'Finished', 'Failed', 'Finished']);
+  expect((await stepOf(waiting, 3)).errorMessage).toContain('ended more steps than it read');
+  expect(JSON.stringify(await cluster.api('jobs.get', { jobId: last }))).toContain('ended more steps than it read');
+});
+
 test('a worker that never starts, or does not flush, is told what to do', async () => {
   const unflushed = `python3 -c 'import os, sys\nfor line in sys.stdin: print("kept back\\n" + os.environ["DROVER_DONE"], 0)'`;
   const environment = { PYTHONUNBUFFERED: '' };

@@ -103,7 +103,7 @@ export function jobWarnings({ store: { cluster } }: Services, registry: JobRegis
   }
 
   function workerLeftBadly(job: Job, fault: string): void {
-    const warning = `A worker ${fault}. What it had yet to save may be lost.`;
+    const warning = `A worker ${fault}.`;
     const lines = linesOf(job);
     if (lines.length < maxWorkerWarnings && !lines.includes(warning)) warn(job, warning);
   }

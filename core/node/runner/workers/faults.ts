@@ -8,6 +8,9 @@ export const waitsForInput = `The worker waits for more input, but has not ended
 
 export const endedTwice = `The worker ended this step twice. It must print ${doneVariable} once for each line that it reads.`;
 
+/** Completes "A worker ...". */
+export const endedTooMany = `ended more steps than it read, so the output and exit code of an earlier step may stand under the next. It must print ${doneVariable} once for each line that it reads`;
+
 export const doesNotRead = 'The worker does not read its input. It must read one line for each step.';
 
 export const endedNoStep = `Its worker had ended no step. ${howToEnd}`;
@@ -24,6 +27,7 @@ export function exitedInStep(exit: Exit, wasRead: boolean): string {
 
 /** Completes "A worker ...". Null if it left as it should. */
 export function leftBadly(exit: Exit, wasKilled: boolean): string | null {
-  if (wasKilled) return 'did not exit at the end of its input, and was ended';
-  return exit.exitCode === 0 ? null : `${howItEnded(exit)} after its last step`;
+  const loss = 'What it had yet to save may be lost';
+  if (wasKilled) return `did not exit at the end of its input, and was ended. ${loss}`;
+  return exit.exitCode === 0 ? null : `${howItEnded(exit)} after its last step. ${loss}`;
 }

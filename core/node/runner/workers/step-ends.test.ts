@@ -1,24 +1,12 @@
 import { expect, test } from 'vitest';
-import { StepEnds } from './step-ends.ts';
-
-/** Scans the text in reads of one size. M stands for the marker. */
-function scanned(text, size) {
-  const ends = new StepEnds();
-  const bytes = Buffer.from(text.replaceAll('M', ends.marker));
-  const [output, exitCodes] = [[], []] as [Buffer[], number[]];
-  for (let at = 0; at < bytes.length; at += size) {
-    const found = ends.scan(bytes.subarray(at, at + size));
-    output.push(found.output);
-    exitCodes.push(...found.exitCodes);
-  }
-  const whole = Buffer.concat([...output, ends.flush() ?? Buffer.alloc(0)]);
-  return [whole.toString().replaceAll(ends.marker, 'M'), exitCodes];
-}
+import { scanInReads } from '../../../../tests/support/worker-output.ts';
 
 test.each([
   ['M 0\n', '', [0]],
   ['é@x\nM 3\r\n', 'é@x\n', [3]],
   ['no newline@M -1 \nlate', 'no newline@late', [-1]],
+  [`M${' '.repeat(60)}7${' '.repeat(60)}\n`, '', [7]],
+  [`M${' '.repeat(200)}7\n`, `M${' '.repeat(200)}7\n`, []],
   ['M 1\nM 0\n', '', [1, 0]],
   ['+ echo M 0\nM 0\n', '+ echo M 0\n', [0]],
   ["+ printf '%s %d' M 0\nM 0\n", "+ printf '%s %d' M 0\n", [0]],
@@ -26,5 +14,5 @@ test.each([
   ['+ echo\n1 2 M 0\n3\tM 1\n', '+ echo\n1 2 3\t', [0, 1]],
   ['DROVER_DONE=M\nM None\nM 0', 'DROVER_DONE=M\nM None\nM 0', []],
 ])('%j is read alike however it is cut', (text, output, exitCodes) => {
-  for (let size = 1; size < 100; size++) expect(scanned(text, size)).toEqual([output, exitCodes]);
+  for (let size = 1; size < 100; size++) expect(scanInReads(text, size)).toEqual([output, exitCodes]);
 });

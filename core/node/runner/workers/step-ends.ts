@@ -8,8 +8,9 @@ export interface Scanned {
   exitCodes: number[];
 }
 
-/** The longest text that could still become a line that ends a step. */
-const maxLineLength = 80;
+/** The blanks around an exit code are bounded, so that only a short text can still become a line that ends a step. */
+const maxBlanks = 64;
+const maxLineLength = 2 * maxBlanks + 50;
 /** How much of the text before a marker is looked at, to tell whether it is a shell's trace. */
 const contextLength = 200;
 /** The start of a line on which a shell shows a command before it runs it, as with `set -x` or `echo on`. */
@@ -21,7 +22,10 @@ const trace = /(?:\+ |\b(?:echo|printf)\b).*(?<=[ \t])$/i;
  */
 export class StepEnds {
   readonly marker: string = `@drover-done-${randomBytes(8).toString('hex')}`;
-  readonly #line = new RegExp(String.raw`${this.marker}[ \t]+(-?\d{1,10})[ \t]*\r?\n`, 'g');
+  readonly #line = new RegExp(
+    String.raw`${this.marker}[ \t]{1,${maxBlanks}}(-?\d{1,10})[ \t]{0,${maxBlanks}}\r?\n`,
+    'g',
+  );
   /** The end of the unfinished line that was passed on. */
   #before = '';
   /** The end of the last read, if it may be the start of such a line. */

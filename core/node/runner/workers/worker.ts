@@ -51,6 +51,8 @@ export class Worker implements ProcessObserver {
   /** The exit code that the worker gave for its step, while that end is in doubt. */
   #pendingExitCode: number | null = null;
   #stepsEnded = 0;
+  /** What it did wrong while it held no step. */
+  #fault: string | null = null;
   #isLeaving = false;
   #wasKilled = false;
   #exitTimer: NodeJS.Timeout | undefined;
@@ -146,11 +148,12 @@ export class Worker implements ProcessObserver {
     const step = this.#step;
     this.#waitingChecks = 0;
     if (output.length > 0) step?.observer.output(output);
-    if (exitCodes.length === 0 || !step || step.fault !== null) return;
-    if (step.isStopped) this.#processes?.closeInput();
+    if (exitCodes.length === 0 || step?.fault) return;
+    if (!step) this.#endedWithoutStep();
+    else if (step.isStopped) this.#processes?.closeInput();
     else if (exitCodes.length > 1 || this.#pendingExitCode !== null) this.#fail(faults.endedTwice);
-    // A worker cannot have done a step that it has not read, so that line is a stray one.
-    else if (this.#processes!.hasUnreadInput()) return;
+    // A worker cannot have done a step that it has not read.
+    else if (this.#processes!.hasUnreadInput()) this.#endedWithoutStep();
     else if (exitCodes[0] === 0 && this.#stepsEnded > 0) this.#endStep(step, 0);
     else this.#settle(step, exitCodes[0]!);
   }
@@ -168,7 +171,8 @@ export class Worker implements ProcessObserver {
     const wasDismissed = this.#exitTimer !== undefined;
     this.#processes!.close();
     this.#processes = this.#step = null;
-    if (!step) return this.#cleanUp(null, wasDismissed ? faults.leftBadly(exit, this.#wasKilled) : null);
+    if (!step)
+      return this.#cleanUp(null, this.#fault ?? (wasDismissed ? faults.leftBadly(exit, this.#wasKilled) : null));
     // A worker may exit between two steps, as one does that starts afresh now and then.
     if (!wasRead && this.#stepsEnded > 0 && !step.isStopped && step.fault === null) return this.#cleanUp(step, null);
     this.#cleanUp(null, null);
@@ -177,6 +181,17 @@ export class Worker implements ProcessObserver {
     if (this.#pendingExitCode !== null) step.observer.exited({ ...end, exitCode: this.#pendingExitCode, signal: null });
     else if (!step.isStopped) step.observer.exited({ ...end, fault: step.fault ?? faults.exitedInStep(exit, wasRead) });
     else step.observer.exited(this.#stepsEnded > 0 ? end : { ...end, fault: faults.endedNoStep });
+  }
+
+  /**
+   * The worker has ended more steps than it has read. If an earlier surplus end was taken for that of the next step, it
+   * has been a step behind since, and this is where that shows. Before its first step there is no answer to shift.
+   */
+  #endedWithoutStep(): void {
+    if (this.#stepsEnded === 0) return;
+    if (this.#step) return this.#fail(`The worker ${faults.endedTooMany}.`);
+    this.#fault = faults.endedTooMany;
+    this.dismiss();
   }
 
   #checkForWait(step: Step): void {
