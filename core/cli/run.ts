@@ -85,7 +85,7 @@ export async function run(argv: readonly string[], context: Context): Promise<nu
   } catch (error) {
     if (error instanceof OutputClosed) return 0;
     const name = typedName(route.path);
-    context.writeError(`${name}: ${printable(await errorText(error, name)).replaceAll(/\s*\n\s*/g, ' ')}\n`);
+    context.writeError(`${name}: ${printable(await errorText(error, name)).replaceAll(/(?<!\s)\s*\n\s*/g, ' ')}\n`);
     return 1;
   }
 }

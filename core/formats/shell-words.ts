@@ -4,7 +4,9 @@ export function quoteWord(word: string): string {
 }
 
 function quoteForCmd(word: string): string {
-  return /^[^\s"]+$/.test(word) ? word : `"${word.replaceAll(/\\+(?="|$)/g, '$&$&').replaceAll('"', String.raw`\"`)}"`;
+  return /^[^\s"]+$/.test(word)
+    ? word
+    : `"${word.replaceAll(/(?<!\\)\\+(?="|$)/g, '$&$&').replaceAll('"', String.raw`\"`)}"`;
 }
 
 /** A command line of these words. On Windows it is as near as can be to what was typed. */

@@ -63,6 +63,14 @@ test.each([
   ['moment', '2030-02-30', 'is not a time'],
   ['moment', '01/02/2030', 'could mean 2030-01-02 or 2030-02-01'],
   ['variables', 'A', 'A=1;B=2'],
+  ['variables', 'A=1; =2', 'A=1;B=2'],
+  ['sweep', '1-9007199254740993', 'is not a sweep'],
+  ['exitCodes', '9007199254740993', 'is not a list of exit codes'],
 ])('the %s "%s" is refused', (type, text, message) => {
   expect(() => parseValue({ type }, text)).toThrow(message);
+});
+
+test('a long run of semicolons is part of a value', () => {
+  const value = `${';'.repeat(1_000_000)}x`;
+  expect(parseValue({ type: 'variables' }, `A=${value}`)).toEqual({ A: value });
 });

@@ -31,6 +31,8 @@ interface Syntax<Value> {
   write(value: Value): string;
 }
 
+/** A longer number could not be held exactly. */
+const tooManyDigits = /\d{16}/;
 const int32 = { min: -(2 ** 31), max: 2 ** 31 - 1 };
 
 export function matchingName<Name extends string>(names: readonly Name[], text: string): Name | undefined {
@@ -151,6 +153,7 @@ const size: Syntax<Size> = {
 
 /** Alone, 5 means 1-5, as in HPC Pack. In a list it is one index. */
 function readRange(text: string, isInList: boolean): IndexRange | undefined {
+  if (tooManyDigits.test(text)) return undefined;
   // 1,000 is more likely a thousand than the indexes 1 and 0.
   if (isInList && /^0\d\d\b/.test(text)) return undefined;
   if (isInList && /^-?\d+$/.test(text)) return { start: Number(text), end: Number(text), step: 1 };
@@ -167,7 +170,8 @@ const sweep: Syntax<Sweep> = {
   pattern: '[START-]END[:STEP][,...]',
   expected: 'a sweep. Write it as in 1-500, with a step as in 0-100:10, or as a list as in 1,5,9-12',
   read(text) {
-    const [first, ...more] = readList(text, (piece) => readRange(piece, text.includes(','))) ?? [];
+    const isList = text.includes(',');
+    const [first, ...more] = readList(text, (piece) => readRange(piece, isList)) ?? [];
     return first && more.length > 0 ? { ...first, more } : first;
   },
   write(value) {
@@ -187,7 +191,7 @@ const variables: Syntax<Variables> = {
 
 function readCodeRange(text: string): ExitCodes[number] | undefined {
   const match = /^(-?\d+)$|^(min|-?\d+) *\.\. *(max|-?\d+)$/.exec(text.toLowerCase());
-  if (!match) return undefined;
+  if (!match || tooManyDigits.test(text)) return undefined;
   const [, only, from = only, to = only] = match;
   return [from === 'min' ? int32.min : Number(from), to === 'max' ? int32.max : Number(to)];
 }

@@ -5,11 +5,12 @@ import type { Variables } from '../model/property.ts';
  * are part of a value too, unless they enclose a semicolon or a doubled quote.
  */
 export function readVariables(text: string): Variables | undefined {
-  const pair = /([^=;]+)=(?:"([^";]*(?:;|"")(?:[^"]|"")*)"|(.*?))(?:;+(?=[^=;]+=)|;?$)/sy;
+  if (text.trim() === '') return {};
+  const pair = /([^=;]+)=(?:"([^";]*(?:;|"")(?:[^"]|"")*)"|(.*?))(?:(?<!;);+(?=[^=;]+=)|;?$)/sy;
   const pairs: [string, string][] = [];
-  while (text.trim() !== '' && pair.lastIndex < text.length) {
+  while (pair.lastIndex < text.length) {
     const [, name, quoted, plain = ''] = pair.exec(text) ?? [];
-    if (name === undefined) return undefined;
+    if (!name?.trim()) return undefined;
     pairs.push([name.trim(), quoted?.replaceAll('""', '"') ?? plain]);
   }
   return Object.fromEntries(pairs);

@@ -33,3 +33,9 @@ test("a program's path is told from a command line", () => {
   expect(isProgramPath(String.raw`C:\tools\run.exe job.bat`)).toBe(false);
   expect(isProgramPath(String.raw`type C:\tools\job.bat`)).toBe(false);
 });
+
+test('a long run of backslashes is joined and split again', () => {
+  const word = `${'\\'.repeat(1_000_000)} x|.exe`;
+  expect(splitWindowsLine(joinWords([word], 'windows'))).toEqual([{ word, start: 0 }]);
+  expect(isProgramPath(word)).toBe(false);
+});

@@ -1,4 +1,5 @@
 /** Command lines as Windows programs read them, by the rules of Microsoft's C runtime. */
+import { limits } from '../model/limits.ts';
 
 export interface TypedWord {
   word: string;
@@ -30,6 +31,7 @@ export function splitWindowsLine(line: string): TypedWord[] {
 
 /** A program's path and nothing else, such as `C:\Program Files\Solver\solve.exe`. */
 export function isProgramPath(word: string): boolean {
+  if (word.length > limits.pathLength) return false;
   const program = /\.(exe|com|bat|cmd)(?=$|\s)/i.exec(word);
   return /^\S*\\[^"<>|&/]*$/.test(word) && program !== null && program.index + program[0].length === word.length;
 }

@@ -39,6 +39,16 @@ test.each([
   expect(() => parseArguments(submit, argv)).toThrow(message);
 });
 
+test('very many words are read', () => {
+  const names = Array.from({ length: 20_000 }, (_, place) => `n${place}`);
+  const { options } = parseArguments(
+    submit,
+    names.flatMap((name) => [`/requestednodes:${name}`, `/env:${name}=1`]),
+  );
+  expect([options.requestednodes, Object.keys(options.env)]).toEqual([names, names]);
+  expect(parseArguments(cancel, [...names.flatMap(() => ['/message:', 'why']), '12']).operands).toEqual(['12']);
+});
+
 test('every form of an option gives the same value, and leaves the command alone', async () => {
   const property = fc.property(fc.stringMatching(/^[^-].*$/), fc.array(fc.string()), (value, words) => {
     for (const form of [[`/JobName:${value}`], [`-jobname:${value}`], [`--jobname=${value}`], ['--job-name', value]]) {

@@ -2,6 +2,7 @@
  * Splits a command's arguments into options, operands and a command to run. The other files of this folder declare
  * kinds of option and parse their values.
  */
+import { isDeepStrictEqual } from 'node:util';
 import { parseValue, syntaxOf } from '../../formats/values.ts';
 import type { Command } from '../command.ts';
 import { UnknownName, usageError, withSource } from './errors.ts';
@@ -49,12 +50,15 @@ function readValue({ kind }: Option, text: string): unknown {
   return value;
 }
 
-/** An option may be repeated to add to a list or to a set of variables. */
+/** An option may be repeated to add to a list or to a set of variables. The earlier value grows in place. */
 function combined({ kind }: Option, earlier: unknown, later: unknown): unknown {
-  if (earlier === undefined || JSON.stringify(earlier) === JSON.stringify(later)) return later;
-  if (Array.isArray(earlier) && Array.isArray(later)) return [...earlier, ...later];
-  if (kind.type === 'variables' || kind.type === 'licenses') return { ...(earlier as object), ...(later as object) };
-  throw usageError('It is given twice, with different values. Keep one.');
+  if (earlier === undefined) return later;
+  if (kind.type === 'variables' || kind.type === 'licenses') return Object.assign(earlier as object, later);
+  if (isDeepStrictEqual(earlier, later)) return later;
+  if (!Array.isArray(earlier) || !Array.isArray(later))
+    throw usageError('It is given twice, with different values. Keep one.');
+  for (const item of later) earlier.push(item);
+  return earlier;
 }
 
 export function parseArguments(command: Command, argv: readonly string[]): Arguments {
@@ -62,30 +66,40 @@ export function parseArguments(command: Command, argv: readonly string[]): Argum
   const required = declared.filter((operand) => !operand.startsWith('['));
   const maxOperands = declared.at(-1)?.includes('...') ? Infinity : declared.length;
   const parsed: Arguments = { options: {}, operands: [], words: [] };
-  const rest = [...argv];
+  let place = 0;
+  const take = (): string => argv[place++] ?? '';
+  let plainPlaces: number[] | undefined;
+
+  /** Whether more than this many of the words that are left are no options. */
+  function hasPlainWordsOver(count: number): boolean {
+    plainPlaces ??= [...argv.keys()].filter((each) => !optionWord(argv[each]!));
+    return count < 0 || (plainPlaces.at(-count - 1) ?? -1) >= place;
+  }
 
   /** Returns an option's value, which in some forms is the next argument. */
   function valueText({ prefix, name, value }: OptionWord, option: Option): string {
-    const [next] = rest;
+    const next = argv[place];
     const plainNext = next !== undefined && next !== '--' && !optionWord(next);
     if (value === '' && plainNext) {
       // Microsoft's examples put a space after the colon, but an empty variable in a script looks the same.
-      const spare = rest.filter((word) => !optionWord(word)).length - (required.length - parsed.operands.length);
-      if (!command.takesCommand && spare > 0) return rest.shift() ?? '';
-      if (command.takesCommand && spare > 1) throw usageError('Put its value right after the colon, or leave it out.');
+      const needed = required.length - parsed.operands.length;
+      if (!command.takesCommand && hasPlainWordsOver(needed)) return take();
+      if (command.takesCommand && hasPlainWordsOver(needed + 1))
+        throw usageError('Put its value right after the colon, or leave it out.');
     }
     if (value !== undefined) return value;
     if (option.kind.type === 'flag') {
-      const isCommand = command.takesCommand === true && rest.length === 1;
-      return prefix === '--' && /^(true|false)$/i.test(next ?? '') && !isCommand ? (rest.shift() ?? '') : 'true';
+      const isCommand = command.takesCommand === true && place === argv.length - 1;
+      return prefix === '--' && /^(true|false)$/i.test(next ?? '') && !isCommand ? take() : 'true';
     }
-    if (prefix !== '/' && next !== undefined && !next.startsWith('--')) return rest.shift() ?? '';
+    if (prefix !== '/' && next !== undefined && !next.startsWith('--')) return take();
     const syntax = option.placeholder ?? syntaxOf(option.kind);
     throw usageError(`It needs a value, as in ${prefix}${name}${prefix === '/' ? ':' : ' '}${syntax}.`);
   }
 
   let optionsEnded = false;
-  for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
+  while (place < argv.length && parsed.words.length === 0) {
+    const word = take();
     const typed = optionsEnded ? undefined : optionWord(word);
     if (typed) {
       const [name, option] = findOption(command, typed);
@@ -97,7 +111,7 @@ export function parseArguments(command: Command, argv: readonly string[]): Argum
       if (name === 'help') return parsed;
     } else if (word === '--' && !optionsEnded) optionsEnded = true;
     else if (parsed.operands.length < maxOperands) parsed.operands.push(word);
-    else if (command.takesCommand) parsed.words = [word, ...rest.splice(0)];
+    else if (command.takesCommand) parsed.words = argv.slice(place - 1);
     else
       throw usageError(`"${word}" is one word too many. Write options as /name:value, and quote values with spaces.`);
   }

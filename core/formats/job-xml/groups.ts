@@ -1,4 +1,6 @@
+import { limits } from '../../model/limits.ts';
 import type { TaskSettings } from '../../model/task-properties.ts';
+import { counted } from '../../model/wording.ts';
 import { childrenNamed, faultAt, type XmlElement } from '../xml.ts';
 import { Attributes } from './attributes.ts';
 
@@ -21,7 +23,7 @@ function parentsByGroup(job: XmlElement): Map<number, number[]> {
     const parent = groupOf(element);
     if (!parents.has(parent)) parents.set(parent, []);
     for (const child of childrenNamed(element, 'Child').map(groupOf))
-      parents.set(child, [...(parents.get(child) ?? []), parent]);
+      if (!parents.get(child)?.push(parent)) parents.set(child, [parent]);
   }
   return parents;
 }
@@ -54,14 +56,24 @@ export function applyGroups(job: XmlElement, tasks: ReadTask[]): void {
       return [task, parents.has(group) ? group : root];
     });
   const names = namesByGroup(members);
+  // Each task of a group waits for each of another, so a small file can ask for more than an API request holds.
+  let links = 0;
+  const counting = <Item>(items: Item[] = []): Item[] => {
+    links += items.length;
+    if (links <= limits.requestValues) return items;
+    throw faultAt(
+      job,
+      `<Dependencies> makes over ${counted(limits.requestValues, 'link')} between tasks. Give the tasks of a group one name.`,
+    );
+  };
   for (const [{ settings }, group] of members) {
     // An empty group is replaced by its own parents. The loop also visits the entries that it adds to the set.
-    const awaited = new Set(parents.get(group));
+    const awaited = new Set(counting(parents.get(group)));
     for (const parent of awaited)
-      if (!names.has(parent)) parents.get(parent)?.forEach((further) => awaited.add(further));
+      if (!names.has(parent)) for (const further of counting(parents.get(parent))) awaited.add(further);
     const dependsOn = new Set([
       ...(settings.dependsOn ?? []),
-      ...[...awaited].flatMap((parent) => names.get(parent) ?? []),
+      ...[...awaited].flatMap((parent) => counting(names.get(parent))),
     ]);
     if (dependsOn.size > 0) settings.dependsOn = [...dependsOn];
   }

@@ -1,41 +1,18 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { aValueOf } from '../../../tests/support/arbitrary-values.ts';
+import { aJobForXml } from '../../../tests/support/arbitrary-values.ts';
 import { propertyRuns } from '../../../tests/support/property-runs.ts';
-import { jobDefaults, jobProperties } from '../../model/job-properties.ts';
-import { taskProperties } from '../../model/task-properties.ts';
+import { jobDefaults } from '../../model/job-properties.ts';
 import { readJobXml, readTaskXml } from './read.ts';
 import { writeJobXml } from './write.ts';
 
 const job = (attributes: string, tasks = '<Task CommandLine="x"/>', more = '') =>
   `<Job ${attributes}>${more}<Tasks>${tasks}</Tasks></Job>`;
 
-/** Leaves out what XML writes as nothing: no variables, and bounds that are open at both ends. */
-function someSettings(declared) {
-  const values = Object.entries(declared).map(([name, { kind }]) => [
-    name,
-    kind.type === 'moment'
-      ? fc.integer({ min: 4e12, max: 5e12 })
-      : aValueOf(kind).filter((value) => !['{}', '{"min":null,"max":null}'].includes(JSON.stringify(value))),
-  ]);
-  return fc.record(Object.fromEntries(values), { requiredKeys: [], noNullPrototype: true });
-}
-
 test('an exported job imports as the same job', async () => {
-  const property = fc.property(
-    someSettings(jobProperties),
-    fc.array(someSettings(taskProperties), { maxLength: 3 }),
-    (settings, tasks) => {
-      if (settings.template === '') delete settings.template;
-      for (const task of tasks) {
-        task.commandLine = `run ${task.commandLine}`;
-        if (task.sweep) task.type = 'ParametricSweep';
-        else if (task.type === 'ParametricSweep') delete task.type;
-        if (task.size && settings.size) task.size.unit = settings.size.unit;
-      }
-      expect(readJobXml(Buffer.from(writeJobXml({ settings, tasks })))).toEqual({ settings, tasks });
-    },
-  );
+  const property = fc.property(aJobForXml, (definition) => {
+    expect(readJobXml(Buffer.from(writeJobXml(definition)))).toEqual(definition);
+  });
   await fc.assert(property, propertyRuns({ seed: 1, numRuns: 300 }));
 });
 
@@ -145,4 +122,10 @@ test('a name that is one letter off is refused, and those of an export are skipp
   );
   expect(() => readJobXml('<Job ParentJobId="3"/>')).toThrow('Write ParentJobIds');
   expect(readJobXml(aJob('<Task CommandLine="b" ParentJobId="3" NiceId="1"/>')).tasks).toEqual([{ commandLine: 'b' }]);
+});
+
+test('groups that would link millions of pairs of tasks are refused', () => {
+  const tasks = Array.from({ length: 5000 }, (_, n) => `<Task Name="t${n}" GroupId="${1 + (n % 2)}" CommandLine="x"/>`);
+  const order = '<Dependencies><Parent GroupId="1"><Child GroupId="2"/></Parent></Dependencies>';
+  expect(() => readJobXml(job('', tasks.join(''), order))).toThrow('over 5,000,000 links');
 });

@@ -24,8 +24,9 @@ export function checkSpelling(subject: Subject, elements: readonly XmlElement[])
     for (const name of [...element.attributes.keys(), ...element.children.map((child) => child.name)]) {
       if (name.length < minCheckedLength || checked.has(name)) continue;
       checked.add(name);
-      const edits = known.map((each) => distance(each.toLowerCase(), name.toLowerCase()));
-      const meant = edits.includes(0) ? undefined : known[edits.indexOf(1)];
+      const near = known.filter((each) => Math.abs(each.length - name.length) <= 1);
+      const edits = near.map((each) => distance(each.toLowerCase(), name.toLowerCase()));
+      const meant = edits.includes(0) ? undefined : near[edits.indexOf(1)];
       if (meant) throw faultAt(element, `${name} is not known. Write ${meant}, or remove it.`);
     }
   }
