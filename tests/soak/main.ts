@@ -4,6 +4,7 @@ import { cpSync, mkdtempSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
+import { wholeNumberOption } from '../support/whole-number-option.ts';
 import type { Fault } from './faults.ts';
 import type { Site } from './site.ts';
 import { soak } from './soak.ts';
@@ -16,12 +17,7 @@ const { values } = parseArgs({
   },
 });
 
-function numberOf(name: keyof typeof values): number {
-  if (/^[1-9]\d{0,6}$/.test(values[name])) return Number(values[name]);
-  console.error(`--${name} takes a whole number from 1 to 9999999, not "${values[name]}".`);
-  return process.exit(2);
-}
-
+const numberOf = (name: keyof typeof values): number => wholeNumberOption(values, name);
 const [seed, faults, minutes] = [numberOf('seed'), numberOf('faults'), numberOf('minutes')];
 const seconds = (): string => `${Math.round(performance.now() / 1000)} s`;
 let count = 0;
