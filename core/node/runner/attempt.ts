@@ -208,6 +208,8 @@ export class Attempt implements StepObserver {
     const { exitCode, signal, fault, interruption } = exit;
     const leftovers = summaryOf(exit.leftovers);
     this.#hasExited = true;
+    // The manager keeps the latest samples, and would go on counting this memory as about to be freed.
+    if (this.#sampledKb > 0) this.#observer.memorySampled();
     if (exit.reachedMemoryLimit && this.#memory) {
       const usedMb = Math.round((exit.peakMemoryKb ?? 0) / 1024);
       this.#memoryExcess ??= { cause: 'limit', usedMb, allowedMb: this.#memory.mb };

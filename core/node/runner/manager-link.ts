@@ -50,8 +50,9 @@ export class ManagerLink {
     return new Promise<Reply>((resolve) => this.#calls.set(number, resolve)).finally(() => this.#calls.delete(number));
   }
 
+  /** An idle runner is made to exit, which would kill a worker that is still finishing after its last step. */
   reportIfIdle(): void {
-    if (this.#runner.runningCount > 0 || !this.#outbox.isEmpty) return;
+    if (this.#runner.runningCount > 0 || !this.#runner.workers.isEmpty || !this.#outbox.isEmpty) return;
     if (performance.now() - this.#lastUsedAt >= idleAfterMs) this.#send({ type: 'idle', linesRead: this.#linesRead });
   }
 

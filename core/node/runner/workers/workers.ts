@@ -33,6 +33,10 @@ export class Workers implements WorkerHost {
     this.startWorker = startWorker;
   }
 
+  get isEmpty(): boolean {
+    return this.#all.size === 0;
+  }
+
   /** Gives the step to the slot's worker, which is started if there is none. */
   run(assignment: Assignment, slot: Slot, observer: StepObserver): TaskProcesses {
     const { launch } = assignment;
