@@ -79,7 +79,8 @@ const files: FileServices = {
 };
 const runner = new Runner(outbox, files, new Workers(platform.startWorker), startMarks, (launch) => {
   // This is retried at each launch until it works, because an administrator may add the account meanwhile.
-  const account = platform.switchAccount(accountName, launch.logon);
+  platform.switchAccount(accountName, launch.logon);
+  const account = platform.account();
   nodeVariables[taskSocketVariable] ??= account.impersonate?.(listenToTasks) ?? listenToTasks();
   const variables = { ...account.variables, ...ownerVariables };
   return new PreparedLaunch(launch, { ...account, variables }, nodeVariables, platform.spawner);

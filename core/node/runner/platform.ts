@@ -134,7 +134,9 @@ export interface AccountSocket {
 
 export interface Platform {
   /** Permanently switches to the account, unless that is already done. Null is the account that started the node. */
-  switchAccount(account: string | null, logon: Launch['logon']): Account;
+  switchAccount(account: string | null, logon: Launch['logon']): void;
+  /** The account that the runner has switched to. */
+  account(): Account;
   accountSocket(): AccountSocket;
   spawner: Spawner;
   /** For a command that the spawner has prepared. */

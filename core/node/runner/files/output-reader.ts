@@ -42,11 +42,11 @@ export async function readRange({
 
 /** Reads back the files that attempts wrote their output to, with the rights of the runner's account. */
 export class OutputReader {
-  readonly #switchAccount: (logon: Launch['logon']) => unknown;
+  readonly #switchAccount: (logon: Launch['logon']) => void;
   /** The latest read of each path. The reads of one file take turns, so that it blocks at most one thread. */
   readonly #latest = new Map<string, Promise<OutputFileAnswer>>();
 
-  constructor(switchAccount: (logon: Launch['logon']) => unknown) {
+  constructor(switchAccount: (logon: Launch['logon']) => void) {
     this.#switchAccount = switchAccount;
   }
 

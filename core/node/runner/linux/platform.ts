@@ -24,7 +24,8 @@ export function linuxPlatform(runnerId: number): Platform {
   const cgroups = new TaskCgroups(runnerId);
   const spawner = new LinuxSpawner(new ProcessTracker(runnerId, cgroups), cgroups);
   return {
-    switchAccount: (name) => (account ??= switchAccount(name, (entry) => cgroups.open(entry))),
+    switchAccount: (name) => void (account ??= switchAccount(name, (entry) => cgroups.open(entry))),
+    account: () => account!,
     accountSocket,
     spawner,
     startWorker: (command, observer) => new LinuxWorker(spawner, command, observer),

@@ -43,17 +43,20 @@ export class Identity {
     return this.#desktop;
   }
 
-  /** The variables are read at each call, so that a task finds a program that was installed a moment ago. */
-  switchAccount(name: string | null, logon: Launch['logon']): Account {
-    if (name === null || (!logon && name.toLowerCase() === os.userInfo().username.toLowerCase()))
-      return this.#ownAccount();
+  switchAccount(name: string | null, logon: Launch['logon']): void {
+    if (name === null || (!logon && name.toLowerCase() === os.userInfo().username.toLowerCase())) return;
     if (!runsAsSystem())
       throw new PlacementError(`The node cannot run tasks as ${name}, because it does not run as a service.`);
     if (!logon) throw new PasswordError(`Windows needs a valid password for ${name}. Set it with "cluscfg setcreds".`);
     if (!this.#logons.has(logon.stamp)) this.#logOn(name, logon);
     const rejection = this.#logons.get(logon.stamp);
     if (rejection) throw rejection;
-    const variables = variablesOf(this.token!);
+  }
+
+  /** The variables are read at each call, so that a task finds a program that was installed a moment ago. */
+  account(): Account {
+    if (this.token === null) return this.#ownAccount();
+    const variables = variablesOf(this.token);
     return {
       home: variables['USERPROFILE'] ?? '\\',
       variables,

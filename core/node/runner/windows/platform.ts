@@ -12,6 +12,7 @@ export function windowsPlatform(): Platform {
   const spawner = new WindowsSpawner(new ProcessTracker(), identity);
   return {
     switchAccount: (account, logon) => identity.switchAccount(account, logon),
+    account: () => identity.account(),
     // Only its creator, administrators and the system can write to a pipe.
     accountSocket: () => ({ address: `\\\\.\\pipe\\drover-tasks-${randomUUID()}`, admits: () => true }),
     spawner,
