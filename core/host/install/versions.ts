@@ -1,9 +1,11 @@
 /**
  * Keeps a copy of each build for the services to run from. runtime.ts makes a copy, and desktop.ts finds the original.
  */
+import { randomUUID } from 'node:crypto';
 import { closeSync, existsSync, openSync, readdirSync, statSync } from 'node:fs';
-import { chmod, mkdir, mkdtemp, rm, utimes } from 'node:fs/promises';
+import { chmod, mkdir, mkdtemp, rename, rm, utimes } from 'node:fs/promises';
 import path from 'node:path';
+import { dayMs } from '../../model/days.ts';
 import { syncFolder, syncTree } from '../folder/durable.ts';
 import { renamePatiently } from '../folder/rename.ts';
 import { pinnedNode, version } from '../installation.ts';
@@ -24,13 +26,33 @@ function isInUse(copy: string): boolean {
   }
 }
 
-/** Removes the copies that nothing runs from, apart from the `kept` latest. */
-export async function pruneVersions(parent: string, kept: number): Promise<void> {
-  const copies = readdirSync(parent)
-    .filter((name) => /^\d.*-[\da-f]{8}$/.test(name))
+/** The matching entries of a folder, latest first. Another process may be removing some of them. */
+function entriesOf(parent: string, pattern: RegExp): { folder: string; time: number }[] {
+  return readdirSync(parent)
+    .filter((name) => pattern.test(name))
     .map((name) => path.join(parent, name))
-    .sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs);
-  for (const copy of copies.slice(kept)) if (!isInUse(copy)) await rm(copy, { recursive: true, force: true });
+    .map((folder) => ({ folder, time: statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? 0 }))
+    .sort((a, b) => b.time - a.time);
+}
+
+/** A copy that has its name is taken to be whole, so it loses the name before it loses a file. */
+async function remove(folder: string): Promise<void> {
+  const draft = path.join(path.dirname(folder), `.draft-${randomUUID()}`);
+  try {
+    await rename(folder, draft);
+    await rm(draft, { recursive: true, force: true });
+  } catch {
+    // On Windows another program may have one of its files open. A later pruning tries again.
+  }
+}
+
+/** Removes the copies that nothing runs from, apart from the `kept` latest, and the drafts that were left behind. */
+export async function pruneVersions(parent: string, kept: number): Promise<void> {
+  const abandoned = entriesOf(parent, /^\.draft-/).filter(({ time }) => time < Date.now() - dayMs);
+  const unused = entriesOf(parent, /^\d.*-[\da-f]{8}$/)
+    .slice(kept)
+    .filter(({ folder }) => !isInUse(folder));
+  for (const { folder } of [...abandoned, ...unused]) await remove(folder);
 }
 
 /**
