@@ -51,6 +51,18 @@ test("the head cuts a system command's output", async () => {
   expect((await promise).output.length).toBe(megabyte);
 });
 
+test('a step that is called off while its node is disconnected is stopped when the node is back', async () => {
+  const { rig, wire, settle } = await aRig();
+  await rig.api('nodeTemplates.create', { name: 'Slow', steps: [{ type: 'command', commandLine: 'install' }] });
+  await rig.api('nodes.assignTemplate', { names: ['N0'], template: 'Slow' });
+  await settle();
+  rig.disconnect(wire);
+  await rig.api('nodes.takeOffline', { names: ['N0'], force: true });
+  rig.connect(wire);
+  await settle();
+  expect([...wire.node.running.values()]).toMatchObject([{ stopping: true }]);
+});
+
 test('a node that repeats its hardware or its hello is cut off, and fills no log by dialing', async () => {
   const { rig, wire, settle } = await aRig();
   wire.node.hello();

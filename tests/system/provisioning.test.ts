@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { joinCluster } from '../../core/host/client/join.ts';
@@ -152,6 +152,39 @@ test('failed maintenance is in the provisioning log, and a retry copies a script
   await cluster.api('nodes.retry', { names });
   await untilNode(cluster, { state: 'Online', health: 'OK' });
   expect(linesOf(cluster, 'steps')).toEqual(['before', 'after', 'after']);
+});
+
+test('a retry drops the variables of an edited step, and a copy that fails leaves no part behind', async () => {
+  const cluster = await aCluster();
+  const [source, copies] = [path.join(cluster.scratch, 'tool'), path.join(cluster.scratch, 'copies')];
+  writeFileSync(source, 'tool');
+  mkdirSync(path.join(copies, 'tool'), { recursive: true });
+  const set = (variables) => ({ type: 'variables' as const, variables });
+  const steps = [set({ KEPT: 'a' }), set({ TYPO: 'b' }), { type: 'copy' as const, source, destination: copies }];
+  await cluster.api('nodeTemplates.create', { name: 'Tools', steps });
+  await cluster.api('nodes.assignTemplate', { names, template: 'Tools' });
+  await untilNode(cluster, { canRetry: true });
+  expect(readdirSync(copies)).toEqual(['tool']);
+
+  const edited = [steps[0], set({ FIXED: 'c' }), run(cluster, 'echo $KEPT$TYPO$FIXED >steps')];
+  await cluster.api('nodeTemplates.replace', { name: 'Tools', template: { name: 'Tools', steps: edited } });
+  await cluster.api('nodes.retry', { names });
+  await untilNode(cluster, { state: 'Online' });
+  expect(linesOf(cluster, 'steps')).toEqual(['ac']);
+});
+
+test("a step extends the cluster's variable as a task does, and may not extend an earlier step's", async () => {
+  const cluster = await aCluster();
+  await cluster.shell("cluscfg setenvs 'LIBS=/site:$LIBS'");
+  const extend = { type: 'variables' as const, variables: { LIBS: '/node:$LIBS' } };
+  const show = run(cluster, 'echo $LIBS >>seen');
+  await expect(cluster.api('nodeTemplates.create', { name: 'Libs', steps: [extend, extend] })).rejects.toThrow(
+    'A step extends LIBS, which an earlier step sets.',
+  );
+  await cluster.api('nodeTemplates.create', { name: 'Libs', steps: [extend, show] });
+  await cluster.shell('drover node assign Libs HEAD --wait');
+  await cluster.ended(await cluster.submit([{ commandLine: show.commandLine }]));
+  expect(linesOf(cluster, 'seen')).toEqual(['/node:/site', '/node:/site']);
 });
 
 test("an open invitation follows its template's renaming, and prevents its deletion", async () => {

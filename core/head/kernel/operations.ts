@@ -82,7 +82,7 @@ export class Operations {
     this.events.emit('ended', { id, state });
     const subject = this.#parts.cluster.statement<Subject>(updateOperation).get(state, this.#parts.journal.now, id);
     if (!subject) return;
-    if (state === 'Committed') this.#write(id, subject, `${subject.name} is Committed.`, 'Information');
+    if (state === 'Committed') this.#write(id, subject, `${subject.name} succeeded.`, 'Information');
     else this.#write(id, subject, `${subject.name} failed.`, 'Error');
   }
 

@@ -1,6 +1,6 @@
 /** Answers the head's questions: reading logs and output, changing settings, copying files, ending workers and upgrading. */
 import { randomUUID } from 'node:crypto';
-import { chmod, mkdir, open, rm, stat } from 'node:fs/promises';
+import { chmod, mkdir, rm, stat, writeFile } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
@@ -34,19 +34,20 @@ async function writeChunk(chunk: FileChunk): Promise<null> {
     await mkdir(path.dirname(destination), { recursive: true });
     await rm(tempFile, { force: true });
   }
-  const file = await open(tempFile, chunk.offset === 0 ? 'wx' : 'a', 0o600);
+  const { size } = (await stat(tempFile).catch(() => null)) ?? { size: 0 };
+  if (size !== chunk.offset) throw new Error(`something else is writing ${tempFile}`);
   try {
-    if ((await file.stat()).size !== chunk.offset) throw new Error(`something else is writing ${tempFile}`);
-    await file.writeFile(chunk.base64, { encoding: 'base64' });
-    if (chunk.last) await file.sync();
-  } finally {
-    await file.close();
-  }
-  if (chunk.last) {
+    const flag = chunk.offset === 0 ? 'wx' : 'a';
+    await writeFile(tempFile, chunk.base64, { encoding: 'base64', flag, mode: 0o600, flush: chunk.last });
+    if (!chunk.last) return null;
     await chmod(tempFile, chunk.mode);
     await renamePatiently(tempFile, destination);
+    return null;
+  } catch (error) {
+    // The part may be what has filled the disk.
+    await rm(tempFile, { force: true });
+    throw error;
   }
-  return null;
 }
 
 /** This is synchronous, so that the term is on disk before the node obeys the orders that follow it. */

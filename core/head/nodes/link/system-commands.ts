@@ -6,7 +6,8 @@ import type { ClusterNode } from '../registry/cluster-node.ts';
 import type { Nodes } from '../registry/index.ts';
 import { whyNoLink } from './no-link.ts';
 
-type LaunchOption = 'workDirectory' | 'environment' | 'account' | 'logon' | 'stdin' | 'stdout' | 'stderr';
+type LaunchOption =
+  'workDirectory' | 'environment' | 'extensions' | 'account' | 'logon' | 'stdin' | 'stdout' | 'stderr';
 
 interface SystemCommandSpec
   extends Pick<Launch, 'commandLine' | 'runTimeSeconds'>, Partial<Pick<Launch, LaunchOption | 'outputLimitBytes'>> {
@@ -33,6 +34,7 @@ interface SystemCommand extends Pick<SystemCommandSpec, 'onOutput'> {
   node: ClusterNode;
   output: Buffer;
   outputLimitBytes: number;
+  isStopping?: boolean;
   done: (result: SystemCommandResult) => void;
 }
 
@@ -92,9 +94,17 @@ export class SystemCommands {
     if (this.#live.size > 0) for (const report of reports) this.#take(node, report);
   }
 
-  /** Call when a node connects. Stops the commands that nobody waits for, and fails those that the node has lost. */
+  /**
+   * Call when a node connects. Stops the commands that nobody waits for, repeats the stops that may not have arrived,
+   * and fails the commands that the node has lost.
+   */
   reconcile(node: ClusterNode, heldIds: Set<number>): void {
-    for (const id of heldIds) if (id < 0 && !this.#live.has(id)) node.link?.send({ type: 'stop', id, graceMs: 0 });
+    for (const id of heldIds) {
+      if (id >= 0) continue;
+      const command = this.#live.get(id);
+      if (!command) node.link?.send({ type: 'stop', id, graceMs: 0 });
+      else if (command.isStopping) this.#stop(id);
+    }
     this.abandon(node, `Node ${node.name} lost it when its connection broke.`, heldIds);
   }
 
@@ -121,7 +131,14 @@ export class SystemCommands {
 
   #track(id: number, command: Omit<SystemCommand, 'output'>): () => void {
     this.#live.set(id, { ...command, output: Buffer.alloc(0) });
-    return () => command.node.link?.send({ type: 'stop', id, graceMs: defaults.graceMs });
+    return () => this.#stop(id);
+  }
+
+  #stop(id: number): void {
+    const command = this.#live.get(id);
+    if (!command) return;
+    command.isStopping = true;
+    command.node.link?.send({ type: 'stop', id, graceMs: defaults.graceMs });
   }
 
   #take(node: ClusterNode, report: Report): void {

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { NodeTemplate, Step } from '../../../contract/api/provisioning.ts';
+import { mergeVariables } from '../../../model/variables/merge.ts';
 import type { NodeLifecycle, WorkRequest } from '../lifecycle.ts';
 import type { ClusterNode } from '../registry/cluster-node.ts';
 import type { Nodes } from '../registry/index.ts';
@@ -55,6 +56,11 @@ export class Provisioner {
   ): number {
     const spec = specOf(failed.kind, template, failed.kind === 'provision' ? template.bringOnline : failed.thenOnline);
     while (spec.done < failed.done && isUnchanged(spec.steps[spec.done], spec.done, failed, stamps)) spec.done++;
+    if (spec.kind === 'provision') {
+      // A step that runs again may no longer set what it did.
+      const kept = spec.steps.slice(0, spec.done).flatMap((step) => (step.type === 'variables' ? step.variables : []));
+      this.#parts.nodes.update(node, { variables: mergeVariables(...kept) });
+    }
     return this.#begin(node, { ...spec, copied: failed.copied }, request);
   }
 

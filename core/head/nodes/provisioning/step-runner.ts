@@ -1,5 +1,6 @@
 import type { Step } from '../../../contract/api/provisioning.ts';
 import { messageOf } from '../../../model/refusal.ts';
+import { splitExtensions } from '../../../model/variables/extend.ts';
 import { mergeVariables } from '../../../model/variables/merge.ts';
 import { listed } from '../../../model/wording.ts';
 import type { Services } from '../../kernel/index.ts';
@@ -107,8 +108,9 @@ export class StepRunner {
     const done = (result: StepResult): void => this.#ended(node, work, result);
     switch (step.type) {
       case 'command': {
+        const { plain, extensions } = splitExtensions(settings.environment, node.variables);
         const environment = {
-          ...mergeVariables(settings.environment, node.variables),
+          ...mergeVariables(...plain),
           CCP_SCHEDULER: host.settings.name,
           CCP_CLUSTER_NAME: settings.clusterName,
         };
@@ -116,7 +118,13 @@ export class StepRunner {
           work.commandId = id;
           nodes.changed(node);
         };
-        const command = { commandLine: step.commandLine, runTimeSeconds: step.timeoutSeconds, environment, onSent };
+        const command = {
+          commandLine: step.commandLine,
+          runTimeSeconds: step.timeoutSeconds,
+          environment,
+          extensions,
+          onSent,
+        };
         return signal.addEventListener('abort', systemCommands.send(node, command, done));
       }
       case 'copy':

@@ -1,6 +1,7 @@
 import { nodeTemplate, type NodeTemplate, type Step } from '../../../contract/api/provisioning.ts';
 import { defaultNodeTemplate, nameKey } from '../../../model/node.ts';
 import { Refusal } from '../../../model/refusal.ts';
+import { isExtension } from '../../../model/variables/extend.ts';
 import { listed } from '../../../model/wording.ts';
 import type { Services } from '../../kernel/index.ts';
 import type { Nodes } from '../registry/index.ts';
@@ -12,6 +13,22 @@ const defaultTemplate = nodeTemplate.parse({
 
 function groupsOf({ steps, maintenanceSteps }: NodeTemplate): string[] {
   return [...steps, ...maintenanceSteps].flatMap((step) => (step.type === 'groups' ? step.groups : []));
+}
+
+/** A node keeps one value for each variable, so a step that extended an earlier step's would silently replace it. */
+function checkExtensions({ steps, maintenanceSteps }: NodeTemplate): void {
+  const earlier = new Set<string>();
+  for (const step of [...steps, ...maintenanceSteps]) {
+    if (step.type !== 'variables') continue;
+    for (const [name, value] of Object.entries(step.variables)) {
+      if (earlier.has(name) && isExtension(name, value))
+        throw new Refusal(
+          'invalid',
+          `A step extends ${name}, which an earlier step sets. Give both parts in one value.`,
+        );
+      earlier.add(name);
+    }
+  }
 }
 
 /** The node templates. Default is always among them. */
@@ -52,6 +69,7 @@ export class NodeTemplates {
     const taken = this.find(template.name);
     if (taken && taken !== former)
       throw new Refusal('conflict', `There is already a node template named ${taken.name}.`, 'name');
+    checkExtensions(template);
     for (const group of groupsOf(template)) if (this.#nodes.groups.find(group)) this.#nodes.groups.editable(group);
     if (former && former.name !== template.name) {
       this.#remove(former, 'renamed');
