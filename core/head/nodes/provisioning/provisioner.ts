@@ -58,7 +58,7 @@ export class Provisioner {
     while (spec.done < failed.done && isUnchanged(spec.steps[spec.done], spec.done, failed, stamps)) spec.done++;
     if (spec.kind === 'provision') {
       // A step that runs again may no longer set what it did.
-      const kept = spec.steps.slice(0, spec.done).flatMap((step) => (step.type === 'variables' ? step.variables : []));
+      const kept = spec.steps.slice(0, spec.done).map((step) => (step.type === 'variables' ? step.variables : {}));
       this.#parts.nodes.update(node, { variables: mergeVariables(...kept) });
     }
     return this.#begin(node, { ...spec, copied: failed.copied }, request);
