@@ -4,12 +4,12 @@ import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from
 import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { installed } from '../../core/host/installation.ts';
+import { debianTerms, packageFileName } from '../../core/model/server-package.ts';
 import { layOut } from './layout.ts';
 import type { PackageOptions } from './target.ts';
 
 const name = 'drover-server';
 const programFolder = `/opt/${name}`;
-const architectures = { x64: 'amd64', arm64: 'arm64' };
 
 function template(file: string, values: Record<string, string | number>): string {
   const text = readFileSync(installed('build/linux', file), 'utf8');
@@ -40,10 +40,8 @@ export async function deb(options: PackageOptions): Promise<string> {
   const { size, md5sums } = inventory(root);
   symlinkSync(`${programFolder}/docs`, path.join(documents, 'manual'));
 
-  // In Debian's order a tilde comes before the release, as a hyphen does in npm's.
-  const version = options.version.replaceAll('-', '~');
-  const architecture = architectures[options.arch];
-  const values = { program: programFolder, version, architecture, size };
+  const server = { version: options.version, platform: `linux-${options.arch}`, format: 'deb' } as const;
+  const values = { program: programFolder, ...debianTerms(server), size };
   const control = path.join(root, 'DEBIAN');
   mkdirSync(control);
   writeFileSync(path.join(control, 'control'), template('control', values));
@@ -51,7 +49,7 @@ export async function deb(options: PackageOptions): Promise<string> {
   for (const script of ['postinst', 'prerm', 'postrm'])
     writeFileSync(path.join(control, script), template(script, values), { mode: 0o755 });
 
-  const file = path.join(options.out, `${name}_${version}_${architecture}.deb`);
+  const file = path.join(options.out, packageFileName(server));
   const compression = options.quick ? ['-Zgzip', '-z1'] : ['-Zxz'];
   execFileSync('dpkg-deb', ['--root-owner-group', ...compression, '--build', root, file]);
   return file;

@@ -2,6 +2,7 @@ import { execFileSync, execSync } from 'node:child_process';
 import { globSync } from 'node:fs';
 import path from 'node:path';
 import { installed } from '../../core/host/installation.ts';
+import { packageFileName } from '../../core/model/server-package.ts';
 import { layOut } from './layout.ts';
 import type { PackageOptions } from './target.ts';
 
@@ -16,7 +17,7 @@ export function compileInstaller({ scratch, version, arch, out, quick }: Package
       execSync(`${sign} "${path.join(scratch, program)}"`, { stdio: ['ignore', 2, 2] });
   }
 
-  const file = path.join(out, `drover-server-${version}-win-${arch}.exe`);
+  const file = path.join(out, packageFileName({ version, platform: `win-${arch}`, format: 'exe' }));
   const defines = {
     VERSION: version,
     NUMERIC_VERSION: version.replace(/-.*/, ''),

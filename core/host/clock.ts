@@ -1,3 +1,4 @@
+import { existsSync, readFileSync } from 'node:fs';
 import os from 'node:os';
 
 /** A smaller change may be only the noise of reading two clocks. */
@@ -6,6 +7,12 @@ export const minStepMs = 1000;
 const firstBootTime = Math.round(Date.now() - os.uptime() * 1000);
 let knownBootTime = firstBootTime;
 let knownOrigin = NaN;
+
+/** Differs between machines, even cloned ones, and between boots. Null where the system does not name its boots. */
+export function readBootId(): string | null {
+  const file = '/proc/sys/kernel/random/boot_id';
+  return existsSync(file) ? readFileSync(file, 'utf8').trim() : null;
+}
 
 /** The boot time according to the wall clock. It changes only when that clock is stepped. */
 export function bootTime(): number {

@@ -19,6 +19,11 @@ export function installed(...segments: string[]): string {
 /** Read when the program starts, not bundled, so that one build can be packaged under any version. */
 export const { version } = JSON.parse(readFileSync(installed('package.json'), 'utf8')) as { version: string };
 
+export const thisPlatform: 'linux' | 'windows' = process.platform === 'win32' ? 'windows' : 'linux';
+
+/** This machine as the names of packages have it, such as linux-x64 or win-x64. */
+export const packagePlatform: string = `${process.platform === 'win32' ? 'win' : process.platform}-${process.arch}`;
+
 /** Where Node finds the package from within `folder`, wherever npm has hoisted it to. */
 export function findPackage(folder: string, name: string): string | undefined {
   return (createRequire(path.join(folder, 'package.json')).resolve.paths(name) ?? [])
@@ -28,8 +33,7 @@ export function findPackage(folder: string, name: string): string | undefined {
 
 /** The Node that the services run on, whichever one started the command line or the window. */
 export function pinnedNode(folder: string = installFolder): string {
-  const windows = process.platform === 'win32';
-  const name = `node-${windows ? 'win' : process.platform}-${process.arch}`;
+  const name = `node-${packagePlatform}`;
   const found = findPackage(folder, name);
   if (found === undefined) {
     throw new Refusal(
@@ -37,5 +41,5 @@ export function pinnedNode(folder: string = installFolder): string {
       `The package ${name} is not installed. Drover runs on Linux (x64, arm64) and Windows (x64); install it with its optional dependencies.`,
     );
   }
-  return path.join(found, 'bin', windows ? 'node.exe' : 'node');
+  return path.join(found, 'bin', thisPlatform === 'windows' ? 'node.exe' : 'node');
 }

@@ -13,11 +13,21 @@ export interface ServerPackage {
 
 const debianArchitectures: Record<string, string> = { 'linux-x64': 'amd64', 'linux-arm64': 'arm64' };
 
-export function packageFileName({ version, platform, format }: ServerPackage): string {
-  if (format === 'deb')
-    // In Debian's order a tilde comes before the release, as a hyphen does in npm's.
-    return `drover-server_${version.replaceAll('-', '~')}_${debianArchitectures[platform] ?? platform}.deb`;
-  return `drover-server-${version}-${platform}.${format}`;
+/** The version and the architecture as a deb gives them. */
+export function debianTerms({ version, platform }: ServerPackage): { version: string; architecture: string } {
+  // In Debian's order a tilde comes before the release, as a hyphen does in npm's.
+  return { version: version.replaceAll('-', '~'), architecture: debianArchitectures[platform] ?? platform };
+}
+
+/** The one folder at the top of a tar.gz. */
+export function topFolderOf({ version, platform }: ServerPackage): string {
+  return `drover-server-${version}-${platform}`;
+}
+
+export function packageFileName(server: ServerPackage): string {
+  if (server.format !== 'deb') return `${topFolderOf(server)}.${server.format}`;
+  const { version, architecture } = debianTerms(server);
+  return `drover-server_${version}_${architecture}.deb`;
 }
 
 const kinds: Omit<ServerPackage, 'version'>[] = [

@@ -17,7 +17,7 @@ import type { DataFolder } from '../host/folder/data-folder.ts';
 import { installFolder, version } from '../host/installation.ts';
 
 /** Raise this with any change to the messages. The runner of 0.1.0 sends no version. */
-export const runnerProtocol = 5;
+const runnerProtocol = 5;
 export const firstProtocolWithWorkers = 5;
 
 /**

@@ -19,8 +19,6 @@ export interface RunnerProcess {
 
 export interface System {
   switchesAccounts: boolean;
-  /** Differs between machines, even cloned ones, and between boots. */
-  bootId?: string;
   memoryControl: MemoryControl;
   readCounters(): Counters;
   hardware(): Promise<

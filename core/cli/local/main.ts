@@ -2,6 +2,7 @@
 import { taskSocketVariable } from '../../contract/task-calls.ts';
 import { localApi } from '../../host/client/local-api.ts';
 import { DataFolder } from '../../host/folder/data-folder.ts';
+import { thisPlatform } from '../../host/installation.ts';
 import { OutputClosed, type Context } from '../context.ts';
 import { run } from '../run.ts';
 import { givenWords } from './words.ts';
@@ -24,7 +25,7 @@ function localContext(folder: DataFolder): Context {
     request: { id: unanswered ?? newId, unanswered: unanswered !== undefined },
     api: localApi(folder),
     environment: process.env,
-    platform: process.platform === 'win32' ? 'windows' : 'linux',
+    platform: thisPlatform,
     columns: () => (process.stdout.isTTY ? process.stdout.columns || 80 : null),
     write,
     writeError: (text) => void process.stderr.write(text),

@@ -1,5 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { bootTime, minStepMs } from '../../host/clock.ts';
+import { bootTime, minStepMs, readBootId } from '../../host/clock.ts';
 import { Emitter } from './emitter.ts';
 import type { Journal } from './journal.ts';
 import type { Connection } from './store/connection.ts';
@@ -17,7 +16,6 @@ interface Reading {
 }
 
 const saveTimeEveryMs = 60_000;
-const bootIdFile = '/proc/sys/kernel/random/boot_id';
 
 /**
  * Notices when the machine's clock is stepped, also while the head is down, and keeps a steady time that no step
@@ -43,7 +41,7 @@ export class Clock {
       'UPDATE clock SET boot_id = @bootId, boot_time = @bootTime, stepped_ms = @steppedMs, era = @era, last_time = @lastTime',
     );
     const saveStep = database.prepare('INSERT INTO clock_steps (steady_time, by_ms) VALUES (?, ?)');
-    const bootId = existsSync(bootIdFile) ? readFileSync(bootIdFile, 'utf8').trim() : null;
+    const bootId = readBootId();
     // Across a reboot, only the machine's clock can say how much time has passed, but that is never less than none.
     const setBackMs = Math.max(stored.lastTime - Date.now(), 0);
     const isSameBoot = bootId !== null && bootId === stored.bootId;

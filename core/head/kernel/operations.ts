@@ -22,7 +22,7 @@ export interface NewOperation {
   provisions?: boolean;
 }
 
-type EndState = 'Committed' | 'FailedToExecute';
+export type EndState = 'Committed' | 'FailedToExecute';
 
 /** Begins an entry that holds what a command printed. */
 export const outputHeading = 'Output:\n';

@@ -1,9 +1,7 @@
 /** Ends a node's work: moves the node to its next state, and closes the work's entry in the operations log. */
-import type { Operations } from '../kernel/operations.ts';
+import type { EndState, Operations } from '../kernel/operations.ts';
 import type { ClusterNode } from './registry/cluster-node.ts';
 import type { Nodes } from './registry/index.ts';
-
-type EndState = 'Committed' | 'FailedToExecute';
 
 interface WorkEndParts {
   nodes: Nodes;

@@ -42,6 +42,12 @@ export function readBootRecord(): BootRecord | undefined {
   return readJsonFile(path.join(serviceFolder(), recordName));
 }
 
+/** The record, if the installed service is that of this data folder. */
+export function bootRecordOf(dataFolder: string): BootRecord | undefined {
+  const record = readBootRecord();
+  return record?.installed && record.dataFolder === dataFolder ? record : undefined;
+}
+
 /** `root` is that of a system image. */
 export function writeBootRecord(record: BootRecord, root: string = ''): void {
   const folder = path.join(root, serviceFolder());

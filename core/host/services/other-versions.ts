@@ -1,6 +1,6 @@
 import { Refusal } from '../../model/refusal.ts';
 import { compareVersions } from '../../model/version.ts';
-import { readBootRecord, type BootRecord } from '../boot/locations.ts';
+import { bootRecordOf } from '../boot/locations.ts';
 import type { DataFolder } from '../folder/data-folder.ts';
 import { version } from '../installation.ts';
 import { readPidFile } from './pid-file.ts';
@@ -16,11 +16,6 @@ export interface OtherVersions {
   isBootService: boolean;
 }
 
-function bootRecordOf(folder: DataFolder): BootRecord | undefined {
-  const record = readBootRecord();
-  return record?.installed && record.dataFolder === folder.path ? record : undefined;
-}
-
 /** Compares this program with the folder's running services, and with what starts them at boot. */
 export async function otherVersions(folder: DataFolder): Promise<OtherVersions> {
   // A service of this version is not asked whether it runs, so that the usual start pays nothing for this.
@@ -30,7 +25,7 @@ export async function otherVersions(folder: DataFolder): Promise<OtherVersions> 
       return pidFile && pidFile.version !== version && (await serviceState(folder, name)) ? pidFile : undefined;
     }),
   );
-  const record = bootRecordOf(folder);
+  const record = bootRecordOf(folder.path);
   const versions = [...running, record].flatMap((each) => (each ? [each.version ?? firstRelease] : []));
   return {
     older: versions.find((other) => compareVersions(other, version) < 0),

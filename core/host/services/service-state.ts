@@ -11,7 +11,7 @@ export interface ServiceState {
   answers: boolean;
 }
 
-export class NotAnswering extends Refusal {
+class NotAnswering extends Refusal {
   constructor(folder: DataFolder, service: ServiceName, pid: number) {
     super(
       'unavailable',

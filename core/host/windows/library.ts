@@ -34,6 +34,7 @@ const formatMessage = kernel32(
   'uint32_t FormatMessageW(uint32_t flags, void *source, uint32_t code, uint32_t language, void *text, uint32_t room, void *inserts)',
 );
 export const closeHandle: Native = kernel32('int CloseHandle(intptr_t handle)');
+export const localFree: Native = kernel32('intptr_t LocalFree(intptr_t memory)');
 
 export class WindowsError extends Error {
   readonly code: number;

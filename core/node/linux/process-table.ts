@@ -16,18 +16,26 @@ export function readProcessFile(pid: number, name: string): string {
   }
 }
 
+/** The fields of the process's `stat`, from its state on. The program's name before them may hold anything. */
+export function statFieldsOf(pid: number): string[] {
+  const stat = readProcessFile(pid, 'stat');
+  return stat === '' ? [] : stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+}
+
+export function childrenOf(pid: number, thread: number): number[] {
+  return readProcessFile(pid, `task/${thread}/children`).split(' ').filter(Boolean).map(Number);
+}
+
 export function allPids(): number[] {
   return readdirSync('/proc').map(Number).filter(Number.isInteger);
 }
 
 export function livingProcesses(): ProcessEntry[] {
   return allPids().flatMap((pid) => {
-    const stat = readProcessFile(pid, 'stat');
-    // The program's name, in parentheses, may hold anything.
-    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    const fields = statFieldsOf(pid);
     const [state, parent, group] = fields;
     // A process whose first thread has ended reads as a zombie while its other threads work on.
-    const dead = stat === '' || ((state === 'Z' || state === 'X') && Number(fields[17]) <= 1);
+    const dead = state === undefined || ((state === 'Z' || state === 'X') && Number(fields[17]) <= 1);
     return dead ? [] : [{ pid, parent: Number(parent), group: Number(group) }];
   });
 }

@@ -1,5 +1,4 @@
 /** The node manager's `System` for Linux. This folder reads /proc and /sys, and the runner uses it too. */
-import { readFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import type { System } from '../system.ts';
 import { readCounters } from './counters.ts';
@@ -13,7 +12,6 @@ function textOf(file: string): Promise<string> {
 
 export const system: System = {
   switchesAccounts: process.getuid?.() === 0,
-  bootId: readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim(),
   memoryControl: delegatedCgroup() ? 'cgroup' : 'sampling',
   readCounters,
   async hardware() {

@@ -1,9 +1,9 @@
 /** Detects a data folder that was copied from another, by its inode number. */
 import { statSync } from 'node:fs';
+import { readBootId } from '../../host/clock.ts';
 import type { DataFolder } from '../../host/folder/data-folder.ts';
 import { withReserve } from '../../host/folder/full-disk.ts';
 import { readJsonFile, writeJsonFile } from '../../host/folder/json-file.ts';
-import { system } from './this-system.ts';
 
 const fileName = 'inode.json';
 
@@ -14,7 +14,8 @@ function inodeOf(folder: DataFolder): string {
 
 /** Identifies the folder until the machine reboots. A copy of the folder has a different id. */
 export function folderId(folder: DataFolder): string | undefined {
-  return system.bootId && `${system.bootId}:${inodeOf(folder)}`;
+  const bootId = readBootId();
+  return bootId === null ? undefined : `${bootId}:${inodeOf(folder)}`;
 }
 
 /** The runner records in a copy may belong to the original's runners. A renamed folder does not count as a copy. */

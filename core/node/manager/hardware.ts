@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import os from 'node:os';
 import { promisify } from 'node:util';
 import type { FolderSettings } from '../../host/folder/folder-settings.ts';
+import { thisPlatform } from '../../host/installation.ts';
 import { limits } from '../../model/limits.ts';
 import type { Hardware } from '../../model/node.ts';
 import { system } from './this-system.ts';
@@ -32,7 +33,7 @@ export async function discoverHardware(settings: FolderSettings, known?: Hardwar
   const cores = settings.cores ?? Math.min(facts.cores ?? os.availableParallelism(), limits.coresPerNode);
   const currentSpeedMhz = cpu?.speed || (facts.currentSpeedMhz ?? 0);
   return {
-    platform: process.platform === 'win32' ? 'windows' : 'linux',
+    platform: thisPlatform,
     system: facts.system ?? `${os.version()} ${os.release()}`,
     processor: cpu?.model.trim() ?? os.machine(),
     // The current speed varies with the load, and must not be reported as a change of hardware.

@@ -1,14 +1,14 @@
 /** The node manager's part in an upgrade: it starts the upgrader (main.ts), and tells the head how far that is. */
 import { spawn } from 'node:child_process';
-import { uptime } from 'node:os';
 import type { UpgradeProgress, UpgradeQuestion } from '../../contract/node-upgrade.ts';
+import { bootTime } from '../../host/clock.ts';
 import type { DataFolder } from '../../host/folder/data-folder.ts';
 import { installed, version } from '../../host/installation.ts';
 import { readUpgradeRecord, writeUpgradeRecord, type UpgradeRecord } from './record.ts';
 
 function isRunning({ pid, time }: UpgradeRecord): boolean {
   // After a reboot the id may be another process's.
-  if (time < Date.now() - uptime() * 1000) return false;
+  if (time < bootTime()) return false;
   try {
     return process.kill(pid, 0);
   } catch {

@@ -5,13 +5,13 @@
  */
 import { mkdir, rm } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { appVersionsFolder, readBootRecord, serviceFolder } from '../../host/boot/locations.ts';
+import { appVersionsFolder, bootRecordOf, serviceFolder } from '../../host/boot/locations.ts';
 import { callManager } from '../../host/client/local-api.ts';
 import { DataFolder } from '../../host/folder/data-folder.ts';
 import { readMembership } from '../../host/folder/membership.ts';
 import { originFolder } from '../../host/install/origin.ts';
 import { versionedCopy } from '../../host/install/versions.ts';
-import { version as formerVersion } from '../../host/installation.ts';
+import { packagePlatform, version as formerVersion } from '../../host/installation.ts';
 import { withSetupLog } from '../../host/logs/setup-log.ts';
 import { readPidFile } from '../../host/services/pid-file.ts';
 import { messageOf } from '../../model/refusal.ts';
@@ -28,8 +28,7 @@ const [dataPath = '', id = '', version = ''] = process.argv.slice(2);
 const folder = new DataFolder(dataPath);
 const downloads = folder.file('downloads');
 const program = originFolder();
-const boot = readBootRecord();
-const isService = boot?.installed === true && boot.dataFolder === folder.path;
+const boot = bootRecordOf(folder.path);
 const formerManager = readPidFile(folder, 'manager')?.pid;
 process.env['DROVER_HOME'] = folder.path;
 
@@ -58,7 +57,8 @@ async function takeOver(): Promise<void> {
 async function goBack(installer: Installer, fallback: string): Promise<string> {
   try {
     await installer.undo();
-    const isUntouched = (await runningManager())?.pid === formerManager && readBootRecord()?.version === boot?.version;
+    const isUntouched =
+      (await runningManager())?.pid === formerManager && bootRecordOf(folder.path)?.version === boot?.version;
     if (!isUntouched) await runDrover(fallback, 'restart', '--downgrade');
   } catch (error) {
     // The restart also fails if the former version runs but cannot work with the head.
@@ -70,15 +70,13 @@ async function goBack(installer: Installer, fallback: string): Promise<string> {
 
 async function upgrade(installer: Installer, note: Note): Promise<void> {
   const { format } = installer;
-  const platform = `${process.platform === 'win32' ? 'win' : process.platform}-${process.arch}`;
   note(
     `Drover ${formerVersion} was installed from the ${format}, in ${program}. Getting ${version} from the head node.`,
   );
   await mkdir(downloads, { recursive: true });
-  const file = await download(readMembership(folder)!, { version, platform, format }, downloads);
+  const file = await download(readMembership(folder)!, { version, platform: packagePlatform, format }, downloads);
   // A service already runs from such a copy. A tar.gz needs none, since its folder is put back.
-  const fallback =
-    format === 'tar.gz' ? program : await versionedCopy(isService ? serviceFolder() : appVersionsFolder());
+  const fallback = format === 'tar.gz' ? program : await versionedCopy(boot ? serviceFolder() : appVersionsFolder());
   try {
     note('The package has the SHA-256 that the head node gave. Installing it.');
     await installer.install(file);

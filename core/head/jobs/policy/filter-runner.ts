@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { joinWords } from '../../../formats/shell-words.ts';
+import { thisPlatform } from '../../../host/installation.ts';
 import type { SystemCommandResult, SystemCommands } from '../../nodes/link/system-commands.ts';
 import type { Nodes } from '../../nodes/registry/index.ts';
 import type { Services } from '../../kernel/index.ts';
@@ -66,7 +67,7 @@ export class FilterRunner {
     const { promise, resolve, reject } = Promise.withResolvers<SystemCommandResult>();
     const abandon = (): void => reject(journal.signal.reason);
     const order = {
-      commandLine: joinWords(words, process.platform === 'win32' ? 'windows' : 'linux'),
+      commandLine: joinWords(words, thisPlatform),
       runTimeSeconds: settings.parameters[`${kind}FilterTimeout`],
       outputLimitBytes: 4 * maxRemarkLength,
     };

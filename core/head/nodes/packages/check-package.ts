@@ -4,7 +4,7 @@ import { open, type FileHandle } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
 import { messageOf, Refusal } from '../../../model/refusal.ts';
-import { packageFileName, type PackageFormat, type ServerPackage } from '../../../model/server-package.ts';
+import { packageFileName, topFolderOf, type PackageFormat, type ServerPackage } from '../../../model/server-package.ts';
 
 async function textAt(file: FileHandle, position: number, length: number): Promise<string> {
   const { buffer, bytesRead } = await file.read(Buffer.alloc(length), 0, length, position);
@@ -24,7 +24,7 @@ async function checkTarball(path: string, wanted: ServerPackage): Promise<void> 
   await pipeline(createReadStream(path), createGunzip(), async (chunks: AsyncIterable<Buffer>) => {
     for await (const chunk of chunks) parser.write(chunk);
   });
-  const command = `${packageFileName(wanted).replace('.tar.gz', '')}/bin/drover`;
+  const command = `${topFolderOf(wanted)}/bin/drover`;
   if (!paths.has(command)) throw new Error(`it has no ${command}`);
 }
 

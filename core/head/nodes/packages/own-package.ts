@@ -4,18 +4,20 @@ import { mkdir, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { originFolder } from '../../../host/install/origin.ts';
-import { installed, version } from '../../../host/installation.ts';
+import { installed, packagePlatform, version } from '../../../host/installation.ts';
 import { messageOf, Refusal } from '../../../model/refusal.ts';
-import { packageFileName } from '../../../model/server-package.ts';
+import { packageFileName, topFolderOf, type ServerPackage } from '../../../model/server-package.ts';
+
+const own: ServerPackage = {
+  version,
+  platform: packagePlatform,
+  format: process.platform === 'win32' ? 'exe' : 'tar.gz',
+};
 
 /** The package of the head's own platform. On Linux it is packed when first asked for; Windows' installer keeps itself. */
 export class OwnPackage {
   readonly #scratch: string;
-  readonly #name: string = packageFileName(
-    process.platform === 'win32'
-      ? { version, platform: 'win-x64', format: 'exe' }
-      : { version, platform: `linux-${process.arch}`, format: 'tar.gz' },
-  );
+  readonly #name: string = packageFileName(own);
   #packing: Promise<string> | undefined;
 
   constructor(scratch: string) {
@@ -48,7 +50,7 @@ export class OwnPackage {
     try {
       await promisify(execFile)(process.execPath, [installed('dist/cli/pack.cjs'), file]);
     } finally {
-      await rm(file.replace(/\.tar\.gz$/, ''), { recursive: true, force: true });
+      await rm(path.join(this.#scratch, topFolderOf(own)), { recursive: true, force: true });
     }
     return file;
   }

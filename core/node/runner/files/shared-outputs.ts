@@ -32,7 +32,7 @@ function markOf({ ino, ctimeNs }: BigIntStats): FileMark {
  * lose output: only a file that has another inode and is older than the mark is certainly a different one. Both times
  * come from the file server, so the nodes' clocks do not matter.
  */
-export function mayBeMarked({ ino, ctimeNs }: BigIntStats, marks: readonly FileMark[]): boolean {
+function mayBeMarked({ ino, ctimeNs }: BigIntStats, marks: readonly FileMark[]): boolean {
   return marks.some(({ inode, changedNs }) => (ino !== 0n && String(ino) === inode) || ctimeNs >= BigInt(changedNs));
 }
 

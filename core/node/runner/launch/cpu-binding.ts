@@ -25,7 +25,7 @@ export function cpusByCore(cpus: readonly Cpu[], cores: number): number[][] | nu
 }
 
 /** The CPUs as a mask for each 64 of them, up to the last of `all`. */
-export function masksOf(ids: readonly number[], all: readonly Cpu[]): BigUint64Array {
+function masksOf(ids: readonly number[], all: readonly Cpu[]): BigUint64Array {
   const masks = new BigUint64Array(Math.floor(Math.max(...all.map(({ id }) => id)) / cpusPerMask) + 1);
   for (const id of ids) masks[Math.floor(id / cpusPerMask)]! |= 1n << BigInt(id % cpusPerMask);
   return masks;

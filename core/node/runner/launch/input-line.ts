@@ -6,10 +6,9 @@ import {
   namePartsOf,
   variablesUsedBy,
 } from '../../../formats/placeholders.ts';
+import { thisPlatform } from '../../../host/installation.ts';
 import { inputVariable } from '../../../model/variables/paths.ts';
 import type { Environment } from './environment.ts';
-
-const platform = process.platform === 'win32' ? 'windows' : 'linux';
 
 export function pathsHavePlaceholder({ workDirectory, stdin, stdout, stderr }: Launch): boolean {
   return [workDirectory, stdin, stdout, stderr].some(hasPlaceholder);
@@ -17,9 +16,9 @@ export function pathsHavePlaceholder({ workDirectory, stdin, stdout, stderr }: L
 
 /** The launch with a step's line in place of its placeholders. The variables that this takes are set in the environment. */
 export function withInput(launch: Launch, line: string, environment: Environment): Launch {
-  const parts = namePartsOf(line, platform);
+  const parts = namePartsOf(line, thisPlatform);
   const filled = {
-    commandLine: fillCommandLine(launch.commandLine, parts, platform),
+    commandLine: fillCommandLine(launch.commandLine, parts, thisPlatform),
     workDirectory: fillPath(launch.workDirectory, parts),
     stdin: fillPath(launch.stdin, parts),
     stdout: fillPath(launch.stdout, parts),

@@ -1,6 +1,7 @@
 /** This folder turns the head's launch into what a process starts with: its command line, environment and paths. */
 import os from 'node:os';
 import type { AttemptOrder, Launch, Slot } from '../../../contract/node-protocol.ts';
+import { thisPlatform } from '../../../host/installation.ts';
 import type { Variables } from '../../../model/property.ts';
 import { withIndex } from '../../../model/sweep.ts';
 import { sessionName, tracedLine, traceFolder, type Trace } from '../../mpi/tracing.ts';
@@ -15,6 +16,7 @@ import { addTaskCommands } from './task-commands.ts';
 import { locatePaths, pathsMayVary, type TaskPaths } from './task-paths.ts';
 
 export interface Invocation extends Command, TaskPaths {
+  /** With the folder of a stored script. All are removed when the attempt ends. */
   hostFiles: string[];
   /** Null if the attempt's MPI calls are not traced. */
   trace: Trace | null;
@@ -87,10 +89,9 @@ export class PreparedLaunch {
   #withScript(commandLine: string, environment: Environment, temporaryFiles: string[]): string {
     const { script } = this.#launch;
     if (!script) return commandLine;
-    const platform = process.platform === 'win32' ? 'windows' : 'linux';
     // On Windows, the service's own temporary folder is closed to other accounts.
-    const parent = (platform === 'windows' && environment.get('TEMP')) || os.tmpdir();
-    const site = { platform, encodeBatchFile: this.#account.encodeBatchFile } as const;
+    const parent = (thisPlatform === 'windows' && environment.get('TEMP')) || os.tmpdir();
+    const site = { platform: thisPlatform, encodeBatchFile: this.#account.encodeBatchFile };
     const { line, folder } = this.impersonate(() => writeScript(script, commandLine, site, parent));
     temporaryFiles.push(folder);
     return line;

@@ -1,6 +1,6 @@
 /** Which CPUs the runner may use, and how a new process gets only some of them. */
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { readProcessFile } from '../../linux/process-table.ts';
+import { childrenOf } from '../../linux/process-table.ts';
 import { cpusPerMask } from '../launch/cpu-binding.ts';
 import type { Cpu } from '../platform.ts';
 import { libc } from './libc.ts';
@@ -57,8 +57,7 @@ function threadsOf(pid: number): number[] {
 function bindWithDescendants(pid: number, masks: BigUint64Array): void {
   for (const thread of threadsOf(pid)) {
     bind(thread, masks);
-    const children = readProcessFile(pid, `task/${thread}/children`).split(' ').filter(Boolean);
-    for (const child of children) bindWithDescendants(Number(child), masks);
+    for (const child of childrenOf(pid, thread)) bindWithDescendants(child, masks);
   }
 }
 

@@ -1,6 +1,6 @@
 /** What a few processes are doing right now, read from /proc without a scan of the process table. */
 import { fstatSync, readdirSync, statSync, type Stats } from 'node:fs';
-import { readProcessFile } from '../../linux/process-table.ts';
+import { childrenOf, readProcessFile, statFieldsOf } from '../../linux/process-table.ts';
 
 /** The numbers of the system calls that wait for input, for a child, and for another thread. */
 const calls =
@@ -10,12 +10,12 @@ const calls =
 
 /** The process, and those that descend from it through their parents' first threads. */
 export function familyOf(pid: number): number[] {
-  const children = readProcessFile(pid, `task/${pid}/children`).split(' ').filter(Boolean).map(Number);
-  return [pid, ...children.flatMap(familyOf)];
+  return [pid, ...childrenOf(pid, pid).flatMap(familyOf)];
 }
 
 export function isComputing(pid: number): boolean {
-  return /\) [RD] [^)]*$/.test(readProcessFile(pid, 'stat'));
+  const [state] = statFieldsOf(pid);
+  return state === 'R' || state === 'D';
 }
 
 /** The pipe that the process is blocked on, `child` if it waits for one, or null if it may yet go on by itself. */

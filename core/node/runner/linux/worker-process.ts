@@ -1,6 +1,6 @@
 import { writeSync } from 'node:fs';
 import koffi from 'koffi';
-import { readProcessFile } from '../../linux/process-table.ts';
+import { statFieldsOf } from '../../linux/process-table.ts';
 import type { Command, ProcessObserver, WorkerProcesses } from '../platform.ts';
 import { cannot } from '../start-errors.ts';
 import { F_SETFL, F_SETPIPE_SZ, FIONREAD, libc, O_CLOEXEC, O_NONBLOCK } from './libc.ts';
@@ -77,9 +77,7 @@ export class LinuxWorker implements WorkerProcesses {
   usage(): ReturnType<WorkerProcesses['usage']> {
     const usage = { userMs: 0, kernelMs: 0 };
     for (const pid of this.#pids) {
-      const stat = readProcessFile(pid, 'stat');
-      const times = stat.slice(stat.lastIndexOf(')') + 2).split(' ', 15);
-      const [user = 0, kernel = 0, childrenUser = 0, childrenKernel = 0] = times.slice(11).map(Number);
+      const [user = 0, kernel = 0, childrenUser = 0, childrenKernel = 0] = statFieldsOf(pid).slice(11, 15).map(Number);
       usage.userMs += (user + childrenUser) * msPerTick;
       usage.kernelMs += (kernel + childrenKernel) * msPerTick;
     }

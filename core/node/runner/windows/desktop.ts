@@ -4,7 +4,7 @@
  */
 import { randomUUID } from 'node:crypto';
 import koffi from 'koffi';
-import { advapi32, checked, handleFrom, kernel32, library, type Handle } from '../../../host/windows/library.ts';
+import { advapi32, checked, handleFrom, library, localFree, type Handle } from '../../../host/windows/library.ts';
 import { messageOf } from '../../../model/refusal.ts';
 
 /** As much as the desktop of somebody who is logged on has. */
@@ -25,7 +25,6 @@ const sidToText = advapi32('int ConvertSidToStringSidW(intptr_t sid, void *text)
 const parseDescriptor = advapi32(
   'int ConvertStringSecurityDescriptorToSecurityDescriptorW(str16 text, uint32_t revision, void *descriptor, void *)',
 );
-const localFree = kernel32('intptr_t LocalFree(intptr_t memory)');
 
 function nameOf(station: Handle): string {
   const name = Buffer.alloc(512);

@@ -7,6 +7,7 @@ import {
   handleFrom,
   kernel32,
   library,
+  localFree,
   type Handle,
 } from '../../../host/windows/library.ts';
 
@@ -19,7 +20,6 @@ const snapshotOf = kernel32('intptr_t CreateToolhelp32Snapshot(uint32_t kind, ui
 const firstThread = kernel32('int Thread32First(intptr_t snapshot, void *entry)');
 const nextThread = kernel32('int Thread32Next(intptr_t snapshot, void *entry)');
 const describeThread = library('kernelbase.dll')('int GetThreadDescription(intptr_t thread, void *name)');
-const localFree = kernel32('intptr_t LocalFree(intptr_t memory)');
 const openThread = kernel32('intptr_t OpenThread(uint32_t access, int inherit, uint32_t id)');
 const duplicateToken = advapi32('int DuplicateToken(intptr_t token, int level, void *copy)');
 const setThreadToken = advapi32('int SetThreadToken(void *thread, intptr_t token)');
