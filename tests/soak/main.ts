@@ -4,8 +4,12 @@ import { cpSync, mkdtempSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
+<<<<<<< ours
 import { wholeNumberOption } from '../support/whole-number-option.ts';
 import type { Fault } from './faults.ts';
+=======
+import type { Fault } from './faults/kind.ts';
+>>>>>>> theirs
 import type { Site } from './site.ts';
 import { soak } from './soak.ts';
 
@@ -13,7 +17,7 @@ const { values } = parseArgs({
   options: {
     seed: { type: 'string', default: String(randomInt(1, 1_000_000)) },
     faults: { type: 'string', default: '200' },
-    minutes: { type: 'string', default: '15' },
+    minutes: { type: 'string', default: '30' },
   },
 });
 
@@ -27,9 +31,14 @@ function onFault({ kind, machine, stepSeconds }: Fault): void {
   console.log(`${String(++count).padStart(4)} ${seconds().padStart(7)}  ${machine.name}: ${kind}${by}`);
 }
 
+function printCounts(title: string, counts: Record<string, number>): void {
+  console.log(`\n${title}`);
+  for (const name of Object.keys(counts).sort()) console.log(`${String(counts[name]).padStart(7)}  ${name}`);
+}
+
 function keepEvidence({ machines, share }: Site): void {
   const kept = mkdtempSync(path.join(os.tmpdir(), 'drover-soak-'));
-  const filter = (file: string): boolean => !/\.sock$|filler$|locks$/.test(file);
+  const filter = (file: string): boolean => !/\.sock$|filler$|locks$|packages$|downloads$/.test(file);
   cpSync(share, path.join(kept, 'share'), { recursive: true, filter });
   for (const { name, services } of machines)
     cpSync(services.folder.path, path.join(kept, name), { recursive: true, filter });
@@ -42,8 +51,9 @@ for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => interrupted
 const timeUp = AbortSignal.any([interrupted.signal, AbortSignal.timeout(Math.min(minutes * 60_000, 2 ** 31 - 1))]);
 
 console.log(`Seed ${seed}: up to ${faults} faults in ${minutes} minutes.`);
-const { broken, leftOut, ...figures } = await soak({ seed, faults, timeUp, onFault, onBroken: keepEvidence });
-console.log(figures);
+const { broken, leftOut, inflicted, events } = await soak({ seed, faults, timeUp, onFault, onBroken: keepEvidence });
+printCounts('Faults', inflicted);
+printCounts('Events', events);
 for (const kind of leftOut)
   console.log(`Left out: ${kind}. It needs ${kind === 'disk filled' ? 'the right to mount a tmpfs' : 'faketime'}.`);
 for (const promise of broken) console.log(`BROKEN: ${promise}`);
