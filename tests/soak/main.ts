@@ -4,12 +4,8 @@ import { cpSync, mkdtempSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
-<<<<<<< ours
 import { wholeNumberOption } from '../support/whole-number-option.ts';
-import type { Fault } from './faults.ts';
-=======
 import type { Fault } from './faults/kind.ts';
->>>>>>> theirs
 import type { Site } from './site.ts';
 import { soak } from './soak.ts';
 
