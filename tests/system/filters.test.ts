@@ -19,6 +19,8 @@ test('a submission filter accepts, rejects or rewrites, and the template has the
     grep -q 'Name="slow"' "$1" && sleep 60
     grep -q 'Name="broken"' "$1" && { echo '<Job Priority="9000"/>' > "$1"; exit 1; }
     grep -q 'Name="raise"' "$1" && { sed -i 's/<Job /<Job Priority="Highest" /' "$1"; exit 1; }
+    grep -q 'Name="crash"' "$1" && { echo "No licence server." >&2; exit 1; }
+    grep -q 'Name="lower"' "$1" && { sed -i 's/<Job /<Job ExpandedPriority="500" /' "$1"; echo Lowered.; exit 1; }
     grep -q draft "$1" && { sed -i s/draft/final/g "$1"; exit 1; }
     grep -q Owner= "$1"`;
   await cluster.api('cluster.setParameters', { SubmissionFilterProgram: aFilter(cluster, script) });
@@ -60,6 +62,14 @@ test('what a filter takes out of a job does not get in by a later change', async
   await cluster.api('jobs.modify', { jobId, settings });
   const { priority, environment, progressMessage } = (await cluster.api('jobs.get', { jobId })).settings;
   expect([priority, environment, progressMessage]).toEqual([2000, { NEW: 'final' }, 'Half']);
+
+  const crash = await cluster.submit([{ commandLine: 'true' }], { name: 'crash' });
+  expect(await printed(cluster, `job view ${crash} /history`)).toMatch(/changed nothing.*"No licence server."/);
+  const lower = await cluster.api('jobs.create', { settings: { name: 'lower' }, tasks: [{ commandLine: 'true' }] });
+  expect(await printed(cluster, `job submit /id:${lower.jobId}; job view ${lower.jobId} /history`)).toContain(
+    '"Lowered."',
+  );
+  expect(await cluster.ended(lower.jobId)).toMatchObject({ priority: 500 });
 });
 
 test("a rewrite that loses a task's lines, script or worker is refused", async () => {

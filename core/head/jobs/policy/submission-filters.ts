@@ -51,22 +51,30 @@ async function rewriteFrom(
   }
 }
 
+export interface Acceptance {
+  /** Null if the filters took the job as it is. */
+  rewrite: JobDefinition | null;
+  /** A sentence for each filter that printed something. */
+  remarks: { text: string; mayHaveCrashed: boolean }[];
+}
+
 /**
- * Puts a job before the submission filters. Resolves to their rewrite of it, or to null if they
- * took it as it is. A job that one of them moves to another template meets that one's filters too.
+ * Puts a job before the submission filters, and throws if one rejects it.
+ * A job that one of them moves to another template meets that one's filters too.
  */
 export async function runSubmissionFilters(
   filters: FilterRunner,
   { id, owner, createTime, requeueCount }: Pick<FilteredJob, 'id' | 'owner' | 'createTime' | 'requeueCount'>,
   proposed: JobDefinition,
   tasks: FilteredJob['tasks'] = [],
-): Promise<JobDefinition | null> {
+): Promise<Acceptance> {
   const asked = new Set<string>();
+  const remarks: Acceptance['remarks'] = [];
   let definition = proposed;
   for (;;) {
     const programs = filters.programs('Submission', definition.settings.template ?? defaultName);
     const program = programs.find((each) => !asked.has(each));
-    if (program === undefined) return definition === proposed ? null : definition;
+    if (program === undefined) return { rewrite: definition === proposed ? null : definition, remarks };
     asked.add(program);
     const xml = await writeFilterFile(definition, {
       id,
@@ -83,5 +91,10 @@ export async function runSubmissionFilters(
       const what = exitCode === null ? 'gave no answer, so the job is refused' : 'rejected the job';
       throw new Refusal('invalid', `The submission filter ${program} ${what}. ${failure}${remark}`);
     }
+    if (!remark) continue;
+    // Many programs exit with 1 when they crash. But so do filters that found nothing to rewrite, so the job is accepted.
+    const mayHaveCrashed = file !== null && xml.equals(file);
+    const what = mayHaveCrashed ? 'exited with 1 and changed nothing, so the job was accepted' : 'accepted the job';
+    remarks.push({ text: `The submission filter ${program} ${what}.${remark}`, mayHaveCrashed });
   }
 }

@@ -9,7 +9,7 @@ import { messageOf, Refusal } from '../../../model/refusal.ts';
 import { settingsFrom } from '../../../model/task-properties.ts';
 import { callContext } from '../../kernel/call-context.ts';
 import { checkRevision } from '../../kernel/revision.ts';
-import { runSubmissionFilters } from '../policy/submission-filters.ts';
+import { runSubmissionFilters, type Acceptance } from '../policy/submission-filters.ts';
 import type { BaseParts } from '../queue/parts.ts';
 import type { Queue } from '../queue/queue.ts';
 import type { Admission } from './admission.ts';
@@ -56,13 +56,13 @@ interface Review {
   proposed: JobDefinition | null;
   /** Null if they took the job as it was. */
   rewrite: JobDefinition | null;
-  /** Call it inside the change. It throws if the job is no longer the one that they saw. */
-  checkUnchanged: () => void;
+  /** Call it inside the change. It throws if the job is no longer the one that they saw, and logs what they printed. */
+  confirm: () => void;
 }
 
 /** The rewrite, for use inside the change. */
-function confirmed({ rewrite, checkUnchanged }: Review): JobDefinition | null {
-  checkUnchanged();
+function confirmed({ rewrite, confirm }: Review): JobDefinition | null {
+  confirm();
   return rewrite;
 }
 
@@ -99,8 +99,13 @@ export class Submissions {
   async create(creator: Creator, definition: JobDefinition, submit: boolean): PreparedChange<Job> {
     const filtered = submit && this.#hasFilters(definition.settings.template ?? defaultName);
     const job = { id: 0, owner: creator.name, createTime: Date.now(), requeueCount: 0 };
-    const rewrite = filtered ? await runSubmissionFilters(this.#parts.filters, job, definition) : null;
-    return prepareCreation(this.#parts, creator, rewrite ?? definition, submit);
+    const acceptance = filtered ? await runSubmissionFilters(this.#parts.filters, job, definition) : null;
+    const create = await prepareCreation(this.#parts, creator, acceptance?.rewrite ?? definition, submit);
+    return () => {
+      const created = create();
+      if (acceptance) this.#noteRemarks(created, acceptance);
+      return created;
+    };
   }
 
   async submit(id: number, changes: Given, by: string): PreparedChange {
@@ -168,7 +173,7 @@ export class Submissions {
 
   /** Only the new tasks are taken from a rewrite. */
   async addTasks(id: number, tasks: Tasks): PreparedChange<number> {
-    const { proposed, rewrite, checkUnchanged } = await this.#review(
+    const { proposed, rewrite, confirm } = await this.#review(
       id,
       (job) => job.isActive,
       {},
@@ -178,7 +183,7 @@ export class Submissions {
     const add = await prepareAddition(this.#parts, added);
     return () => {
       const job = this.#parts.registry.get(id);
-      checkUnchanged();
+      confirm();
       return add(job);
     };
   }
@@ -227,6 +232,13 @@ export class Submissions {
     await admission.prepare(job && !job.isActive ? job.tasks.map((task) => task.settings) : []);
   }
 
+  #noteRemarks(job: Job, { remarks }: Acceptance): void {
+    for (const { text, mayHaveCrashed } of remarks) {
+      job.note(text);
+      if (mayHaveCrashed) this.#parts.host.log.write('Warning', `Job ${job.id}: ${text}`);
+    }
+  }
+
   #hasFilters(template: string): boolean {
     return this.#parts.filters.programs('Submission', template).length > 0;
   }
@@ -249,11 +261,12 @@ export class Submissions {
     const seen = proposal();
     const removed = new Set(removedTasks);
     const kept = seen ? this.#parts.registry.get(id).tasks.filter(({ number }) => !removed.has(number)) : [];
-    const rewrite = seen && (await runSubmissionFilters(this.#parts.filters, seen.job, seen.definition, kept));
-    const checkUnchanged = (): void => {
+    const acceptance = seen && (await runSubmissionFilters(this.#parts.filters, seen.job, seen.definition, kept));
+    const confirm = (): void => {
       if (!isDeepStrictEqual(proposal()?.definition, seen?.definition))
         throw new Refusal('conflict', `Job ${id} changed while the submission filter looked at it. Try again.`);
+      if (acceptance) this.#noteRemarks(this.#parts.registry.get(id), acceptance);
     };
-    return { proposed: seen?.definition ?? null, rewrite, checkUnchanged };
+    return { proposed: seen?.definition ?? null, rewrite: acceptance?.rewrite ?? null, confirm };
   }
 }
