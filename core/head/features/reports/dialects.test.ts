@@ -77,6 +77,11 @@ test.each([
   [`SELECT x FROM (VALUES (1), (2)) v (x) INTERSECT SELECT 2`, [2]],
   [`SELECT Owner + Project, ROUND(JobID, 0) ${jobs} WHERE JobID = 3`, ['LAB\\boZinc', 3]],
   [`SELECT JobID ${jobs} WHERE Owner LIKE 'lab\\[b-c]_' AND Project NOT LIKE '!_%' ESCAPE '!'`, [3]],
+  ...["= 'bo'", "= 'OTHER\\bo'", "IN ('OTHER\\bo', 'x')", "LIKE '%\\bo'"].map((condition) => [
+    `SELECT TOP 1 JobID ${jobs} WHERE Owner ${condition} ORDER BY 1`,
+    [3],
+  ]),
+  [`DECLARE @rate money = 0.12 SELECT CONCAT('$', SUM(JobID * @rate)), AVG(@rate / JobID) ${jobs}`, ['$1.20', 0.0625]],
   [`SELECT JobID ${jobs} WHERE IsExclusive = 'True' AND Project = N'éMAIL '`, [1]],
   ...[
     '01/02/2027 00:00:00',
@@ -97,6 +102,14 @@ test.each([
 
 test.each([
   ['2 / 3.0', 0.666666],
+  ['CAST(1 AS money) / CAST(18.4172 AS money)', 0.0542],
+  ['CAST(18.4172 AS money) * CAST(1.1562 AS money)', 21.294],
+  ['CAST(1 AS money) / 3 * 3', 0.9999],
+  ['CAST(0.12 AS money) * 0.00001', 0.0000012],
+  ['CAST(CAST(10.6496 AS money) AS int)', 11],
+  ['CAST(CAST(4235.9819 AS money) AS varchar)', '4235.98'],
+  ['CONVERT(varchar, CAST(4235.9819 AS money), 1)', '4,235.98'],
+  ['CONVERT(varchar, CAST(4235.9819 AS money), 2)', '4235.9819'],
   ['-7 / 2', -3],
   ['100 / -100 * 10', 0],
   ['3000000000 / 7', 428_571_428.571428],

@@ -4,19 +4,31 @@ import { digitsOf, rescale, storeDecimal } from './decimal.ts';
 import { invalid, notSupported } from './errors.ts';
 import type { Runtime } from './runtime.ts';
 import type { Call } from './syntax.ts';
-import { bigint, float, int, isFloat, isNumber, text, typeOf, widened, type Stored, type Value } from './types.ts';
+import {
+  bigint,
+  float,
+  int,
+  isFloat,
+  isNumber,
+  text,
+  money,
+  typeOf,
+  widened,
+  type Stored,
+  type Value,
+} from './types.ts';
 
 export const isAggregate = (name: string): boolean =>
   /^(COUNT|COUNT_BIG|SUM|AVG|MIN|MAX|STDEVP?|VARP?|STRING_AGG)$/.test(name);
 
 function exactSum(runtime: Runtime, name: string, { type: from }: Value, argument: string): Value {
-  const type = typeOf('decimal', 38, name === 'AVG' ? Math.max(6, from.scale) : from.scale);
+  const type = from.isMoney ? money : typeOf('decimal', 38, name === 'AVG' ? Math.max(6, from.scale) : from.scale);
   type Sum = { total: bigint; count: bigint };
   const add =
     (sign: bigint) =>
     (sum: Sum, stored: unknown): Sum =>
       stored === null ? sum : { total: sum.total + sign * digitsOf(stored as Stored), count: sum.count + sign };
-  const aggregate = runtime.aggregate<Sum>(`${name} ${from.scale}`, {
+  const aggregate = runtime.aggregate<Sum>(`${name} ${from.scale} ${type.size}`, {
     start: { total: 0n, count: 0n },
     step: add(1n),
     inverse: add(-1n),

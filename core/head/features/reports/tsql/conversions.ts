@@ -1,6 +1,6 @@
 /** CAST, CONVERT and the conversions that SQL Server makes unasked. */
 import { dayMs } from '../../../../model/days.ts';
-import { decimalText, digitsOf, floatDigits, parseDecimal, rescale, storeDecimal } from './decimal.ts';
+import { decimalText, digitsOf, floatDigits, parseDecimal, rescale, storeDecimal, withThousands } from './decimal.ts';
 import { invalid, notSupported } from './errors.ts';
 import { sqlOf, type Runtime } from './runtime.ts';
 import { dayZero, fitTime, formatOf, formatTime, parseTime, roundToTick } from './time.ts';
@@ -35,7 +35,7 @@ function toFloat(from: Type): (stored: Stored) => number {
 
 function toInteger(from: Type): (stored: Stored) => bigint {
   if (isInteger(from)) return BigInt;
-  if (from.kind === 'decimal') return (stored) => rescale(digitsOf(stored), from.scale, 0, true);
+  if (from.kind === 'decimal') return (stored) => rescale(digitsOf(stored), from.scale, 0, !from.isMoney);
   if (from.kind === 'text')
     return (stored) =>
       /^ *([+-]?\d+ *)?$/.test(String(stored)) ? BigInt(stored) : invalid(`'${stored}' cannot be converted to int`);
@@ -79,6 +79,14 @@ function timeFormat(type: Type, style?: number): string {
   return own;
 }
 
+/** Money has two places, except in the styles 2 and 126, and style 1 adds commas. */
+function exactText(digits: bigint, { scale, isMoney }: Type, style = 0): string {
+  if (!isMoney) return decimalText(digits, scale);
+  const places = style === 2 || style === 126 ? 4 : 2;
+  const text = decimalText(rescale(digits, scale, places), places);
+  return style === 1 ? withThousands(text) : text;
+}
+
 function toText(from: Type, { size }: Type, style?: number): (stored: Stored) => string {
   if (from.kind === 'text') return String;
   if (isTime(from)) {
@@ -87,7 +95,7 @@ function toText(from: Type, { size }: Type, style?: number): (stored: Stored) =>
   }
   if (isFloat(from) && style) notSupported(`the style ${style} for a float`);
   return (stored) => {
-    const text = isFloat(from) ? floatText(Number(stored)) : decimalText(digitsOf(stored), from.scale);
+    const text = isFloat(from) ? floatText(Number(stored)) : exactText(digitsOf(stored), from, style);
     if (text.length > size) throw new Error(`arithmetic overflow: ${text} is longer than ${size} characters`);
     return text;
   };

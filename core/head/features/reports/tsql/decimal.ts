@@ -28,6 +28,9 @@ export function decimalText(digits: bigint, scale: number): string {
   return (digits < 0n ? '-' : '') + (scale === 0 ? all : `${all.slice(0, -scale)}.${all.slice(-scale)}`);
 }
 
+export const withThousands = (text: string): string =>
+  text.replace(/\d+/, (whole) => BigInt(whole).toLocaleString('en-US'));
+
 export function parseDecimal(text: string, scale: number): bigint {
   if (!/^[+-]?(\d+(\.\d*)?|\.\d+)$/.test(text)) throw new Error(`'${text}' cannot be converted to a decimal`);
   const [whole = '', fraction = ''] = text.split('.');

@@ -4,7 +4,7 @@ import { convert, fitFloat, tryConvert, unify } from './conversions.ts';
 import { parseDecimal, storeDecimal } from './decimal.ts';
 import { invalid, notSupported } from './errors.ts';
 import { scalarFunction, takesDatePart } from './functions.ts';
-import { arithmetic, compare, comparedType, like, negative } from './operators.ts';
+import { arithmetic, compare, comparedType, like, negative, withoutDomains } from './operators.ts';
 import { sqlOf, type Runtime } from './runtime.ts';
 import type { Scope } from './scope.ts';
 import type { Call, Expression, Ordering, Query, Window } from './syntax.ts';
@@ -141,7 +141,9 @@ export class Expressions {
     const [from, column] = Array.isArray(among) ? [] : this.oneColumn(among);
     const values = [value, ...(Array.isArray(among) ? among.map((each) => this.value(each)) : column ? [column] : [])];
     const type = comparedType(values);
-    const [sought, ...keys] = values.map((each) => this.runtime.equalityKey(convert(this.runtime, each, type)));
+    const [sought, ...keys] = withoutDomains(this.runtime, values).map((each) =>
+      this.runtime.equalityKey(convert(this.runtime, each, type)),
+    );
     return `(${sought} IN (${from ? `SELECT ${keys[0]} FROM (${from})` : keys.join(', ')}))`;
   }
 

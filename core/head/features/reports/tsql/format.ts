@@ -1,5 +1,5 @@
 /** FORMAT, for the .NET formats that reports use, in the culture en-US. */
-import { decimalText, digitsOf, rescale } from './decimal.ts';
+import { decimalText, digitsOf, rescale, withThousands } from './decimal.ts';
 import { invalid, notSupported } from './errors.ts';
 import type { Runtime } from './runtime.ts';
 import { dateName, formatTime } from './time.ts';
@@ -40,7 +40,7 @@ function numberFormat(format: string, scale: number): (stored: Stored) => string
   const places = Number(digits);
   return (stored) => {
     const plain = decimalText(rescale(digitsOf(stored), scale, places), places);
-    return /N/i.test(letter) ? plain.replace(/\d+/, (whole) => BigInt(whole).toLocaleString('en-US')) : plain;
+    return /N/i.test(letter) ? withThousands(plain) : plain;
   };
 }
 

@@ -1,3 +1,4 @@
+import { withoutDomain } from '../../../../model/domains.ts';
 import { trimEnd } from './collation.ts';
 import { convert, fitFloat, fitInteger } from './conversions.ts';
 import { digitsOf, rescale, resultType, storeDecimal, tenTo } from './decimal.ts';
@@ -35,7 +36,8 @@ const exactType = ({ type, literal }: Value): Type =>
 function decimalArithmetic(runtime: Runtime, operator: string, left: Value, right: Value): Value {
   const [a, b] = [left.type.scale, right.type.scale];
   const finer = Math.max(a, b);
-  const type = resultType(operator, exactType(left), exactType(right));
+  const common = commonType([left.type, right.type]);
+  const type = common.isMoney ? common : resultType(operator, exactType(left), exactType(right));
   const exact = (x: bigint, y: bigint): bigint => {
     if (operator === '*') return rescale(x * y, a + b, type.scale);
     // A quotient is cut off, not rounded.
@@ -80,7 +82,17 @@ export function comparedType(values: Value[]): Type {
   return type.kind === 'decimal' ? typeOf('decimal', 38, Math.max(...values.map((value) => value.type.scale))) : type;
 }
 
-export function compare(runtime: Runtime, operator: string, left: Value, right: Value): string {
+/** HPC Pack's queries name a user as DOMAIN\name, which would match nobody here. */
+export function withoutDomains<Values extends Value[]>(runtime: Runtime, values: [...Values]): Values {
+  const users = values.filter(({ type }) => type.isUser).length;
+  if (users === 0 || users === values.length) return values;
+  return values.map((value) =>
+    value.type.kind === 'text' ? runtime.call('user', [value], value.type, withoutDomain) : value,
+  ) as Values;
+}
+
+export function compare(runtime: Runtime, operator: string, ...operands: [Value, Value]): string {
+  const [left, right] = withoutDomains(runtime, operands);
   const type = comparedType([left, right]);
   const ordered = /^[<>]=?$/.test(operator);
   if (!ordered && left.plain && right.plain) return `(${left.sql} ${operator} ${right.sql} COLLATE NOCASE)`;
@@ -93,7 +105,8 @@ export function compare(runtime: Runtime, operator: string, left: Value, right: 
 export function like(runtime: Runtime, value: Value, pattern: Value, escape?: Value): string {
   if (countsDays(value.type) && /^\d|^%\d{4}-|^[%_-]*-\d\d/.test(pattern.literal ?? ''))
     invalid(`LIKE reads a time as 'Jan  2 2030  6:30PM', which '${pattern.literal}' never matches`);
-  const args = [value, pattern, ...(escape ? [escape] : [])].map((each) => convert(runtime, each, text()));
+  const operands = escape ? [value, pattern, escape] : withoutDomains(runtime, [value, pattern]);
+  const args = operands.map((each) => convert(runtime, each, text()));
   return runtime.call('like', args, int, (subject: string, source: string, mark: string = '') => {
     const find = finder(source, mark);
     return BigInt(find(subject) >= 0 || (value.type.padded === true && find(trimEnd(subject)) >= 0));

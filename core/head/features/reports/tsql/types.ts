@@ -16,6 +16,10 @@ export interface Type {
   scale: number;
   /** Whether a text is filled with spaces to its size, as char is. */
   padded?: boolean;
+  /** Whether a decimal is money, which keeps its four places through arithmetic. */
+  isMoney?: boolean;
+  /** Whether a text is a user's name, which is compared without a domain. */
+  isUser?: boolean;
 }
 
 /** How SQLite holds a value: an integer or a time (in ms since 1970) as a bigint, and a decimal as text that sorts. */
@@ -42,6 +46,7 @@ export const int = typeOf('int');
 export const bigint = typeOf('bigint');
 export const float = typeOf('float');
 export const datetime = typeOf('datetime');
+export const money: Type = { ...typeOf('decimal', 19, 4), isMoney: true };
 export const text = (size = Infinity): Type => typeOf('text', size);
 
 /** The most characters of a text that is not `max`. */
@@ -72,6 +77,7 @@ export function typeNamed({ name, sizes }: TypeName, defaultLength: number): Typ
   }
   if (name === 'float') return typeOf((size ?? 53) > 24 ? 'float' : 'real');
   if (name === 'integer') return int;
+  if (name === 'money') return money;
   if (name === 'text' || name === 'blob' || name === 'double') invalid(`the type ${name} is not supported`);
   const kind = kinds.find((each) => each === name) ?? notSupported(`the type ${name}`);
   return kind === 'datetime2' || kind === 'time' ? sized(typeOf(kind, 0, size ?? 7), (size ?? 7) <= 7) : typeOf(kind);
@@ -81,6 +87,7 @@ export function typeNamed({ name, sizes }: TypeName, defaultLength: number): Typ
 export function commonType(types: Type[]): Type {
   const kind = kinds.find((each) => types.some((type) => type.kind === each)) ?? 'null';
   if (kind === 'decimal') {
+    if (types.every((type) => type.kind !== kind || type.isMoney)) return money;
     const exact = types.filter((type) => type.kind !== 'text');
     const whole = Math.max(...exact.map(({ size, scale }) => size - scale));
     const scale = Math.min(38 - whole, Math.max(...exact.map((type) => type.scale)));
