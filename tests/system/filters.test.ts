@@ -50,6 +50,17 @@ test('a submission filter accepts, rejects or rewrites, and the template has the
   await cluster.api('cluster.setParameters', { SubmissionFilterTimeout: 1 });
   await expect(cluster.submit([], { name: 'slow' })).rejects.toThrow('It ran out of time.');
   expect(readdirSync(cluster.folder.file('filters'))).toEqual([]);
+
+  const crash = await cluster.submit([{ commandLine: 'true' }], { name: 'crash' });
+  expect(await printed(cluster, `job view ${crash} /history`)).toMatch(/changed nothing.*"No licence server."/);
+  const lower = await cluster.api('jobs.create', {
+    settings: { name: 'lower', priority: 1000 },
+    tasks: [{ commandLine: 'true' }],
+  });
+  expect(await printed(cluster, `job submit /id:${lower.jobId}; job view ${lower.jobId} /history`)).toContain(
+    '"Lowered."',
+  );
+  expect(await cluster.ended(lower.jobId)).toMatchObject({ priority: 500 });
 });
 
 test('what a filter takes out of a job does not get in by a later change', async () => {
@@ -62,14 +73,6 @@ test('what a filter takes out of a job does not get in by a later change', async
   await cluster.api('jobs.modify', { jobId, settings });
   const { priority, environment, progressMessage } = (await cluster.api('jobs.get', { jobId })).settings;
   expect([priority, environment, progressMessage]).toEqual([2000, { NEW: 'final' }, 'Half']);
-
-  const crash = await cluster.submit([{ commandLine: 'true' }], { name: 'crash' });
-  expect(await printed(cluster, `job view ${crash} /history`)).toMatch(/changed nothing.*"No licence server."/);
-  const lower = await cluster.api('jobs.create', { settings: { name: 'lower' }, tasks: [{ commandLine: 'true' }] });
-  expect(await printed(cluster, `job submit /id:${lower.jobId}; job view ${lower.jobId} /history`)).toContain(
-    '"Lowered."',
-  );
-  expect(await cluster.ended(lower.jobId)).toMatchObject({ priority: 500 });
 });
 
 test("a rewrite that loses a task's lines, script or worker is refused", async () => {

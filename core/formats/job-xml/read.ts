@@ -3,7 +3,7 @@
  * name means the same in all of them.
  */
 import type { JobDefinition } from '../../contract/api/jobs.ts';
-import type { JobSettings } from '../../model/job-properties.ts';
+import { jobProperties, type JobSettings } from '../../model/job-properties.ts';
 import { nameKey } from '../../model/node.ts';
 import { unitTypes, type UnitType } from '../../model/property.ts';
 import type { TaskSettings } from '../../model/task-properties.ts';
@@ -57,6 +57,9 @@ export function readJobXml(source: Uint8Array | string, { isFromFilter = false }
   const unit = unitOf(attributes);
   const settings: Partial<JobSettings> = readSettings(jobSubject, attributes, unit);
   if (unit) settings.size ??= { unit, min: null, max: null };
+  // A filter is never shown an ExpandedPriority, so one in its file is its own answer to the job's Priority.
+  if (isFromFilter && attributes.has('ExpandedPriority'))
+    settings.priority = attributes.value(jobProperties.priority.kind, 'ExpandedPriority') as number;
   if (settings.template === '') delete settings.template;
   if (!isFromFilter && attributes.has('State', 'Status')) for (const name of runResults) delete settings[name];
 
