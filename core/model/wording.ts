@@ -15,3 +15,14 @@ export function listed(items: readonly (string | number)[], max: number = 8): st
 export function jobsText(ids: readonly number[]): string {
   return `${ids.length === 1 ? 'job' : 'jobs'} ${listed(ids)}`;
 }
+
+/** `1 day 30 minutes`. */
+export function durationInWords(seconds: number): string {
+  const parts = Object.entries({
+    day: Math.floor(seconds / 86_400),
+    hour: Math.floor(seconds / 3600) % 24,
+    minute: Math.floor(seconds / 60) % 60,
+    second: seconds % 60,
+  });
+  return parts.flatMap(([unit, count]) => (count > 0 ? [counted(count, unit)] : [])).join(' ') || '0 seconds';
+}

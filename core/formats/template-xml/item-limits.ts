@@ -1,7 +1,7 @@
 import type { TemplateItem } from '../../model/job-template.ts';
 import { nameKey } from '../../model/node.ts';
 import type { Kind } from '../../model/property.ts';
-import { listed } from '../../model/wording.ts';
+import { durationInWords, listed } from '../../model/wording.ts';
 import { formatValue } from '../values.ts';
 import { limitsOf } from './items.ts';
 
@@ -14,13 +14,18 @@ function among(names: string[], name: string): boolean {
   return names.some((each) => nameKey(each) === nameKey(name));
 }
 
+/** A value for a person to read. A run time is spelled out, since 1:00:00 is a day and looks like an hour. */
+export function itemValueText(kind: Kind, value: unknown): string {
+  return kind.type === 'duration' && typeof value === 'number' ? durationInWords(value) : formatValue(kind, value);
+}
+
 /** Describes the limit that the value violates, as a phrase to follow the item's name. Null if there is none. */
 export function limitViolation(
   kind: Kind,
   { min, max, allowed, required }: TemplateItem,
   value: unknown,
 ): string | null {
-  const text = (shown: unknown): string => formatValue(kind, shown);
+  const text = (shown: unknown): string => itemValueText(kind, shown);
   if (limitsOf({ kind }).includes('max')) {
     const number = (value as number | null) ?? Infinity;
     if (min !== undefined && number < min) return `must be at least ${text(min)}, and is ${text(value)}`;

@@ -1,5 +1,5 @@
 import type { Bounds, Kind } from '../../../core/model/property.ts';
-import { counted } from '../../../core/model/wording.ts';
+import { durationInWords } from '../../../core/model/wording.ts';
 
 const placeholders: Partial<Record<Kind['type'], string>> = {
   names: 'Names, with commas between',
@@ -16,16 +16,6 @@ const placeholders: Partial<Record<Kind['type'], string>> = {
 /** What an empty field shows of how its value is written. */
 export function placeholderOf(kind: Kind): string | undefined {
   return placeholders[kind.type];
-}
-
-function durationInWords(seconds: number): string {
-  const parts = Object.entries({
-    day: Math.floor(seconds / 86_400),
-    hour: Math.floor(seconds / 3600) % 24,
-    minute: Math.floor(seconds / 60) % 60,
-    second: seconds % 60,
-  });
-  return parts.flatMap(([unit, count]) => (count > 0 ? [counted(count, unit)] : [])).join(' ');
 }
 
 function boundsInWords({ min, max }: Bounds): string {

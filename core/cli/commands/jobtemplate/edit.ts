@@ -5,8 +5,11 @@ import type { TemplateItem } from '../../../model/job-template.ts';
 import { limits } from '../../../model/limits.ts';
 import type { Kind } from '../../../model/property.ts';
 import { command } from '../../command.ts';
+import type { Context } from '../../context.ts';
+import { printable, printLines } from '../../output/print.ts';
 import { UnknownName, usageError, withSource } from '../../parsing/errors.ts';
 import { flag, text, type Given } from '../../parsing/options.ts';
+import { itemText } from './view.ts';
 
 const description = text('TEXT', 'What the template is for.');
 
@@ -42,6 +45,15 @@ function changedItem(name: string, kind: Kind, item: TemplateItem, typed: Given<
   ]);
   const merged = { ...item, ...(Object.fromEntries(changes) as object) };
   return Object.fromEntries(Object.entries(merged).filter(([, value]) => value !== null));
+}
+
+/** This is no refusal, since a site may bring its templates over before its groups. */
+async function warnOfUnknownGroups(item: TemplateItem | undefined, context: Context): Promise<void> {
+  if (!item) return;
+  const known = (await context.api('groups.list', {})).map(({ name }) => name);
+  const named = [item.default as string[] | undefined, item.allowed, item.required].flatMap((names) => names ?? []);
+  for (const group of new Set(named.filter((name) => !matchingName(known, name))))
+    context.writeError(`There is no node group named ${printable(group)}, so jobs that need it will be refused.\n`);
 }
 
 export const create = command({
@@ -83,6 +95,7 @@ export const add = command({
     if (taken && !options.force)
       throw usageError(`There is a job template "${taken}" already. Give /force to replace it, or /name.`);
     await context.api(taken ? 'templates.update' : 'templates.create', { ...template, name });
+    await warnOfUnknownGroups(template.items['NodeGroups'], context);
   },
 });
 
@@ -101,20 +114,24 @@ export const exportTemplate = command({
 
 export const set = command({
   summary: "Change a property's default or limits, or the template's description.",
-  notes: ['`jobtemplate items` lists the properties. An empty value takes that default or limit away.'],
+  notes: [
+    '`jobtemplate items` lists the properties. An empty value takes that default or limit away.',
+    'A number alone is minutes for `RunTime`, as in `/runtime`, and seconds for `RuntimeSeconds`. They are one item.',
+  ],
   operands: ['NAME', '[PROPERTY]'],
   options: { ...itemOptions, description },
   examples: [
-    'jobtemplate set Short RuntimeSeconds /default:600 /max:3600',
+    'jobtemplate set Short RunTime /default:10 /max:1:00',
     'jobtemplate set Short NodeGroups /required:Lab',
     'jobtemplate set Short Pool /default:Teaching',
   ],
-  async run({ operands: [name = '', property], options: { description: newDescription, ...typed } }, { api }) {
+  async run({ operands: [name = '', property], options: { description: newDescription, ...typed }, json }, context) {
+    const { api } = context;
     const template = await api('templates.get', { name });
     if ((property === undefined) !== (Object.keys(typed).length === 0) || (property ?? newDescription) === undefined)
       throw usageError('Give a property and what to set, as in: jobtemplate set Short MaxCores /max:8');
-    if (property !== undefined) {
-      const [key, kind] = itemNamed(property);
+    const [key, kind] = property === undefined ? [] : itemNamed(property);
+    if (property && key && kind) {
       // A new item replaces Default's whole, so it starts with those limits, or giving a default would lift them.
       const { default: _default, ...inheritedLimits } = template.inherited[key] ?? {};
       template.items[key] = changedItem(property, kind, template.items[key] ?? inheritedLimits, typed);
@@ -124,6 +141,10 @@ export const set = command({
       description: newDescription ?? template.description,
       ifRevision: template.revision,
     });
+    const item = key ? template.items[key] : undefined;
+    if (key === 'NodeGroups') await warnOfUnknownGroups(item, context);
+    // The item's two names have different units, so the user is told how the numbers were read.
+    if (item && kind?.type === 'duration' && !json) await printLines(context, [`Run time: ${itemText(kind, item)}.`]);
   },
 });
 

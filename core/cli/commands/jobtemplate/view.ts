@@ -1,6 +1,7 @@
 import type { TemplateDetail } from '../../../contract/api/policy.ts';
+import { itemValueText } from '../../../formats/template-xml/item-limits.ts';
 import { limitsOf, templateItems } from '../../../formats/template-xml/items.ts';
-import { formatValue, syntaxOf } from '../../../formats/values.ts';
+import { syntaxOf } from '../../../formats/values.ts';
 import { defaultName, type TemplateItem } from '../../../model/job-template.ts';
 import type { Kind } from '../../../model/property.ts';
 import { command } from '../../command.ts';
@@ -16,8 +17,8 @@ const columns: Column<TemplateDetail>[] = [
   { title: 'Change Time', width: 19, grows: true, value: (template) => timeText(template.changeTime) },
 ];
 
-function itemText(kind: Kind, item: TemplateItem): string {
-  const shown = (value: unknown): string => formatValue(kind, value);
+export function itemText(kind: Kind, item: TemplateItem): string {
+  const shown = (value: unknown): string => itemValueText(kind, value);
   const parts = [
     item.default !== undefined && `default ${shown(item.default)}`,
     item.min !== undefined && `at least ${shown(item.min)}`,
