@@ -6,7 +6,7 @@ import { Pass } from './pass/pass.ts';
 import { unitsToYield } from './pass/yielding.ts';
 import { outlasts, Shape, constraintsOf, timingOf } from './placement/shape.ts';
 import { estimateStart } from './reasons/expected-start.ts';
-import { whyNever, whyWaiting } from './reasons/explain.ts';
+import { whyNever, whyNeverWithin, whyWaiting } from './reasons/explain.ts';
 import type { WaitReason } from './reasons/reason.ts';
 import { ageJobs } from './state/aging.ts';
 import { Job } from './state/job.ts';
@@ -217,6 +217,11 @@ export class Scheduler {
   /** Why the job could not start even if every known node, available or not, were empty; null if it could. */
   neverFits(request: JobRequest, min: number): WaitReason | null {
     return whyNever(this.#state, this.#newJob(request, { min, max: min }));
+  }
+
+  /** Why the job could not start on that many cores, even on an empty cluster. Null if it could. */
+  neverFitsWithin(cores: number, request: JobRequest, min: number): WaitReason | null {
+    return whyNeverWithin(cores, this.#state, this.#newJob(request, { min, max: min }));
   }
 
   /** Whether a task of the job that started now could still run when the node leaves. */

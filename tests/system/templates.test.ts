@@ -30,7 +30,7 @@ test('a template fills in what a job leaves open, and both outlast the head', as
   await cluster.start();
   await untilJob(cluster, id, { cores: 2, settings });
   expect(await printed(cluster, 'jobtemplate view short /detailed')).toMatch(
-    /RuntimeSeconds +: default 0:01; at most 0:01\n[^]*Granted SubmitJob +: Everyone/,
+    /RuntimeSeconds +: default 1 minute; at most 1 minute\n[^]*Granted SubmitJob +: Everyone/,
   );
   expect(await complaint(cluster, 'jobtemplate delete Short')).toContain('queued or running jobs (1)');
 });
@@ -40,7 +40,7 @@ test('no way of changing a job gets round a limit', async () => {
   const refused = (call: Promise<unknown>, words: string) => expect(call).rejects.toThrow(words);
   const template = 'Short';
   expect(await complaint(cluster, 'job submit /jobtemplate:Short /runtime:2:00 true')).toContain(
-    '/runtime: Under the job template "Short", Run Time must be at most 1:00, and is 2:00.',
+    '/runtime: Under the job template "Short", Run Time must be at most 1 hour, and is 2 hours.',
   );
   await refused(cluster.submit([], { template: 'Long' }), 'no job template "Long"');
   await refused(cluster.submit([], { template, size: { unit: 'Node', min: 1, max: 1 } }), 'limited in Cores');
@@ -59,9 +59,9 @@ test('no way of changing a job gets round a limit', async () => {
   await cluster.api('jobs.cancel', { jobId, force: true });
   await cluster.ended(jobId);
   await printed(cluster, 'jobtemplate set Short RuntimeSeconds /max:900');
-  await refused(cluster.api('jobs.requeue', { jobId }), 'at most 0:15');
+  await refused(cluster.api('jobs.requeue', { jobId }), 'at most 15 minutes');
   const clone = await cluster.api('jobs.clone', { jobId });
-  await refused(cluster.api('jobs.submit', clone), 'at most 0:15');
+  await refused(cluster.api('jobs.submit', clone), 'at most 15 minutes');
   await cluster.api('jobs.submit', { ...clone, settings: { runTime: 60 } });
 });
 
@@ -73,6 +73,11 @@ test('templates are exported, copied, guarded and deleted', async () => {
   expect(await complaint(cluster, 'jobtemplate add copy.xml')).toContain('/force');
   expect(await complaint(cluster, 'jobtemplate set Copy MaxCores /default:9')).toContain('must be at most 2');
   expect(await complaint(cluster, 'jobtemplate set Copy MaxCore /max:9')).toContain('Did you mean MaxCores?');
+  expect(await printed(cluster, 'jobtemplate set Copy RunTime /max:3600')).toContain('at most 2 days 12 hours');
+  expect((await cluster.shell('jobtemplate set Copy NodeGroups /required:Labb')).stderr).toContain(
+    'no node group named Labb',
+  );
+  expect(await complaint(cluster, 'job submit /jobtemplate:Copy true')).toContain('"Copy" names the node group Labb');
   expect(await complaint(cluster, 'jobtemplate deny Copy nobody-at-all')).toContain('There is no user');
   expect(await complaint(cluster, 'jobtemplate deny Copy Administrator; job new /jobtemplate:Copy')).toContain(
     'lacks the SubmitJob permission',
@@ -131,17 +136,17 @@ test('a template takes from Default each property that it has no item for', asyn
   await cluster.api('templates.update', { name: 'Default', items });
   const size = { unit: 'Node', min: 1, max: 1 };
   expect(await settingsOf({ size })).toMatchObject({ runTime: 3600 });
-  await expect(submit({ size, runTime: 604_800 })).rejects.toThrow(/at most 1:00.*takes that limit from Default/);
+  await expect(submit({ size, runTime: 604_800 })).rejects.toThrow(/at most 1 hour.*takes that limit from Default/);
   await expect(submit({ size, priority: 4000 })).rejects.toThrow('at most Normal');
   await expect(submit({ size: cores(1) })).rejects.toThrow('limited in Nodes');
-  expect(await printed(cluster, 'jobtemplate view Other')).toMatch(/RuntimeSeconds +: at most 1:00 \(from Default\)/);
+  expect(await printed(cluster, 'jobtemplate view Other')).toMatch(/RuntimeSeconds +: at most 1 hour \(from Default\)/);
   expect(await printed(cluster, 'jobtemplate export Other')).not.toContain('RuntimeSeconds');
 
   // Giving a default keeps the limit, and an empty item lifts it, also after an export.
   await printed(cluster, 'jobtemplate set Other RunTime /default:10; jobtemplate set Other Priority /max:');
   await printed(cluster, 'jobtemplate export Other > other.xml; jobtemplate add other.xml /force');
   expect(await settingsOf({ size, priority: 4000 })).toMatchObject({ runTime: 600, priority: 4000 });
-  await expect(submit({ size, runTime: 7200 })).rejects.toThrow('at most 1:00');
+  await expect(submit({ size, runTime: 7200 })).rejects.toThrow('at most 1 hour');
 });
 
 test("the forms of Microsoft's command reference are read as it says", async () => {

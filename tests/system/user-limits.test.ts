@@ -69,6 +69,18 @@ test('a user at their limit of jobs is refused another, and nobody else is', asy
   await api('cluster.setParameters', { MaxJobsPerUser: 0 });
 });
 
+test("a job that could never fit in its owner's limit on cores is refused", async () => {
+  const user = await aUser(cluster, { name: 'narrow' });
+  await api('users.modify', { name: 'narrow', settings: { maxCores: 1 } });
+  const queue = (unit, min, more = {}) =>
+    submit(user, { commandLine: 'true' }, { size: { unit, min, max: null }, ...more });
+  const refusal = 'The job could never start. User narrow may hold 1 core at once';
+  await expect(queue('Core', 2)).rejects.toThrow(refusal);
+  await expect(queue('Node', 1)).rejects.toThrow(refusal);
+  await expect(queue('Core', 1, { exclusive: true })).rejects.toThrow(refusal);
+  await user('jobs.cancel', { jobId: await queue('Core', 1, { holdUntil: Date.now() + 3_600_000 }) });
+});
+
 test("the data folder's owner has limits too, but cannot be disabled", async () => {
   const { name } = await api('users.get', {});
   await expect(api('users.modify', { name, disabled: true, settings: { weight: 9 } })).rejects.toThrow('owns the data');

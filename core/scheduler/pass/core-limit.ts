@@ -63,6 +63,13 @@ export function canFitIn(state: SchedulerState, cores: number, requirement: Requ
   return fitIn(cores, requirement, need, state.nodes.vacatedView(shape, now), { nodes: null, max: need }) !== null;
 }
 
+/** Whether every placement in the view takes more than that many cores. */
+export function alwaysExceeds(cores: number, requirement: Requirement, view: ClusterView): boolean {
+  const { shape, need } = requirement;
+  if (need * (shape.coresPerUnit ?? 1) > cores) return true;
+  return fits(requirement, view) && fitIn(cores, requirement, need, view, { nodes: null, max: need }) === null;
+}
+
 /** Like `fit`, but the placement takes no more cores than the job's owner may still hold. */
 export function fitWithinLimit(
   requirement: Requirement,

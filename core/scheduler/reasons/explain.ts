@@ -1,9 +1,10 @@
 /** Works out why a job waits. `reason.ts` has the possible reasons, and `reason-text.ts` words them for users. */
-import { canFitIn, fitWithinLimit } from '../pass/core-limit.ts';
+import { alwaysExceeds, canFitIn, fitWithinLimit } from '../pass/core-limit.ts';
 import type { Pass } from '../pass/pass.ts';
 import { PreemptionClaim } from '../pass/preemption-claim.ts';
 import { fits, type ClusterView } from '../placement/fit.ts';
 import { forecastStart } from '../placement/forecast.ts';
+import type { Shape } from '../placement/shape.ts';
 import type { Job } from '../state/job.ts';
 import type { Node } from '../state/node.ts';
 import { byRank, firstOf } from '../state/queue.ts';
@@ -13,13 +14,24 @@ import { unitShortageOf, shortfallOf } from './shortfalls.ts';
 
 type Ahead = Extract<WaitReason, { type: 'busy' }>['ahead'];
 
+/** All the nodes, whatever their state, with no job on them. */
+function emptyCluster({ nodes }: SchedulerState, shape: Shape): ClusterView {
+  const room = (node: Node): number => (shape.mismatch(node.offer) ? 0 : shape.unitsIn(shape.vacated(node)));
+  return { nodes: nodes.all, named: nodes.named, room };
+}
+
+export function whyNeverWithin(limit: number, state: SchedulerState, job: Job): WaitReason | null {
+  const requirement = state.requirementOf(job);
+  if (!alwaysExceeds(limit, requirement, emptyCluster(state, requirement.shape))) return null;
+  return { type: 'coreLimit', owner: job.owner.name, limit, held: job.owner.heldCores, tooLarge: true, keptFor: null };
+}
+
 export function whyNever(state: SchedulerState, job: Job): WaitReason | null {
   const requirement = state.requirementOf(job);
   const { shape } = requirement;
   const shortage = state.licenses.beyondTotal(job, requirement.need);
   if (shortage) return { type: 'license', keptFor: null, ...shortage };
-  const room = (node: Node): number => (shape.mismatch(node.offer) ? 0 : shape.unitsIn(shape.vacated(node)));
-  const view: ClusterView = { nodes: state.nodes.all, named: state.nodes.named, room };
+  const view = emptyCluster(state, shape);
   if (fits(requirement, view)) return null;
   return {
     type: 'neverFits',

@@ -150,6 +150,7 @@ export class Admission {
     }
     const jobMinimum = Math.max(size.min ?? 1, request.requiredNodes.length);
     const minUnits = job.tasks.reduce((largest, task) => Math.max(largest, task.size?.min ?? 1), jobMinimum);
+    this.#checkCoreLimit(job, request, minUnits);
     const reason = scheduler.neverFits(request, minUnits);
     if (!reason && !this.#needsTemporaryNodes(request, minUnits)) return;
     const providers = reason?.type === 'license' ? [] : capacityProviders();
@@ -170,6 +171,7 @@ export class Admission {
     const tasks = [...own, ...templateTasks.map(settingsFrom)];
     const settings = settingsOf(draft);
     checkLimits(template, { given, settings, tasks });
+    this.#checkTemplateGroups(template, draft.inherited);
 
     const unit = draft.inherited.size?.unit ?? statedUnit(given, tasks) ?? 'Core';
     for (const task of earlier) checkTasksFit(settings, unit, [task.settings], task.number);
@@ -183,6 +185,23 @@ export class Admission {
     this.checkCouldStart({ id, owner, keepsOffHead, pool, order: 0, settings, unit, tasks: sizedTasks(tasks) });
     this.#parts.ownerLimits.checkMayQueue(job);
     return { ...draft, templateTasks };
+  }
+
+  /** A job that runs is exempt, since it keeps its minimum when the limit is lowered. */
+  #checkCoreLimit({ id, owner }: JobProposal, request: JobRequest, minUnits: number): void {
+    const { registry, scheduler, userLimits } = this.#parts;
+    const limit = userLimits.of(owner).cores;
+    if (limit === null || registry.live.get(id)?.state === 'Running') return;
+    const reason = scheduler.neverFitsWithin(limit, request, minUnits);
+    if (reason) throw new Refusal('invalid', `The job could never start. ${describeReason(reason)}`);
+  }
+
+  /** The user may have named no group at all, so the refusal says where this one comes from. */
+  #checkTemplateGroups({ name }: JobTemplate, { nodeGroups = [] }: Given): void {
+    const unknown = nodeGroups.find((group) => !this.#parts.nodes.groups.find(group));
+    if (unknown === undefined) return;
+    const message = `The job template "${name}" names the node group ${unknown}, which does not exist. Ask an administrator to correct that, or use another template.`;
+    throw new Refusal('invalid', message, 'template');
   }
 
   /** Whether the job fits only thanks to nodes that will leave, and that it did not name. */
