@@ -81,6 +81,8 @@ export interface ServiceStatus {
     deleted: boolean;
     refusedAsCopy: boolean;
   } | null;
+  /** On loopback. Null unless the head runs. */
+  consolePort: number | null;
   dataFolder: string;
   reportingDatabase: string | null;
   logFolder: string;

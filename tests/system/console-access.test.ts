@@ -67,3 +67,20 @@ test("a console's token dies with the head, and its session with the head's port
   await cluster.start();
   await expect(call('jobs.list', await resumed())).rejects.toMatchObject({ code: 'unauthenticated' });
 });
+
+test("the console's port can be chosen, and one that is taken is refused", async () => {
+  const cluster = await aCluster();
+  const portNow = async () => Number(new URL(await cluster.api('session.consoleAddress', {})).port);
+  const former = await portNow();
+  const squatter = createServer();
+  await once(squatter.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void squatter.close());
+  const { port } = squatter.address();
+  expect((await cluster.shell(`drover start --console-port ${port}`)).stderr).toContain(`Port ${port} is in use`);
+  expect(await portNow()).toBe(former);
+
+  await once(squatter.close(), 'close');
+  const { stdout } = await cluster.shell(`drover start --console-port ${port} && drover restart && drover status`);
+  expect(stdout).toMatch(new RegExp(`Console Port +: ${port}\n`));
+  expect(await portNow()).toBe(port);
+});

@@ -62,12 +62,21 @@ export const start = command({
     "A new or empty data folder becomes a new head node. One that holds other files, or is another account's, is refused. The options take effect at once, and are remembered.",
     'It takes over from the services of an older version, and stops no task. It refuses if they are of a newer one.',
   ],
-  options: { ...nodeOptions, ...networkOptions },
+  options: {
+    ...nodeOptions,
+    ...networkOptions,
+    'console-port': count(
+      'PORT',
+      "The console's port on loopback. A change restarts the head, and stops no task.",
+      [1, 65_535],
+    ),
+  },
   examples: ['drover start', 'drover start --name HEAD --cores 4 --listen 0.0.0.0:9443'],
-  async run({ options: { listen, certificate, key, ...node }, show }, context) {
+  async run({ options: { listen, certificate, key, 'console-port': consolePort, ...node }, show }, context) {
     const services = await context.services();
     const former = await services.start({
       ...nodeSettings(node),
+      ...(consolePort && { consolePort }),
       network: await networkChange({ listen, certificate, key }, context),
     });
     return showStarted(former, show, context);

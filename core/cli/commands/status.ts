@@ -1,10 +1,12 @@
 import type { Fault } from '../../contract/api/cluster.ts';
 import type { Listening } from '../../contract/api/joining.ts';
+import { backupOperation } from '../../model/log-entry.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { counted } from '../../model/wording.ts';
 import { command } from '../command.ts';
 import type { Context, ServiceStatus } from '../context.ts';
-import { viewLines, type Field } from '../output/layout.ts';
+import { timeText, viewLines, type Field } from '../output/layout.ts';
+import { textFilter } from '../output/lists.ts';
 
 type Status = ServiceStatus & { listening: Listening | null; faults: Fault[] };
 
@@ -14,11 +16,25 @@ function noneIfUnknown(error: unknown): Fault[] {
   throw error;
 }
 
+function headAnswers({ headPid, silentPids }: ServiceStatus): boolean {
+  return headPid !== null && !silentPids.includes(headPid);
+}
+
+/** Null unless the latest automatic backup failed. */
+async function backupFailureTime(context: Context): Promise<number | null> {
+  const { api } = await context.services();
+  const { rows } = await api('logs.operations', { filters: textFilter('name', backupOperation), limit: 1 });
+  return rows[0]?.state === 'FailedToExecute' ? rows[0].startTime : null;
+}
+
+function backupField(failureTime: number): Field {
+  return ['Backup', `Failed at ${timeText(failureTime)}. See "drover logs operations --search backup".`];
+}
+
 export async function statusOf(context: Context): Promise<Status> {
   const services = await context.services();
   const found = await services.status();
-  const headAnswers = found.headPid !== null && !found.silentPids.includes(found.headPid);
-  if (!headAnswers) return { ...found, listening: null, faults: [] };
+  if (!headAnswers(found)) return { ...found, listening: null, faults: [] };
   return {
     ...found,
     listening: await services.api('network.status', {}),
@@ -42,12 +58,13 @@ function connectionText({ deleted, refusedAsCopy, connected, mismatch }: NonNull
   return connected ? 'Connected' : 'Not connected';
 }
 
-function headFields({ joined, headPid, silentPids, listening }: Status): Field[] {
+function headFields({ joined, headPid, silentPids, listening, consolePort }: Status): Field[] {
   if (!joined) {
     return [
       ['Head', processText(headPid, silentPids)],
       ['Listening On', listening?.address ?? null],
       ['Certificate', listening?.fingerprint ?? null],
+      ['Console Port', consolePort],
     ];
   }
   return [
@@ -65,11 +82,13 @@ export const status = command({
   examples: ['drover status --json'],
   async run({ show }, context) {
     const found = await statusOf(context);
-    await show(found, () =>
+    const failureTime = headAnswers(found) ? await backupFailureTime(context) : null;
+    await show({ ...found, backupFailureTime: failureTime }, () =>
       viewLines([
         ...headFields(found),
         ['Node Manager', processText(found.nodeManagerPid, found.silentPids)],
         ...found.faults.map(faultField),
+        ...(failureTime === null ? [] : [backupField(failureTime)]),
         ['Data Folder', found.dataFolder],
         ['Reporting Database', found.reportingDatabase],
         ['Log Folder', found.logFolder],

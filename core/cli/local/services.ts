@@ -3,6 +3,7 @@ import { joinCluster } from '../../host/client/join.ts';
 import { callManager, localApi } from '../../host/client/local-api.ts';
 import { browserAddress, openConsole } from '../../host/client/open-console.ts';
 import { repoint } from '../../host/client/repoint.ts';
+import { readConsolePort } from '../../host/folder/console-port.ts';
 import type { DataFolder } from '../../host/folder/data-folder.ts';
 import { readSettings } from '../../host/folder/folder-settings.ts';
 import { readMembership } from '../../host/folder/membership.ts';
@@ -35,6 +36,7 @@ async function statusOf(folder: DataFolder): Promise<ServiceStatus> {
     nodeManagerPid: manager?.pid ?? null,
     silentPids: [head, manager].flatMap((state) => (state?.answers === false ? [state.pid] : [])),
     joined: await joinedStatus(folder, manager?.answers === true),
+    consolePort: head ? (readConsolePort(folder) ?? null) : null,
     dataFolder: folder.path,
     reportingDatabase: readMembership(folder) ? null : folder.database,
     logFolder: readLogSettings(folder).folder,

@@ -12,6 +12,8 @@ export interface FolderSettings {
   /** Overrides what the hardware has. */
   cores?: number;
   memoryMb?: number;
+  /** The loopback port at which a head is to serve the console. */
+  consolePort?: number;
   /** The node lasts only as long as a Slurm allocation, and nothing of it may outlive its node manager. */
   inAllocation?: true;
 }

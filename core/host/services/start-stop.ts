@@ -7,6 +7,7 @@ import type { InputOf } from '../../contract/api.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { askSupervisor } from '../boot/supervisor-link.ts';
 import { callManager, localApi, NotRunning } from '../client/local-api.ts';
+import { readConsolePort } from '../folder/console-port.ts';
 import type { DataFolder } from '../folder/data-folder.ts';
 import { checkMayUse, isDataFolder } from '../folder/folder-guard.ts';
 import { readSettings, settingsWith, writeSettings, type FolderSettings } from '../folder/folder-settings.ts';
@@ -83,7 +84,7 @@ export async function startServices(folder: DataFolder, { network, ...options }:
   checkMayUse(folder.path);
   const remembered = readSettings(folder);
   const member = readMembership(folder);
-  if (member && (network?.address || network?.site)) {
+  if (member && (network?.address || network?.site || options.consolePort)) {
     throw new Refusal('invalid', `${folder.path} holds a node of ${member.cluster}, and only a head node listens.`);
   }
   if (!remembered) checkMayBecomeHead();
@@ -91,11 +92,18 @@ export async function startServices(folder: DataFolder, { network, ...options }:
   folder.create();
   if (JSON.stringify(settings) !== JSON.stringify(remembered)) writeSettings(folder, settings);
   if (member) return startNode(folder);
-  if (remembered) return startHead(folder, network);
-  return withSetupLog(folder, 'install', (note) => {
-    note(`Starting a new cluster, with the head node ${settings.name}.`);
-    return startHead(folder, network);
-  });
+  const isOnWrongPort = (): boolean => ![undefined, readConsolePort(folder)].includes(options.consolePort);
+  // The head opens the console's port only as it starts.
+  if (isOnWrongPort()) await suspendServices(folder, ['head']);
+  if (remembered) await startHead(folder, network);
+  else
+    await withSetupLog(folder, 'install', (note) => {
+      note(`Starting a new cluster, with the head node ${settings.name}.`);
+      return startHead(folder, network);
+    });
+  if (!isOnWrongPort()) return;
+  writeSettings(folder, { ...settings, consolePort: remembered?.consolePort });
+  throw new Refusal('conflict', `Port ${options.consolePort} is in use or needs root. Give the console another.`);
 }
 
 /** Resolves to the pid of the exiting head, if it was running. */

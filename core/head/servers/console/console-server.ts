@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import fastifyStatic from '@fastify/static';
 import type { FastifyInstance } from 'fastify';
 import { contentSecurityPolicy } from '../../../contract/transport.ts';
-import { readJsonFile, writeJsonFile } from '../../../host/folder/json-file.ts';
+import { readConsolePort, writeConsolePort } from '../../../host/folder/console-port.ts';
 import { installed } from '../../../host/installation.ts';
 import type { ServiceContext } from '../../../host/services/run-service.ts';
 import { Refusal } from '../../../model/refusal.ts';
@@ -36,7 +36,7 @@ export async function serveConsolePages(server: FastifyInstance, scheme: 'http' 
 }
 
 /** Serves the console and its API on loopback. Being on loopback gives no access: every call needs a session. */
-export async function serveConsole(head: Head, { folder, log }: ServiceContext): Promise<FastifyInstance> {
+export async function serveConsole(head: Head, { folder, log, settings }: ServiceContext): Promise<FastifyInstance> {
   const server = apiServer(head, log, { user: (token) => head.callerOf(token) });
   server.addHook('onRequest', async ({ hostname }) => {
     // Any port will do, so that the console also works through an SSH tunnel.
@@ -45,14 +45,18 @@ export async function serveConsole(head: Head, { folder, log }: ServiceContext):
   await serveConsolePages(server, 'http');
 
   // The last port lets an open console find the head again after a restart.
-  const portFile = folder.file('console-port.json');
-  const last = readJsonFile<number>(portFile);
-  await listenOnLoopback(server, last ?? 0);
+  const last = readConsolePort(folder);
+  const chosen = settings.consolePort;
+  await listenOnLoopback(
+    server,
+    [chosen, last].filter((port) => port !== undefined),
+  );
   const port = portOf(server);
+  if (chosen && port !== chosen) log.write('Warning', `Port ${chosen} cannot be opened, so the console is on ${port}.`);
   if (port !== last) {
     // Whoever holds the old port could pass this head's challenge to an open console, and its answer back.
     head.sessions.endConsoles();
-    writeJsonFile(portFile, port);
+    writeConsolePort(folder, port);
   }
   return server;
 }

@@ -27,14 +27,14 @@ async function listenOnBoth({ server }: FastifyInstance, port: number): Promise<
 }
 
 /**
- * Listens on one port of both loopback addresses: the wanted port if it is free, else any. A browser tries ::1 first
- * for a name under .localhost, so whoever had the port there would serve the page in the head's place.
+ * Listens on one port of both loopback addresses: the first wanted port that is free, else any. A browser tries ::1
+ * first for a name under .localhost, so whoever had the port there would serve the page in the head's place.
  */
-export async function listenOnLoopback(server: FastifyInstance, wantedPort: number): Promise<void> {
+export async function listenOnLoopback(server: FastifyInstance, wantedPorts: number[]): Promise<void> {
   await server.ready();
   for (let tries = 1; ; tries++) {
     try {
-      return await listenOnBoth(server, tries === 1 ? wantedPort : 0);
+      return await listenOnBoth(server, wantedPorts[tries - 1] ?? 0);
     } catch (error) {
       if (tries === maxTries) throw error;
     }
