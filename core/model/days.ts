@@ -9,6 +9,8 @@ export interface DayRange {
   to: string;
 }
 
+export const maxRangesAgo = 500;
+
 export const dayMs = 86_400_000;
 
 export function addDays(day: string, count: number): string {
@@ -32,6 +34,13 @@ export function rangeAround(kind: Exclude<RangeKind, 'Custom'>, day: string): Da
   if (kind === 'Day') return { from: day, to: day };
   const from = kind === 'Week' ? addDays(day, -new Date(day).getUTCDay()) : `${monthOf(day)}-01`;
   return { from, to: kind === 'Week' ? addDays(from, 6) : addDays(`${monthOf(addDays(from, 31))}-01`, -1) };
+}
+
+/** The range that lies `count` such ranges before the one around the day. */
+export function rangeBefore(kind: Exclude<RangeKind, 'Custom'>, day: string, count: number): DayRange {
+  let days = rangeAround(kind, day);
+  for (let left = count; left > 0; left--) days = rangeAround(kind, addDays(days.from, -1));
+  return days;
 }
 
 /** The part of the range that lies in each of its months. */

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { aCluster, aStoppedCluster } from '../support/fixtures.ts';
 import { complaint, printed } from '../support/shell-checks.ts';
+import { gate, untilJob } from '../support/tasks.ts';
 
 test('help needs no cluster, and other commands say how to start one', async () => {
   const cluster = aStoppedCluster();
@@ -8,7 +9,7 @@ test('help needs no cluster, and other commands say how to start one', async () 
     /Usage: drover[^]*listtasks[^]*\/foreach[^]*Examples:/,
   );
   for (const script of ['job list', 'job new', 'job wait 1'])
-    expect(await complaint(cluster, script)).toContain('drover start');
+    expect(await complaint(cluster, script)).toMatch(/holds no cluster.*To make a new one, run "drover start"/);
 });
 
 test('the services start, report, refuse to stop under a task, and stop', async () => {
@@ -30,6 +31,7 @@ test('the services start, report, refuse to stop under a task, and stop', async 
     code: 1,
     stdout: expect.stringMatching(/^Head +: Stopped/),
   });
+  expect(await complaint(cluster, 'job list')).toContain('Start it with "drover start"');
 });
 
 test('where no window opens, console says why and prints the address', async () => {
@@ -89,4 +91,36 @@ test('a node goes offline and back, and the logs tell of it', async () => {
   const follow =
     'drover logs events --follow | grep -m1 -i "job 2" & while kill -0 $! 2> /dev/null; do job submit true > /dev/null; done; job submit true > /dev/null';
   expect(await printed(cluster, follow)).toMatch(/job 2/i);
+});
+
+test('a drain names the job that it waits for, and can be waited for', async () => {
+  const cluster = await aCluster();
+  await untilJob(cluster, await cluster.submit([{ commandLine: gate('go') }]), { running: 1 });
+  const drain = async () => {
+    const waiting = cluster.shell('drover node offline HEAD --wait');
+    await expect.poll(() => printed(cluster, 'drover node view HEAD')).toMatch(/Waiting For +: job 1/);
+    return { waiting };
+  };
+  const calledOff = await drain();
+  await printed(cluster, 'drover node online HEAD');
+  expect(await calledOff.waiting).toMatchObject({ code: 1, stderr: expect.stringContaining('called off') });
+
+  expect(await printed(cluster, 'drover node offline HEAD')).toContain(
+    'HEAD is Draining, and will be Offline after the tasks of job 1.',
+  );
+  await printed(cluster, 'drover node online HEAD');
+  const { waiting } = await drain();
+  await printed(cluster, 'touch go');
+  expect(await waiting).toMatchObject({ code: 0 });
+  expect(await printed(cluster, 'drover node list /nodegroup:HeadNodes')).toMatch(/HEAD +Offline/);
+  await printed(cluster, 'drover node online HEAD');
+  await cluster.kill('manager');
+  await expect.poll(() => printed(cluster, 'drover node list')).toMatch(/HEAD +Online +4 +0 +0 /);
+});
+
+test('a report goes back by whole ranges', async () => {
+  const cluster = await aCluster();
+  expect(await printed(cluster, 'drover report chargeback --date 2024-03 --ago 1')).toContain(
+    '2024-02-01 to 2024-02-29',
+  );
 });

@@ -13,6 +13,7 @@ import {
   totalRow,
   type ReportTable,
 } from '../../formats/report-tables.ts';
+import { maxRangesAgo, rangeBefore } from '../../model/days.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { groupings, kindOf, overviewReports, reportNames, type ReportName } from '../../model/reports.ts';
 import { command, type Command, type CommandGroup } from '../command.ts';
@@ -20,11 +21,15 @@ import type { Context } from '../context.ts';
 import { csvOption, fittedLines, printCsv } from '../output/figures.ts';
 import { printable } from '../output/print.ts';
 import { usageError } from '../parsing/errors.ts';
-import { flag, oneOf, text, type Given } from '../parsing/options.ts';
+import { count, flag, oneOf, text, type Given } from '../parsing/options.ts';
 
 const rangeOptions = {
-  range: oneOf(['Day', 'Week', 'Month'], 'The day, the week (from Sunday) or the month. Unset, the week.'),
+  range: oneOf(
+    ['Day', 'Week', 'Month'],
+    'The day, the week (from Sunday) or the month. Unset, what /date names, or else the week.',
+  ),
   date: text('YYYY-MM-DD', 'A day in that range, or YYYY-MM for a month. Unset, today.'),
+  ago: count('N', 'So many ranges earlier. With /range:Month, 1 is last month.', [0, maxRangesAgo]),
   from: text('YYYY-MM-DD', 'The first day of a range of your own.'),
   to: text('YYYY-MM-DD', 'Its last day. Unset, today.'),
   csv: csvOption,
@@ -33,7 +38,7 @@ const rangeOptions = {
 const tableOption = oneOf(tableNames, 'Print only this table. Unset, CSV holds the comparison.');
 
 const subjectOptions = {
-  nodes: { group: text('GROUP', 'Compare the nodes of this group. Unset, the groups.') },
+  nodes: { group: { ...text('GROUP', 'Compare the nodes of this group. Unset, the groups.'), aliases: ['nodegroup'] } },
   pools: { pool: text('POOL', 'Only this pool.') },
   jobs: {
     by: oneOf(groupings, 'What to group the jobs by. Unset, User.'),
@@ -52,14 +57,21 @@ function dayFrom(option: string, typed: string | undefined): string | undefined 
   return localDay(time);
 }
 
-function rangeFrom({ range, date, from, to }: Given<typeof rangeOptions>): Omit<InputOf<'reports.read'>, 'report'> {
+function rangeFrom({
+  range,
+  date,
+  ago,
+  from,
+  to,
+}: Given<typeof rangeOptions>): Omit<InputOf<'reports.read'>, 'report'> {
   if (from === undefined && to === undefined) {
     const isMonth = /^\d{4}-\d\d$/.test(date ?? '');
-    if (isMonth) return { range: range ?? 'Month', from: dayFrom('/date', `${date}-01`) };
-    return { range: range ?? (date === undefined ? 'Week' : 'Day'), from: dayFrom('/date', date) };
+    const kind = range ?? (isMonth ? 'Month' : date === undefined ? 'Week' : 'Day');
+    const day = dayFrom('/date', isMonth ? `${date}-01` : date);
+    return { range: kind, from: ago ? rangeBefore(kind, day ?? localDay(Date.now()), ago).from : day };
   }
-  if (from === undefined || (range ?? date) !== undefined)
-    throw usageError('Give /from with or without /to, or else /range and /date.');
+  if (from === undefined || (range ?? date ?? ago) !== undefined)
+    throw usageError('Give /from with or without /to, or else /range, /date and /ago.');
   return { range: 'Custom', from: dayFrom('/from', from), to: dayFrom('/to', to) };
 }
 

@@ -7,19 +7,34 @@ import type { Api } from '../../contract/api.ts';
 import type { TaskOrigin } from '../../contract/task-calls.ts';
 import { Refusal } from '../../model/refusal.ts';
 import type { DataFolder } from '../folder/data-folder.ts';
+import { readSettings } from '../folder/folder-settings.ts';
 import { readMembership } from '../folder/membership.ts';
 import { connectLocally, forgetIfReplaced } from '../services/local-socket.ts';
 import { readPidFile, type ServiceName } from '../services/pid-file.ts';
 import { callOver, NotSent, Unanswered } from './http-call.ts';
+import { LoginFile } from './logins.ts';
+
+/** In a folder without a cluster, "drover start" would make a second one, which is rarely what the caller wants. */
+function whyNoHead(folder: DataFolder): string {
+  const member = readMembership(folder);
+  if (member)
+    return `${folder.path} holds a node of ${member.cluster}. Run this on the head node, or use "drover login" and /scheduler.`;
+  const stopped = `No head node is running in ${folder.path}.`;
+  if (readSettings(folder)) return `${stopped} Start it with "drover start".`;
+  const login = new LoginFile(process.env).all().find(({ token }) => token !== null);
+  const advice = login
+    ? `You are logged in to ${login.address}: set CCP_SCHEDULER=${login.address}, or add /scheduler:${login.address}.`
+    : 'To reach yours, use its account, set DROVER_HOME or run "drover login". To make a new one, run "drover start".';
+  return `${stopped} That folder holds no cluster. ${advice}`;
+}
 
 export class NotRunning extends NotSent {
   constructor(folder: DataFolder, service: ServiceName) {
-    const member = service === 'head' && readMembership(folder);
     super(
       'unavailable',
-      member
-        ? `${folder.path} holds a node of ${member.cluster}. Run this on the head node, or use "drover login" and /scheduler.`
-        : `No ${service === 'head' ? 'head node' : 'node manager'} is running in ${folder.path}. Start it with "drover start".`,
+      service === 'head'
+        ? whyNoHead(folder)
+        : `No node manager is running in ${folder.path}. Start it with "drover start".`,
     );
   }
 }

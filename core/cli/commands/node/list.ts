@@ -29,7 +29,9 @@ export const nodeColumns: Column<NodeRow>[] = [
     label: 'IdleResourceCount',
     width: 5,
     value: (node) =>
-      listedState(node) === 'Online' && !node.isSetAside ? Math.max(node.cores - node.coresInUse, 0) : 0,
+      listedState(node) === 'Online' && node.connected && !node.isSetAside
+        ? Math.max(node.cores - node.coresInUse, 0)
+        : 0,
   },
   // HPC Pack's word for a node that no weekly schedule takes offline, which is every node here.
   { title: 'Availability', width: 12, value: () => 'AlwaysOn' },
@@ -59,7 +61,7 @@ const coreColumns: Column<CoreRow>[] = [
 export const list = command({
   summary: 'List the nodes.',
   options: {
-    group: text('GROUP', 'Only the nodes of this group.'),
+    group: { ...text('GROUP', 'Only the nodes of this group.'), aliases: ['nodegroup'] },
     state: stateOption(listedStates),
     activeheadnode: flag('Only the head node.'),
     detailed: flag('Also show health, version, groups, and why a node is offline or not healthy.'),

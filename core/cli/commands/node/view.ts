@@ -7,6 +7,7 @@ import { usageError } from '../../parsing/errors.ts';
 import { count, flag, type Option } from '../../parsing/options.ts';
 import { historyColumns, stayColumns } from './history.ts';
 import { nodeColumns } from './list.ts';
+import { jobsOn } from './state.ts';
 
 function briefFields(node: NodeDetail): Field[] {
   return [
@@ -90,8 +91,10 @@ export const view = command({
       });
       return show(stays, () => tableLines(stayColumns, stays));
     }
-    if (!options.history)
-      return show(node, () => viewLines(options.detailed ? detailedFields(node) : briefFields(node)));
+    if (!options.history) {
+      const awaited: Field[] = node.state === 'Draining' ? [['Waiting For', await jobsOn(api, [node.name])]] : [];
+      return show(node, () => viewLines(options.detailed ? detailedFields(node) : [...briefFields(node), ...awaited]));
+    }
     const filters = [...textFilter('node', node.name), ...lastDaysFilter('startTime', options.lastdays)];
     const { rows } = await api('logs.operations', { filters, limit: options.lastrows });
     return show(rows, () => tableLines(historyColumns, rows));

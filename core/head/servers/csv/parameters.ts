@@ -4,7 +4,7 @@ import { day } from '../../../contract/api/reports.ts';
 import { anyName } from '../../../contract/inputs.ts';
 import { localDay } from '../../../formats/moments.ts';
 import { tableNames } from '../../../formats/report-tables.ts';
-import { addDays, rangeAround, type DayRange } from '../../../model/days.ts';
+import { maxRangesAgo, rangeBefore, type DayRange } from '../../../model/days.ts';
 import { Refusal } from '../../../model/refusal.ts';
 import { groupings } from '../../../model/reports.ts';
 import { choice } from '../rest/wire.ts';
@@ -12,7 +12,7 @@ import { choice } from '../rest/wire.ts';
 export const rangeParameters = z.strictObject({
   range: choice(['Day', 'Week', 'Month']).optional(),
   date: day.optional(),
-  ago: z.coerce.number().int().min(0).max(500).optional(),
+  ago: z.coerce.number().int().min(0).max(maxRangesAgo).optional(),
   from: day.optional(),
   to: day.optional(),
 });
@@ -28,10 +28,7 @@ export function daysOf({ range, date, ago, from, to }: z.output<typeof rangePara
   const today = localDay(Date.now());
   if (from === undefined && to === undefined) {
     if ((range ?? date ?? ago) === undefined) return undefined;
-    const kind = range ?? 'Day';
-    let days = rangeAround(kind, date ?? today);
-    for (let left = ago ?? 0; left > 0; left--) days = rangeAround(kind, addDays(days.from, -1));
-    return days;
+    return rangeBefore(range ?? 'Day', date ?? today, ago ?? 0);
   }
   if (from === undefined || (range ?? date ?? ago) !== undefined)
     throw new Refusal('invalid', 'Give "from" with or without "to", or else "range", "date" and "ago".');
