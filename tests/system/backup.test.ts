@@ -70,6 +70,9 @@ test('a backup of a busy cluster is whole, and restoring over it sets the presen
   expect(readdirSync(restored.replacedFolder)).toEqual(expect.arrayContaining(Object.keys(databases)));
   await expect(cluster.api('jobs.get', { jobId: last })).rejects.toMatchObject({ code: 'not-found' });
   await untilJob(cluster, sweep, { running: 0, cores: 0 });
+  expect((await cluster.shell('drover logs operations --search restor')).stdout).toMatch(
+    /Restoring the cluster \(.+\)\n.*backup\.tar\.gz, made at \d{4}-/,
+  );
 
   await cluster.shell(`job cancel ${sweep}`);
   expect(await cluster.ended(doomed)).toMatchObject({ state: 'Canceled' });
@@ -86,6 +89,7 @@ test('a file that is no whole backup is refused, and the cluster runs on', async
     expect((await cluster.shell(`drover restore ${name} --replace`)).stderr).toContain('not a whole Drover backup');
   }
   expect((await cluster.shell('drover backup backup.tar.gz')).stderr).toContain('exists already');
+  expect((await cluster.shell('drover restore . --replace')).stderr).toMatch(/The newest is .*backup\.tar\.gz/);
   expect(await cluster.api('backup.review', {})).toBeNull();
   expect(readdirSync(cluster.folder.path).join()).not.toMatch(/draft|replaced/);
 });
@@ -129,7 +133,9 @@ test('with an interval, a backup is made at once, and older ones of its series a
   for (const name of [...[10, 11, 12, 13, 14, 15, 16, 17].map(at), ...others])
     writeFileSync(path.join(folder, name), '');
   await cluster.shell('cluscfg setparams BackupInterval=5');
-  await expect.poll(async () => (await cluster.shell('drover logs operations')).stdout).toContain('Backing up');
+  await expect
+    .poll(async () => (await cluster.shell('drover logs operations --search backup')).stdout)
+    .toContain('recent-HEAD');
 
   const made = readdirSync(folder).filter((name) => statSync(path.join(folder, name)).size > 0);
   expect(readdirSync(folder).sort()).toEqual([...[10, 13, 14, 15, 16, 17].map(at), ...others, ...made].sort());

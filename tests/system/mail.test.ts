@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { expect, test, type TestContext } from 'vitest';
 import type { TestCluster } from '../support/cluster.ts';
 import { runSql } from '../support/damage.ts';
@@ -77,6 +77,26 @@ test('administrators hear of trouble with nodes in one message, and not again so
   await expect.poll(later).toContain('NODE1 is unreachable');
   await expect.poll(later).toContain('HEAD is set aside');
   expect(later()).not.toContain('disk');
+});
+
+test('administrators hear of a failed backup, and of a stopped node only once it is wanted', async (context) => {
+  const cluster = await aCluster();
+  const smtp = await mailFrom(context, cluster);
+  await cluster.api('cluster.setParameters', { HeartbeatInterval: 1 });
+  const node = await aNode(cluster);
+  await cluster.api('nodes.takeOffline', { names: ['NODE1'] });
+  await node.kill('manager');
+  await expect.poll(() => cluster.api('nodes.get', { name: 'NODE1' })).toMatchObject({ reachable: false });
+  // An alert about the node would come no later than this one.
+  await cluster.api('cluster.setParameters', { LowDiskSpace: 2 ** 31 - 1 });
+  await expect.poll(() => smtp.subjects).toEqual([expect.stringMatching(/^\[HEAD] [\w ]+ low on disk space$/)]);
+  expect((await cluster.shell('drover node online NODE1')).stderr).toContain('NODE1 is not connected');
+  await expect.poll(() => smtp.subjects.slice(1)).toEqual(['[HEAD] NODE1 is unreachable']);
+
+  writeFileSync(cluster.folder.file('backups'), '');
+  await cluster.api('cluster.setParameters', { BackupInterval: 1 });
+  await expect.poll(() => smtp.subjects.slice(2)).toEqual(['[HEAD] The automatic backup failed']);
+  expect((await cluster.shell('drover status')).stdout).toMatch(/^Backup +: Failed at/m);
 });
 
 test('a job whose mail is dropped from a full outbox says so', async (context) => {

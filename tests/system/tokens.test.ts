@@ -19,6 +19,8 @@ test("a token has its user's rights of the moment, within its scope, and makes n
   for (const scope of ['All', 'Jobs', 'Read', 'Metrics'])
     apis[scope] = await overTls(cluster, (secrets[scope] = await make(scope, scope)));
 
+  expect((await cluster.shell('drover token revoke Read')).stderr).toContain('Add --user admin.');
+
   const tries = { 'jobs.list': {}, 'preferences.set': { a: 1 }, 'jobs.create': {}, 'users.list': {} };
   const allowed = {};
   for (const [scope, api] of Object.entries(apis)) {

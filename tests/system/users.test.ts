@@ -110,6 +110,7 @@ test('one login, to a certificate that was checked, lets the command line reach 
   expect((await login('')).stderr).toContain(`shows the certificate ${fingerprint}`);
   expect((await login(`--fingerprint ${'0'.repeat(64)}`)).stderr).toContain('a different certificate');
   expect((await login(`--fingerprint ${fingerprint}`)).stdout).toContain('Logged in to HEAD as analyst (User).');
+  expect((await desk.shell('job list')).stderr).toContain(`set CCP_SCHEDULER=${address}`);
   const file = path.join(desk.scratch, '.config/drover/logins.json');
   expect(statSync(file).mode & 0o777).toBe(0o600);
   expect(readFileSync(file, 'utf8')).not.toContain(password);
@@ -186,7 +187,10 @@ test("a user's tasks run as their account, and one that no node has harms no nod
   await cluster.ended(jobId);
   expect(await cluster.output({ jobId, task: 1 })).toMatch(/^nobody\n.*Permission denied/);
 
-  await cluster.api('users.modify', { name: 'user1', runAs: 'no-such-account' });
+  const warningFor = async (account) => (await cluster.shell(`drover user modify user1 --run-as ${account}`)).stderr;
+  expect(await warningFor('daemon')).toBe('');
+  expect(await warningFor('nobody')).toContain('Cannot use the working folder');
+  expect(await warningFor('no-such-account')).toContain('failed on NODE1. The node has no account named');
   const failed = await cluster.ended(await submit(api, 'true'));
   expect((await api('tasks.get', { jobId: failed.id, task: 1 })).errorMessage).toContain(
     'no account named no-such-account',

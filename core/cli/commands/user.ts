@@ -12,7 +12,9 @@ import { roles } from '../../model/roles.ts';
 import { userProperties } from '../../model/user-properties.ts';
 import { jobsText } from '../../model/wording.ts';
 import { command, type Call, type CommandGroup } from '../command.ts';
+import type { Context } from '../context.ts';
 import { tableLines, viewLines, type Column } from '../output/layout.ts';
+import { printable } from '../output/print.ts';
 import { usageError } from '../parsing/errors.ts';
 import { flag, oneOf, text } from '../parsing/options.ts';
 import { newPassword, password, passwordLines, passwordOption } from '../parsing/passwords.ts';
@@ -43,6 +45,11 @@ function showUser(user: UserRow, settings: object, show: Call['show']): Promise<
   ]);
 }
 
+async function warnIfAccountFails(name: string, context: Context): Promise<void> {
+  const { problem } = await context.api('users.checkAccount', { name });
+  if (problem) context.writeError(`${printable(problem)}\n`);
+}
+
 const add = command({
   summary: 'Let somebody log in.',
   notes: ['`--run-as` has no default, so no task runs as an account that you did not name. Unset, the role is User.'],
@@ -55,6 +62,7 @@ const add = command({
     const settings = settingsFrom(userProperties, options);
     const chosen = await newPassword(options['password-stdin'], context);
     await showUser(await context.api('users.add', { name, role, runAs, settings, password: chosen }), settings, show);
+    await warnIfAccountFails(name, context);
   },
 });
 
@@ -82,6 +90,7 @@ const modify = command({
     const chosen = fromStdin || options['reset-password'] ? await newPassword(fromStdin, context) : undefined;
     const changed = await context.api('users.modify', { name, role, runAs, disabled, settings, password: chosen });
     await showUser(changed, settings, show);
+    if (runAs !== undefined) await warnIfAccountFails(name, context);
   },
 });
 

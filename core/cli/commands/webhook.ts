@@ -52,6 +52,6 @@ const test = command({
 });
 
 export const webhook: CommandGroup = {
-  summary: 'Post alerts about nodes to Slack, Teams or another receiver.',
+  summary: 'Post alerts about nodes and backups to Slack, Teams or another receiver.',
   commands: { status, set, remove, test },
 };

@@ -69,6 +69,8 @@ export const userMethods = {
     'administer',
     user.partial().extend({ name, disabled: z.boolean().optional(), settings, ifUnchanged }),
   ).returns<UserRow>(),
+  /** Starts an empty command as the user's account on one Linux node. `problem` is null unless that is seen to fail. */
+  'users.checkAccount': method('administer', z.object({ name })).returns<{ problem: string | null }>(),
   /** Ends the user's sessions, and cancels their queued and running jobs. */
   'users.remove': method('administer', z.object({ name })).returns<{ canceledJobIds: number[] }>(),
   /** Changes the caller's own password, and ends all their sessions. */

@@ -17,6 +17,17 @@ export function tokenHandlers(
     return users.rightsOf(given).name;
   }
 
+  /** An administrator's list has everybody's tokens, so they may well name another user's without saying whose. */
+  function tokenOf(caller: Caller, user: string | undefined, name: string): TokenRow {
+    const visible = user === undefined && may(caller, 'administer') ? tokens.list() : [];
+    const holders = visible.filter((token) => nameKey(token.name) === nameKey(name)).map((token) => token.user);
+    if (holders.length === 0 || holders.includes(caller.name)) return tokens.get(userOf(caller, user), name);
+    throw new Refusal(
+      'not-found',
+      `${caller.name} has no token named ${name}. Add --user ${holders.join(' or --user ')}.`,
+    );
+  }
+
   function record(verb: string, { name, user }: TokenRow, caller: Caller, notes: string[] = []): void {
     operations.record({ name: `${verb} token ${name} of ${user}`, operator: caller.name }, notes);
   }
@@ -42,7 +53,7 @@ export function tokenHandlers(
 
     'tokens.revoke': ({ name, user }, { caller }) =>
       journal.change(() => {
-        const token = tokens.get(userOf(caller, user), name);
+        const token = tokenOf(caller, user, name);
         tokens.revoke(token);
         record('Revoking', token, caller);
       }),
@@ -50,8 +61,7 @@ export function tokenHandlers(
     'tokens.release': ({ name, user, all }, { caller }) =>
       journal.change(() => {
         if (all === (name !== undefined)) throw new Refusal('invalid', 'Name one token, or ask for all.');
-        const chosen =
-          name === undefined ? tokens.list(user && userOf(caller, user)) : [tokens.get(userOf(caller, user), name)];
+        const chosen = name === undefined ? tokens.list(user && userOf(caller, user)) : [tokenOf(caller, user, name)];
         return chosen
           .filter(({ state }) => state === 'Held')
           .map((token) => {

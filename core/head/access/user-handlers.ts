@@ -39,7 +39,7 @@ function settingNotes(changed: Partial<UserSettings>): string[] {
 export function userHandlers(
   { journal, changes, settings, host, operations }: Services,
   { users, userLimits, tokens, verifier, vault, sessions, consoleOrigin, headAddresses, ownedJobs, usage }: UserParts,
-): Handlers<typeof userMethods> {
+): Omit<Handlers<typeof userMethods>, 'users.checkAccount'> {
   const signedOut: string[] = [];
   journal.onCommitted(() => signedOut.splice(0).forEach((name) => sessions.withdrawCodesOf(name)));
 

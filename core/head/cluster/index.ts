@@ -2,6 +2,7 @@
 import type { methods } from '../../contract/api.ts';
 import type { ServiceContext } from '../../host/services/run-service.ts';
 import { Scheduler } from '../../scheduler/scheduler.ts';
+import { accountCheckHandlers } from '../access/account-check.ts';
 import { directoryHandlers } from '../access/directory/handlers.ts';
 import { openAccess, type Access } from '../access/index.ts';
 import { logonHandlers } from '../access/logon-handlers.ts';
@@ -71,8 +72,8 @@ export function openCluster(host: ServiceContext, store: Store, head: HeadProces
   const parts = { ...base, ...openNodeManagement({ ...base, workload: jobs.workload }), jobs };
 
   const usersOfGroup = groupUsers(jobs, parts.templates, reports);
-  const mail = journal.boundary.asObserver('Writing mail', () => openMail(services, nodes, jobs));
   const backups = openBackups(services, nodes, jobs);
+  const mail = journal.boundary.asObserver('Writing mail', () => openMail(services, nodes, jobs, backups));
   const monitoring = journal.boundary.asObserver('Counting for Prometheus', () =>
     openMonitoring({ ...parts, backups, mail }),
   );
@@ -80,6 +81,7 @@ export function openCluster(host: ServiceContext, store: Store, head: HeadProces
   const connections = new Connections({ ...parts, restoredAttempts: backups.restoredAttempts });
 
   const handlers: Cluster['handlers'] = {
+    ...accountCheckHandlers(services, base),
     ...backups.handlers,
     ...clusrunHandlers(services, nodes, jobs),
     ...clusterHandlers(services, head, nodes, jobs),

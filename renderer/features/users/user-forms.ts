@@ -31,9 +31,11 @@ function confirmed({ password, again }: { password: string; again: string }): st
   return password;
 }
 
-function warnIfPrivileged({ name, runAs, privileged }: UserRow): void {
+async function warnOfAccount({ name, runAs, privileged }: UserRow): Promise<void> {
   if (privileged)
     showToast({ message: `The tasks of ${name} run as ${runAs}, which has every right over the cluster.` });
+  const { problem } = await api('users.checkAccount', { name });
+  if (problem) showToast({ message: problem });
 }
 
 export function addUser(): void {
@@ -43,7 +45,7 @@ export function addUser(): void {
     declared: { name: text(256, '', { label: 'Name', help: 'What they sign in with.' }), ...rights, ...newPassword },
     required: ['name', 'runAs'],
     run: ({ name, role, runAs, ...typed }) =>
-      api('users.add', { name, role, runAs, password: confirmed(typed) }).then(warnIfPrivileged),
+      api('users.add', { name, role, runAs, password: confirmed(typed) }).then(warnOfAccount),
   });
 }
 
@@ -56,7 +58,7 @@ export function editUser([user]: Users): void {
     base: { role: user.role, runAs: user.runAs ?? '' },
     required: ['runAs'],
     run: (_, { changes, ifUnchanged }) =>
-      api('users.modify', { name: user.name, ...changes, ifUnchanged }).then(warnIfPrivileged),
+      api('users.modify', { name: user.name, ...changes, ifUnchanged }).then(warnOfAccount),
   });
 }
 

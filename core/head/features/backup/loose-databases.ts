@@ -1,5 +1,5 @@
 /** Takes a restore's data from a folder of databases, which Litestream has copied at slightly different moments. */
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import Database from 'better-sqlite3';
 import type { DataFolder } from '../../../host/folder/data-folder.ts';
 import { Refusal } from '../../../model/refusal.ts';
@@ -52,8 +52,20 @@ function reconcileOutput(draft: DataFolder): void {
   cluster.close();
 }
 
+/** The folder of the automatic backups is easily taken for one that can be restored whole. */
+function refuseFolderOfBackups(source: DataFolder): void {
+  if (existsSync(source.database)) return;
+  const [newest] = readdirSync(source.path)
+    .filter((name) => name.endsWith('.tar.gz'))
+    .map((name) => source.file(name))
+    .sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs);
+  if (newest)
+    throw new Refusal('invalid', `${source.path} is a folder. Name one backup in it. The newest is ${newest}.`);
+}
+
 /** Fills the draft as unpacking a backup would. Returns the time of the last change that the databases hold. */
 export async function takeDatabases(source: DataFolder, draft: DataFolder): Promise<number> {
+  refuseFolderOfBackups(source);
   const refuse = (cause: string): Refusal =>
     new Refusal('invalid', `${source.path} does not hold a head's databases (${cause}). Nothing was changed.`);
   for (const name of needed) {

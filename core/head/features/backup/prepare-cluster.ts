@@ -1,3 +1,5 @@
+import os from 'node:os';
+import { localTime } from '../../../formats/moments.ts';
 import type { Connection } from '../../kernel/store/connection.ts';
 import { recordRestoreGap } from '../reports/history/restore-gap.ts';
 import { lastIdOf, skipCounters } from './skip-ids.ts';
@@ -12,9 +14,31 @@ const noteLiveAttempts = `INSERT OR IGNORE INTO restored_attempts SELECT attempt
 const beginTerm = `INSERT OR REPLACE INTO settings (name, value)
   SELECT 'term', CAST(max(?, coalesce(max(value + 1), 0)) AS INTEGER) FROM settings WHERE name = 'term'`;
 
+/** The backup that is restored. */
+export interface BackupSource {
+  file: string;
+  time: number;
+}
+
+/** No head runs yet, so the operation is written without its journal. */
+function logRestore(cluster: Connection, { file, time }: BackupSource, now: number): void {
+  const operation = { name: 'Restoring the cluster', operator: os.userInfo().username, now };
+  const { lastInsertRowid } = cluster
+    .prepare(
+      `INSERT INTO operations (name, state, operator, provisions, start_time, update_time)
+      VALUES (@name, 'Committed', @operator, 0, @now, @now)`,
+    )
+    .run(operation);
+  const insertEntry = cluster.prepare(
+    "INSERT INTO log_entries (log, time, level, source, operation_id, message) VALUES ('operations', ?, 'Information', 'Management', ?, ?)",
+  );
+  insertEntry.run(now, lastInsertRowid, `${operation.name} (${operation.operator})`);
+  insertEntry.run(now, lastInsertRowid, `Restored the backup ${file}, made at ${localTime(time)}.`);
+}
+
 /** Prepares a backup's cluster.db for use. `replacedCounters` are the id counters of the data that it replaces. */
-export function prepareCluster(cluster: Connection, backupTime: number, replacedCounters: Map<string, number>): void {
-  const now = Date.now();
+export function prepareCluster(cluster: Connection, source: BackupSource, replacedCounters: Map<string, number>): void {
+  const [backupTime, now] = [source.time, Date.now()];
   cluster.prepare(beginTerm).run(now);
   const lastAttemptId = lastIdOf(cluster, 'attempt');
   skipCounters(cluster, now - backupTime, replacedCounters);
@@ -32,4 +56,5 @@ export function prepareCluster(cluster: Connection, backupTime: number, replaced
 
   cluster.exec('DELETE FROM restore_hold; DELETE FROM unknown_attempts');
   cluster.prepare(`INSERT INTO restore_hold SELECT ?, json_group_array(id) FROM ${activeJobs}`).run(backupTime);
+  logRestore(cluster, source, now);
 }

@@ -17,7 +17,7 @@ import { databases } from '../../kernel/store/migrations/index.ts';
 import { databaseNames, draftFolder, manifestName, plainNames, existing, type BackupManifest } from './contents.ts';
 import { refuseIfHeadAnswers } from './living-head.ts';
 import { takeDatabases } from './loose-databases.ts';
-import { prepareCluster } from './prepare-cluster.ts';
+import { prepareCluster, type BackupSource } from './prepare-cluster.ts';
 import { countersOf, skipSequences } from './skip-ids.ts';
 import { successorName } from './stand-down.ts';
 
@@ -65,14 +65,14 @@ function readCounters(folder: DataFolder): Map<string, number> {
 }
 
 /** Runs on the draft folder, so that no head ever opens the restored data without its hold. */
-function prepare(draft: DataFolder, backupTime: number, replacedCounters: Map<string, number>): void {
-  const ageMs = Date.now() - backupTime;
+function prepare(draft: DataFolder, source: BackupSource, replacedCounters: Map<string, number>): void {
+  const ageMs = Date.now() - source.time;
   for (const [name, migrations] of Object.entries(databases)) {
     const database = openDatabase(draft.file(name), migrations);
     skipSequences(database, ageMs);
     // Any session may have been ended after the backup, and any token revoked.
     if (name === 'secrets.db') database.exec('DELETE FROM sessions; UPDATE tokens SET held = 1');
-    if (name === 'cluster.db') prepareCluster(database, backupTime, replacedCounters);
+    if (name === 'cluster.db') prepareCluster(database, source, replacedCounters);
     database.close();
   }
   renewIdentity(draft);
@@ -115,7 +115,7 @@ export async function restoreBackup(
 
   await suspendServices(folder);
   lockService(folder, 'head');
-  prepare(draft, time, readCounters(folder));
+  prepare(draft, { file, time }, readCounters(folder));
   const replacedFolder = moveOldFiles(folder);
   // cluster.db goes last, so that a restore which is cut short does not look like a whole one.
   for (const name of existing(draft, names).toReversed()) renamePatientlySync(draft.file(name), folder.file(name));

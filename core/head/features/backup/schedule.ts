@@ -4,6 +4,7 @@ import { fileStamp } from '../../../formats/moments.ts';
 import { archive } from '../../../host/services/archiver.ts';
 import { backupOperation } from '../../../model/log-entry.ts';
 import { messageOf } from '../../../model/refusal.ts';
+import type { Emitter } from '../../kernel/emitter.ts';
 import type { Services } from '../../kernel/index.ts';
 import type { RestoreHold } from './restore-hold.ts';
 import { thinnedOut } from './thinning.ts';
@@ -11,6 +12,10 @@ import { thinnedOut } from './thinning.ts';
 const checkEveryMs = 60_000;
 const minuteMs = 60_000;
 const stampPattern = /^(\d{4})(\d\d)(\d\dT\d\d)(\d\d)(\d\d)(\d{3})Z\.tar\.gz$/;
+
+export interface BackupEvents {
+  backupFailed: { message: string };
+}
 
 type Series = 'nightly' | 'recent';
 
@@ -54,7 +59,11 @@ class BackupFiles {
  * Backs the cluster up once a night, or as soon as it runs again if it missed the night, and at each BackupInterval.
  * One backup runs at a time. Returns a function that gives the time of the latest in the folder, or 0.
  */
-export function scheduleBackups({ host, settings, journal, operations }: Services, hold: RestoreHold): () => number {
+export function scheduleBackups(
+  { host, settings, journal, operations }: Services,
+  hold: RestoreHold,
+  events: Emitter<BackupEvents>,
+): () => number {
   let queue = Promise.resolve();
   let handledDueTime = 0;
   let latestTime = 0;
@@ -105,14 +114,16 @@ export function scheduleBackups({ host, settings, journal, operations }: Service
     try {
       const file = await backUp();
       if (file !== null && isNews(series, `${series} succeeded`))
-        journal.post(() => operations.record({ name: backupOperation }, [`Wrote ${file}.`]));
+        journal.post(() => operations.record({ name: backupOperation }, [`Wrote the backup ${file}.`]));
     } catch (error) {
       if (journal.signal.aborted) return;
-      host.log.write('Error', `The automatic backup failed. ${messageOf(error)}`);
+      const message = messageOf(error);
+      host.log.write('Error', `The automatic backup failed. ${message}`);
+      journal.post(() => events.emit('backupFailed', { message }));
       if (!isNews(series, 'failed')) return;
       journal.post(() => {
         const id = operations.begin({ name: backupOperation });
-        operations.note(id, messageOf(error), 'Error');
+        operations.note(id, `No backup was made. ${message}`, 'Error');
         operations.end(id, 'FailedToExecute');
       });
     }

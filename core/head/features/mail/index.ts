@@ -1,4 +1,4 @@
-/** Sends mail about jobs and nodes, and alerts to a webhook, through outboxes that survive restarts. */
+/** Sends mail about jobs, nodes and backups, and alerts to a webhook, through outboxes that survive restarts. */
 import type { mailMethods } from '../../../contract/api/mail.ts';
 import type { webhookMethods } from '../../../contract/api/webhook.ts';
 import { addressesIn } from '../../../model/mail-addresses.ts';
@@ -6,8 +6,10 @@ import { messageOf, Refusal } from '../../../model/refusal.ts';
 import type { Jobs } from '../../jobs/index.ts';
 import type { Handlers, Services } from '../../kernel/index.ts';
 import type { Nodes } from '../../nodes/registry/index.ts';
+import type { Backups } from '../backup/index.ts';
+import { alertAboutBackups } from './backup-alerts.ts';
 import { mailAboutJobs } from './job-mail.ts';
-import { alertAboutNodes } from './node-alerts.ts';
+import { alertAboutNodes, type AlertChannels } from './node-alerts.ts';
 import { Outbox, type Channel } from './outbox.ts';
 import { SmtpServer } from './smtp.ts';
 import { webhookHandlers } from './webhook-handlers.ts';
@@ -19,21 +21,23 @@ export interface Mail {
   handlers: Handlers<typeof mailMethods & typeof webhookMethods>;
 }
 
-export function openMail(services: Services, nodes: Nodes, jobs: Jobs): Mail {
+export function openMail(services: Services, nodes: Nodes, jobs: Jobs, backups: Backups): Mail {
   const { journal, settings, store, operations } = services;
   const server = new SmtpServer(settings, store.secrets);
   const outbox = new Outbox(services, server);
   mailAboutJobs(services, jobs, server, outbox);
   const webhook = new Webhook(store.secrets);
   const webhookOutbox = new Outbox(services, webhook);
-  alertAboutNodes(services, nodes, {
+  const administrators: AlertChannels = {
     isAnySetUp: () => !server.configError || !webhook.configError,
     send(alert) {
       const to = addressesIn(settings.parameters.EmailAdministrators);
       if (!server.configError && to.length > 0) outbox.add({ ...alert, to }, true);
       if (!webhook.configError) webhookOutbox.add({ ...alert, to: [] }, true);
     },
-  });
+  };
+  alertAboutNodes(services, nodes, administrators);
+  alertAboutBackups(services, backups, administrators);
   settings.events.on('parametersChanged', ({ changed }) => {
     if (Object.keys(changed).some((name) => name.startsWith('Email'))) outbox.retryNow();
   });

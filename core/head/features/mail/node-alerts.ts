@@ -13,7 +13,7 @@ export interface AlertChannels {
 
 /** For each kind of alert, a function that returns the problem's message while the node has that problem. */
 const alertKinds: Record<string, (node: ClusterNode) => string | undefined> = {
-  unreachable: (node) => (node.reachable || node.isExpectedAway ? undefined : node.problem?.message),
+  unreachable: (node) => (node.isMissing ? node.problem?.message : undefined),
   'set aside': (node) => Object.values(node.problems).find(({ health }) => health === 'Error')?.message,
   'low on disk space': (node) => node.problems[lowDisk]?.message,
 };
@@ -26,7 +26,7 @@ interface Alert {
 
 /** An alert waits this long, so that nodes that fail together are in one message. */
 const batchMs = 2500;
-const repeatAfterMs = 6 * 3_600_000;
+export const repeatAfterMs = 6 * 3_600_000;
 
 /** Tells administrators about problems with nodes. Alerts are batched, and the same alert is repeated only rarely. */
 export function alertAboutNodes(services: Services, nodes: Nodes, channels: AlertChannels): void {
@@ -90,6 +90,7 @@ export function alertAboutNodes(services: Services, nodes: Nodes, channels: Aler
   }
 
   nodes.events.on('nodeReachabilityChanged', ({ node }) => raise(node, 'unreachable'));
+  nodes.events.on('nodeStateChanged', ({ node }) => node.state === 'Online' && raise(node, 'unreachable'));
   nodes.events.on('nodeProblemFound', ({ node, problem }) => {
     if (problem === node.problems[lowDisk]) raise(node, 'low on disk space');
     else if (problem.health === 'Error') raise(node, 'set aside');

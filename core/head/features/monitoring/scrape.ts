@@ -74,12 +74,13 @@ function commitSamples({ commitBuckets, commitSeconds }: Tallies): Sample[] {
 
 export function scrape({ journal, nodes, jobs, backups, mail }: ScrapeParts, tallies: Tallies): MetricFamily[] {
   const counts = census(nodes.all(), jobs);
+  const missing = nodes.all().filter(({ isMissing }) => isMissing);
   const { endedJobs, endedAttempts } = tallies;
   return [
     gauge('build_info', "The head's release.", [{ labels: { version }, value: 1 }]),
     gauge('nodes', 'Nodes in each state.', by('state', counts.nodes.byState, nodeStates)),
     gauge('nodes_by_health', 'Nodes of each health.', by('health', counts.nodes.byHealth, nodeHealths)),
-    gauge('nodes_unreachable', 'Nodes that are unreachable.', counts.nodes.unreachable),
+    gauge('nodes_unreachable', 'Nodes that are unreachable, and neither offline nor restarting.', missing.length),
     gauge('cores', 'Cores in each state.', by('state', counts.cores, ['busy', 'idle', 'offline'])),
     gauge('jobs', 'Jobs that have not ended, in each state.', by('state', counts.jobs, activeStates)),
     gauge('tasks', 'Tasks of submitted jobs, in each state.', by('state', counts.tasks)),

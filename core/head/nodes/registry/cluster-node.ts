@@ -185,6 +185,11 @@ export class ClusterNode implements NodeRecord {
     return this.state === 'Starting' || this.reboot !== null;
   }
 
+  /** Whether it is unreachable although it is wanted. An Offline node may be switched off on purpose. */
+  get isMissing(): boolean {
+    return !this.reachable && !this.isExpectedAway && this.state !== 'Offline';
+  }
+
   /** The template that its work in progress assigns. */
   get nextTemplate(): string | undefined {
     return this.work?.kind === 'provision' ? this.work.template : undefined;
