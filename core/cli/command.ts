@@ -18,6 +18,8 @@ export interface Command<Declared extends Options = Options> {
   notes?: string[];
   /** `NAME` is required and `[NAME]` is not; the last may end in `...` to take any number. */
   operands?: string[];
+  /** The refusal of a word too many, where the usual one would mislead or repeat a secret. */
+  extraOperand?: string;
   /** With any of these options, the operands may be left out. */
   inPlaceOfOperands?: string[];
   /** The first word after the operands starts a command to run on the cluster, and ends the options. */

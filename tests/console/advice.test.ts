@@ -9,7 +9,7 @@ const command =
 
 /** The console has nothing for these, or is never told them. */
 const needsAShell =
-  /"drover (start|restart|stop|status|console|login|restore( FILE --replace)?"|restore --release" on)|runs "drover token release"|"cluscfg setcreds"|Add --replace|with --name|with \/user:/;
+  /"drover (start|restart|stop|status|console|login|restore( FILE --replace)?"|restore --release" on)|runs "drover token release"|"cluscfg setcreds"|Add --(replace|user)|with --name|with \/user:/;
 
 test('no advice of the head names a command where the console has an action', () => {
   const files = globSync('core/{head,model,formats,scheduler}/**/*.ts').filter((file) => !file.endsWith('.test.ts'));

@@ -49,7 +49,7 @@ test('the console of somebody who is logged in to a head is that head, and no cl
   const { address, fingerprint } = await cluster.api('network.status', {});
   await printed(
     cluster,
-    'echo long-enough-secret | drover user add analyst --role User --run-as nobody --password-stdin',
+    'echo long-enough-secret | drover user add analyst --role User --run-as daemon --password-stdin',
   );
   const client = aStoppedCluster();
   await printed(

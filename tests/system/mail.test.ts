@@ -5,6 +5,7 @@ import { runSql } from '../support/damage.ts';
 import { aCluster } from '../support/fixtures.ts';
 import { aNode } from '../support/nodes.ts';
 import { anSmtpServer } from '../support/smtp-server.ts';
+import { openWebServices } from '../support/web-services.ts';
 
 async function mailFrom(context: TestContext, cluster: TestCluster) {
   const smtp = await anSmtpServer(context);
@@ -83,6 +84,7 @@ test('administrators hear of a failed backup, and of a stopped node only once it
   const cluster = await aCluster();
   const smtp = await mailFrom(context, cluster);
   await cluster.api('cluster.setParameters', { HeartbeatInterval: 1 });
+  const { send } = await openWebServices(cluster, {});
   const node = await aNode(cluster);
   await cluster.api('nodes.takeOffline', { names: ['NODE1'] });
   await node.kill('manager');
@@ -90,8 +92,12 @@ test('administrators hear of a failed backup, and of a stopped node only once it
   // An alert about the node would come no later than this one.
   await cluster.api('cluster.setParameters', { LowDiskSpace: 2 ** 31 - 1 });
   await expect.poll(() => smtp.subjects).toEqual([expect.stringMatching(/^\[HEAD] [\w ]+ low on disk space$/)]);
+  const { token } = await cluster.api('tokens.create', { name: 'scraper', scope: 'Metrics' });
+  const scrape = async () => (await send('GET', '/metrics', undefined, { authorization: `Bearer ${token}` })).text;
+  expect(await scrape()).toContain('drover_nodes_unreachable 0');
   expect((await cluster.shell('drover node online NODE1')).stderr).toContain('NODE1 is not connected');
   await expect.poll(() => smtp.subjects.slice(1)).toEqual(['[HEAD] NODE1 is unreachable']);
+  expect(await scrape()).toContain('drover_nodes_unreachable 1');
 
   writeFileSync(cluster.folder.file('backups'), '');
   await cluster.api('cluster.setParameters', { BackupInterval: 1 });

@@ -96,6 +96,7 @@ test('an alert for the webhook waits out a failing receiver and a restart, and i
   const host = `127.0.0.1:${receiver.address().port}`;
   const cluster = await aCluster();
   await expect(cluster.api('webhook.set', { url: 'file:///sesame' })).rejects.toThrow('must begin with https://');
+  expect((await cluster.shell(`drover webhook set http://${host}/`)).stderr).toContain('It is asked for');
 
   const set = `drover webhook set --format Teams <<<'http://me:p%40ss@${host}/sesame?sig=1' && drover webhook test`;
   expect(await cluster.shell(set)).toMatchObject({ code: 0, stderr: '' });

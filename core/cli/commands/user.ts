@@ -45,8 +45,9 @@ function showUser(user: UserRow, settings: object, show: Call['show']): Promise<
   ]);
 }
 
+/** The change is made already, so a check that is refused, as after a change of one's own role, fails nothing. */
 async function warnIfAccountFails(name: string, context: Context): Promise<void> {
-  const { problem } = await context.api('users.checkAccount', { name });
+  const { problem } = await context.api('users.checkAccount', { name }).catch(() => ({ problem: null }));
   if (problem) context.writeError(`${printable(problem)}\n`);
 }
 

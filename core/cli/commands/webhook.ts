@@ -26,6 +26,7 @@ const status = command({
 const set = command({
   summary: 'Store the URL that alerts are posted to.',
   notes: ['The URL is often a secret, so it is asked for, or read from standard input. It cannot be read back.'],
+  extraOperand: 'The URL is often a secret, so leave it off the command line. It is asked for, or you can pipe it in.',
   options: { format: oneOf(webhookFormats, `${webhookFormatHelp} Unset, Slack.`) },
   examples: ['drover webhook set --format Teams'],
   async run({ options: { format }, show }, context) {

@@ -113,7 +113,10 @@ export function parseArguments(command: Command, argv: readonly string[]): Argum
     else if (parsed.operands.length < maxOperands) parsed.operands.push(word);
     else if (command.takesCommand) parsed.words = argv.slice(place - 1);
     else
-      throw usageError(`"${word}" is one word too many. Write options as /name:value, and quote values with spaces.`);
+      throw usageError(
+        command.extraOperand ??
+          `"${word}" is one word too many. Write options as /name:value, and quote values with spaces.`,
+      );
   }
   const missing = required[parsed.operands.length];
   const isReplaced = command.inPlaceOfOperands?.some((name) => name in parsed.options);
