@@ -3,6 +3,7 @@ import { chmodSync, rmSync } from 'node:fs';
 import { build as bundle, type BuildOptions } from 'rolldown';
 import manifest from '../package.json' with { type: 'json' };
 import { notices } from './notices.ts';
+import { requiredHttp } from './required-http.ts';
 import { writeTaskLaunchers } from './windows/task-launchers.ts';
 
 /** The oldest Node that runs each kind of program. Newer syntax is rewritten for it. */
@@ -33,7 +34,7 @@ async function program(folder: keyof typeof bundles, input: BuildOptions['input'
     input,
     platform: 'node',
     transform: { target },
-    plugins: [notices()],
+    plugins: [notices(), requiredHttp()],
     external: ['better-sqlite3', 'koffi', 'electron', 'bufferutil', 'utf-8-validate'],
     // Rolldown only warns of a package that it cannot find, and the program would then fail when it runs.
     onLog: (level, log, report) => report(log.code === 'UNRESOLVED_IMPORT' ? 'error' : level, log),
