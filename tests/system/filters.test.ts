@@ -47,10 +47,6 @@ test('a submission filter accepts, rejects or rewrites, and the template has the
   await printed(cluster, 'job new /jobname:forbidden; job cancel 3');
   expect(await complaint(cluster, 'job requeue 3')).toContain('rejected');
 
-  await cluster.api('cluster.setParameters', { SubmissionFilterTimeout: 1 });
-  await expect(cluster.submit([], { name: 'slow' })).rejects.toThrow('It ran out of time.');
-  expect(readdirSync(cluster.folder.file('filters'))).toEqual([]);
-
   const crash = await cluster.submit([{ commandLine: 'true' }], { name: 'crash' });
   expect(await printed(cluster, `job view ${crash} /history`)).toMatch(/changed nothing.*"No licence server."/);
   const lower = await cluster.api('jobs.create', {
@@ -61,6 +57,10 @@ test('a submission filter accepts, rejects or rewrites, and the template has the
     '"Lowered."',
   );
   expect(await cluster.ended(lower.jobId)).toMatchObject({ priority: 500 });
+
+  await cluster.api('cluster.setParameters', { SubmissionFilterTimeout: 1 });
+  await expect(cluster.submit([], { name: 'slow' })).rejects.toThrow('It ran out of time.');
+  expect(readdirSync(cluster.folder.file('filters'))).toEqual([]);
 });
 
 test('what a filter takes out of a job does not get in by a later change', async () => {
