@@ -65,6 +65,7 @@ test.each([
   ['variables', 'A', 'A=1;B=2'],
   ['variables', 'A=1; =2', 'A=1;B=2'],
   ['sweep', '1-9007199254740993', 'is not a sweep'],
+  ['exitCodes', ',', 'is not a list of exit codes'],
   ['exitCodes', '9007199254740993', 'is not a list of exit codes'],
 ])('the %s "%s" is refused', (type, text, message) => {
   expect(() => parseValue({ type }, text)).toThrow(message);

@@ -201,7 +201,10 @@ function writeCodeRange([from, to]: ExitCodes[number]): string {
 }
 
 const exitCodes: Syntax<ExitCodes> = {
-  ...listOf('N[..N][,...]', 'a list of exit codes. Write it as in 0,3..5,100..max', readCodeRange),
+  pattern: 'N[..N][,...]',
+  expected: 'a list of exit codes. Write it as in 0,3..5,100..max',
+  // Commas alone would make no exit code valid.
+  read: (text) => (/[^\s,]/.test(text) ? readList(text, readCodeRange) : undefined),
   write: (ranges) => ranges.map(writeCodeRange).join(','),
 };
 
