@@ -1,14 +1,14 @@
 /** The node manager's part in an upgrade: it starts the upgrader (main.ts), and tells the head how far that is. */
 import { spawn } from 'node:child_process';
 import type { UpgradeProgress, UpgradeQuestion } from '../../contract/node-upgrade.ts';
-import { bootTime } from '../../host/clock.ts';
+import { bootTime, readBootId } from '../../host/clock.ts';
 import type { DataFolder } from '../../host/folder/data-folder.ts';
 import { installed, version } from '../../host/installation.ts';
 import { readUpgradeRecord, writeUpgradeRecord, type UpgradeRecord } from './record.ts';
 
-function isRunning({ pid, time }: UpgradeRecord): boolean {
-  // After a reboot the id may be another process's.
-  if (time < bootTime()) return false;
+function isRunning({ pid, time, bootId }: UpgradeRecord): boolean {
+  // After a reboot the id may be another process's. A step of the clock moves the boot time, but not the boot's id.
+  if (bootId === null ? time < bootTime() : bootId !== readBootId()) return false;
   try {
     return process.kill(pid, 0);
   } catch {

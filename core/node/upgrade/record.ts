@@ -1,4 +1,5 @@
 import type { UpgradeProgress } from '../../contract/node-upgrade.ts';
+import { readBootId } from '../../host/clock.ts';
 import type { DataFolder } from '../../host/folder/data-folder.ts';
 import { readJsonFile, writeJsonFile } from '../../host/folder/json-file.ts';
 
@@ -6,15 +7,16 @@ import { readJsonFile, writeJsonFile } from '../../host/folder/json-file.ts';
 export interface UpgradeRecord extends UpgradeProgress {
   id: string;
   version: string;
-  /** The upgrader's process, and a time at which it was running. */
+  /** The upgrader's process, and a time and a boot in which it was running. */
   pid: number;
   time: number;
+  bootId: string | null;
 }
 
 export function readUpgradeRecord(folder: DataFolder): UpgradeRecord | undefined {
   return readJsonFile(folder.file('upgrade.json'));
 }
 
-export function writeUpgradeRecord(folder: DataFolder, record: Omit<UpgradeRecord, 'time'>): void {
-  writeJsonFile(folder.file('upgrade.json'), { ...record, time: Date.now() });
+export function writeUpgradeRecord(folder: DataFolder, record: Omit<UpgradeRecord, 'time' | 'bootId'>): void {
+  writeJsonFile(folder.file('upgrade.json'), { ...record, time: Date.now(), bootId: readBootId() });
 }
