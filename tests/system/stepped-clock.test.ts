@@ -85,6 +85,29 @@ test('a step back puts off no run-time limit, and the reports still equal the ro
   expect((await reportOf(cluster, 'utilization')).usedHours * hour * 1000).toBeCloseTo(heldMs(cluster));
 });
 
+test.for([hour, -hour])('a step of %i s between a backup and its restore is not billed', async (seconds, context) => {
+  const { machine: cluster, clock, start } = await aMachine(context);
+  const jobId = await cluster.submit([{ commandLine: gate('go') }], { runTime: someTimeMs / 1000 });
+  await expect.poll(() => taskStates(cluster, jobId)).toEqual(['Running']);
+  await start('backup backup.tar.gz');
+  clock.step(seconds);
+  await start('restore backup.tar.gz --replace');
+  const wide = await cluster.submit([{ commandLine: 'true', size: cores(4) }]);
+  const leftMs = async () =>
+    (await cluster.api('jobs.get', { jobId: wide })).expectedStart - Date.now() - seconds * 1000;
+  await expect.poll(leftMs).toSatisfy((ms) => ms > someTimeMs / 2 && ms < someTimeMs + 2000);
+  await cluster.api('jobs.cancel', { jobId: wide });
+  openGate(cluster, 'go');
+
+  const { usage } = await cluster.ended(jobId);
+  const { startTime, endTime } = await cluster.api('tasks.get', { jobId, task: 1 });
+  const { totalHours } = await reportOf(cluster, 'availability');
+  for (const ms of [usage.coreMs, endTime - startTime, (totalHours * hour * 1000) / 4])
+    expect(ms).toBeLessThan(someTimeMs);
+  expect(usage.coreMs).toBe(heldMs(cluster));
+  expect(faultyAllocations(cluster)).toEqual([]);
+});
+
 test('a step back does not make the head requeue an attempt that was freed of its lease', async (context) => {
   const parameters = { HeartbeatInterval: 1, InactivityCount: 2, TaskCancelGracePeriod: 0 };
   const lease = { TaskLease: 4, TaskLeaseFreedAfter: 1 };

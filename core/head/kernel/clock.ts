@@ -17,6 +17,29 @@ interface Reading {
 
 const saveTimeEveryMs = 60_000;
 
+function storedReading(database: Connection): Reading {
+  return database
+    .prepare<[], Reading>(
+      'SELECT boot_id AS bootId, boot_time AS bootTime, stepped_ms AS steppedMs, era, last_time AS lastTime FROM clock',
+    )
+    .get()!;
+}
+
+function isOfThisBoot({ bootId }: Reading): boolean {
+  return bootId !== null && bootId === readBootId();
+}
+
+function stepSince(reading: Reading): number {
+  const byMs = bootTime() - reading.bootTime;
+  return Math.abs(byMs) < minStepMs ? 0 : byMs;
+}
+
+/** The time now on the clock that a database last saw. The head that opens it next records any step made since. */
+export function nowBeforeStep(database: Connection): number {
+  const stored = storedReading(database);
+  return Date.now() - (isOfThisBoot(stored) ? stepSince(stored) : 0);
+}
+
 /**
  * Notices when the machine's clock is stepped, also while the head is down, and keeps a steady time that no step
  * moves. Times that are stored to measure a duration are steady. Times that users read are the machine's.
@@ -32,11 +55,7 @@ export class Clock {
     this.#database = database;
     this.#journal = journal;
     this.events = new Emitter(journal);
-    const stored = database
-      .prepare<[], Reading>(
-        'SELECT boot_id AS bootId, boot_time AS bootTime, stepped_ms AS steppedMs, era, last_time AS lastTime FROM clock',
-      )
-      .get()!;
+    const stored = storedReading(database);
     const save = database.prepare<[Reading]>(
       'UPDATE clock SET boot_id = @bootId, boot_time = @bootTime, stepped_ms = @steppedMs, era = @era, last_time = @lastTime',
     );
@@ -44,13 +63,12 @@ export class Clock {
     const bootId = readBootId();
     // Across a reboot, only the machine's clock can say how much time has passed, but that is never less than none.
     const setBackMs = Math.max(stored.lastTime - Date.now(), 0);
-    const isSameBoot = bootId !== null && bootId === stored.bootId;
-    this.#reading = isSameBoot ? stored : { ...stored, bootId, bootTime: bootTime() + setBackMs };
+    this.#reading = isOfThisBoot(stored) ? stored : { ...stored, bootId, bootTime: bootTime() + setBackMs };
     let saved = stored;
     let lastNow = 0;
 
     journal.onBegin(() => {
-      const byMs = this.#unrecordedStepMs();
+      const byMs = stepSince(this.#reading);
       if (byMs !== 0) {
         journal.now = Date.now();
         // The size of a step is known only to some milliseconds, and nothing stored may come after it.
@@ -64,7 +82,7 @@ export class Clock {
       if (lastNow - this.#reading.lastTime >= saveTimeEveryMs) this.#reading = { ...this.#reading, lastTime: lastNow };
       if (saved !== this.#reading) save.run((saved = this.#reading));
     });
-    journal.timers.every(1000, () => this.#unrecordedStepMs() !== 0 && journal.post(() => {}));
+    journal.timers.every(1000, () => stepSince(this.#reading) !== 0 && journal.post(() => {}));
   }
 
   /** Within one era the clock shows no time twice. */
@@ -79,7 +97,7 @@ export class Clock {
 
   /** Add this to a steady time to get the machine's time. Like `journal.now`, it stands still in a transaction. */
   get steppedMs(): number {
-    return this.recordedStepMs + (this.#journal.inTransaction ? 0 : this.#unrecordedStepMs());
+    return this.recordedStepMs + (this.#journal.inTransaction ? 0 : stepSince(this.#reading));
   }
 
   get steady(): number {
@@ -94,10 +112,5 @@ export class Clock {
       this.recordedStepMs -
       this.#database.column<number>('SELECT total(by_ms) FROM clock_steps WHERE steady_time > ?').get(then)!
     );
-  }
-
-  #unrecordedStepMs(): number {
-    const byMs = bootTime() - this.#reading.bootTime;
-    return Math.abs(byMs) < minStepMs ? 0 : byMs;
   }
 }

@@ -8,6 +8,8 @@ import { faultOfOutput } from './output.ts';
 import { faultsOfEdit, faultsOfReruns } from './reruns.ts';
 import { faultsOfRuns } from './runs.ts';
 
+const jobsAtOnce = 4;
+
 /** All that may cut an attempt short. */
 const causes = {
   'attempts ended by their lease': /cut off for longer/,
@@ -91,11 +93,15 @@ async function* faultsOfJob(
 export async function checkTasks(site: Site, realMs: number): Promise<void> {
   const ledger = new Ledger(site.share);
   const all: TaskDetail[] = [];
-  for (const job of site.jobs) {
-    const tasks = await subtasksOf(site, job[0]);
-    all.push(...tasks);
-    for await (const fault of faultsOfJob(site, ledger, job, tasks, realMs)) site.broken.push(fault);
-  }
+  const unchecked = site.jobs.entries();
+  const checkRest = async (): Promise<void> => {
+    for (const job of unchecked) {
+      const tasks = await subtasksOf(site, job[0]);
+      all.push(...tasks);
+      for await (const fault of faultsOfJob(site, ledger, job, tasks, realMs)) site.broken.push(fault);
+    }
+  };
+  await Promise.all(Array.from({ length: jobsAtOnce }, checkRest));
   site.broken.push(...faultsOfRuns(site, ledger, new Set(all.map(keyOf))));
   site.count('jobs', site.jobs.size);
   site.count('sub-tasks', all.length);

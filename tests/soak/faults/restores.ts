@@ -102,7 +102,7 @@ const elsewhere: Restoring = async (site, file) => {
 };
 
 const ofTheHead = {
-  holds: own('process', 'disk', 'clock', 'administrator'),
+  holds: own('process', 'disk', 'administrator'),
   suits: ({ name }: Machine): boolean => name === headName,
 };
 

@@ -67,7 +67,7 @@ async function upgradeAll(site: Site): Promise<void> {
 export const upgrade: FaultKind = {
   holds: (head, { nodes }) => [...partsOf(head, 'administrator'), ...nodes.flatMap((node) => partsOf(node, 'process'))],
   suits: ({ name }) => name === headName,
-  everyRounds: 6,
+  everyRounds: 8,
   isOutage: false,
   async inflict(site) {
     await Promise.all(site.nodes.map((node) => makeOlder(site, node)));

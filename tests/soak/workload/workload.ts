@@ -13,8 +13,8 @@ import { owner, userNames } from './users.ts';
 /** More than the cores can run at once, so that some always wait. */
 const mostUnended = 14;
 const paceMs = 300;
-/** Bounds what the head's small disk must hold. */
-const mostLoudJobs = 10;
+/** Bounds the output that the head's small disk must hold, and hold twice in a restore. */
+const mostJobs: Record<string, number> = { loud: 10, chatty: 120 };
 const unendedStates = ['Submitted', 'Validating', 'Queued', 'Running', 'Finishing', 'Canceling'];
 
 /** Keeps the cluster busy as its users would, and tells the site what was acknowledged. */
@@ -70,7 +70,7 @@ export class Workload {
 
   async #nextKind(): Promise<string> {
     if (this.#round.length === 0) {
-      const kinds = Object.keys(jobKinds).filter((kind) => kind !== 'loud' || this.#rounds < mostLoudJobs);
+      const kinds = Object.keys(jobKinds).filter((kind) => this.#rounds < (mostJobs[kind] ?? Infinity));
       const order = fc.shuffledSubarray(kinds, { minLength: kinds.length });
       this.#round = (await fc.sample(order, { seed: this.#seed + this.#rounds++, numRuns: 1 })).flat();
     }

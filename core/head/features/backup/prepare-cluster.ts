@@ -1,5 +1,6 @@
 import os from 'node:os';
 import { localTime } from '../../../formats/moments.ts';
+import { nowBeforeStep } from '../../kernel/clock.ts';
 import type { Connection } from '../../kernel/store/connection.ts';
 import { recordRestoreGap } from '../reports/history/restore-gap.ts';
 import { lastIdOf, skipCounters } from './skip-ids.ts';
@@ -44,12 +45,13 @@ export function prepareCluster(cluster: Connection, source: BackupSource, replac
   skipCounters(cluster, now - backupTime, replacedCounters);
   cluster.prepare('INSERT INTO skipped_attempt_ids VALUES (?, ?)').run(lastAttemptId + 1, lastIdOf(cluster, 'attempt'));
 
-  const knownUntil = recordRestoreGap(cluster, backupTime, now);
+  const restoreTime = nowBeforeStep(cluster);
+  const knownUntil = recordRestoreGap(cluster, backupTime, restoreTime);
   cluster.prepare(noteLiveAttempts).run(knownUntil);
   // Otherwise an old backup's jobs would all be canceled for their run time as soon as the head starts.
   cluster
     .prepare('UPDATE jobs SET running_since = running_since + ? WHERE end_time IS NULL')
-    .run(Math.max(now - knownUntil, 0));
+    .run(Math.max(restoreTime - knownUntil, 0));
 
   // The nodes that a rollout had yet to begin may have had their turn since the backup.
   cluster.exec("UPDATE rollouts SET json = json_set(json, '$.stopReason', 'The cluster was restored from a backup.')");

@@ -19,13 +19,20 @@ export class RestoredAttempts {
   readonly #knownUntil: Map<number, number>;
   readonly #cluster: Connection;
 
-  constructor({ store: { cluster } }: Services, jobs: Jobs) {
+  constructor({ store: { cluster }, clock }: Services, jobs: Jobs) {
     this.#jobs = jobs;
     this.#knownUntil = new Map(
       cluster.prepare<[], [number, number]>('SELECT id, known_until FROM restored_attempts').raw().all(),
     );
     this.#cluster = cluster;
-    if (this.#knownUntil.size > 0) jobs.events.on('attemptEnded', ({ attempt }) => this.#forget(attempt));
+    if (this.#knownUntil.size === 0) return;
+    jobs.events.on('attemptEnded', ({ attempt }) => this.#forget(attempt));
+    // A survivor's cores are counted up to its end, which will be on the clock as it stands now.
+    clock.events.on('clockStepped', ({ from, to }) => {
+      const byMs = Math.round(to - from);
+      cluster.statement('UPDATE restored_attempts SET known_until = known_until + ?').run(byMs);
+      for (const [id, time] of this.#knownUntil) this.#knownUntil.set(id, time + byMs);
+    });
   }
 
   /** For a node that connects. Call it before the jobs compare the node's attempts with their own. */
