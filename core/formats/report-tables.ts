@@ -30,15 +30,13 @@ export function headingOf({ label, unit }: ReportTable['columns'][number]): stri
   return symbol ? `${label} (${symbol})` : label;
 }
 
-/** A figure that would round to zero keeps two significant digits, so that short jobs still show. */
+/** A figure below the last decimal is not shown as zero, so that short jobs still show. */
 export function figureText(value: string | number | null, unit: FigureUnit | undefined): string {
   if (typeof value !== 'number' || !unit) return String(value ?? '');
   const { decimals } = units[unit];
-  const tiny = value !== 0 && Math.abs(value) < 10 ** -decimals;
-  return value.toLocaleString(
-    'en-US',
-    tiny ? { maximumSignificantDigits: 2 } : { minimumFractionDigits: decimals, maximumFractionDigits: decimals },
-  );
+  const least = 10 ** -decimals;
+  const digits = { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
+  return value > 0 && value < least ? `<${least.toFixed(decimals)}` : value.toLocaleString('en-US', digits);
 }
 
 /** Jobs with no project, or no service, are grouped under the empty name. */
@@ -89,8 +87,22 @@ export function totalRow({ report, total }: Report): ReportTable['rows'][number]
   return ['Total', ...Object.keys(kindOf(report).figures).map((key) => total[key] ?? null)];
 }
 
+/** The table with its hours as seconds, if none of them reaches an hour. */
+function inReadableUnits(table: ReportTable): ReportTable {
+  const { columns, rows } = table;
+  const isHours = (value: unknown, place: number): value is number =>
+    typeof value === 'number' && columns[place]?.unit === 'hours';
+  const hours = rows.flatMap((row) => row.filter(isHours));
+  if (hours.some((value) => value >= 1) || hours.every((value) => value === 0)) return table;
+  return {
+    columns: columns.map((column) => (column.unit === 'hours' ? { ...column, unit: 'seconds' } : column)),
+    rows: rows.map((row) => row.map((value, place) => (isHours(value, place) ? value * 3600 : value))),
+  };
+}
+
 /** A table's headings and rows, formatted for display. */
-export function textsOf({ columns, rows }: ReportTable): [string[], string[][]] {
+export function textsOf(table: ReportTable): [string[], string[][]] {
+  const { columns, rows } = inReadableUnits(table);
   return [
     columns.map(headingOf),
     rows.map((row) => row.map((value, place) => figureText(value, columns[place]?.unit))),

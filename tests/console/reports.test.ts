@@ -39,9 +39,13 @@ test('read a report, open the jobs behind a bar, set a rate and export the bill'
 
   await page.getByRole('img', { name: 'Chart: Comparison by project' }).click({ position: { x: 200, y: 12 } });
   await expect.poll(() => ui.column('Reported Jobs', 'name')).toEqual(['Lift']);
+  await ui.dialog.getByText('1 run', { exact: true }).waitFor();
   await ui.press('Close');
   await page.getByRole('button', { name: 'Next Page' }).click();
   await page.getByRole('table', { name: 'Trend' }).waitFor();
+
+  await ui.goTo('Charts and Reports', 'Job Resource Usage');
+  await page.getByRole('columnheader', { name: 'Cores held (seconds)' }).waitFor();
 
   await ui.goTo('Charts and Reports', 'Charge-Back');
   await page.getByRole('button', { name: 'Set Rates' }).click();

@@ -43,7 +43,7 @@ test("real tasks show in today's reports at once, and still do when their rows a
   };
   expect(await figures()).toEqual(expected);
   expect((await cluster.shell('drover report throughput --by Project --from 2020-01-01 --csv')).stdout).toBe(
-    "\ufeffProject,Finished,Failed,Canceled,Jobs\r\nHull,0,2,0,2\r\n'=Wing,1,0,0,1\r\n",
+    "\ufeffProject,Finished,Failed,Canceled,Job runs\r\nHull,0,2,0,2\r\n'=Wing,1,0,0,1\r\n",
   );
 
   await cluster.shell('cluscfg setparams AllocationHistoryTtl=0');

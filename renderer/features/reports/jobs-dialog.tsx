@@ -16,7 +16,7 @@ import { LinkButton } from '../../ui/text.tsx';
 import { openJob } from '../jobs/open.ts';
 
 const runSubject: Subject<ReportedJob> = {
-  noun: 'job',
+  noun: 'run',
   key: ({ jobId, requeueId }) => `${jobId}.${requeueId}`,
   title: ({ jobId }) => `Job ${jobId}`,
 };
@@ -41,7 +41,7 @@ function columnsOf(report: ReportName): Column<ReportedJob>[] {
   ];
   return [
     { field: 'jobId', label: 'Job ID', type: 'id', cell: idCell },
-    { field: 'requeueId', label: 'Requeue', type: 'number', hidden: true },
+    { field: 'requeueId', label: 'Requeue', type: 'number' },
     { field: 'name', label: 'Name', grow: true },
     { field: 'state', label: 'State', type: jobStates, cell: ({ state }) => <Status state={state} /> },
     { field: 'owner', label: 'Owner' },

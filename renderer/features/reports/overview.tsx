@@ -74,7 +74,8 @@ export function Overview(): ReactNode {
                 <Section title="Totals">
                   <Facts of={Object.fromEntries(reports.flatMap(chartedTotals))} />
                   <Muted variant="caption" component="p" sx={{ mt: 1 }}>
-                    Utilization includes running jobs. The job figures count a job when it ends.
+                    Utilization includes running jobs. The job figures count runs: a job counts when it ends, and again
+                    after each requeue.
                   </Muted>
                 </Section>
               </Card>

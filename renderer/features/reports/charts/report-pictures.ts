@@ -21,10 +21,13 @@ export function amountText(value: number | null, unit: FigureUnit): string {
   return [figureText(value, unit), unitSymbol(unit)].join(unit === 'percent' ? '' : ' ').trim();
 }
 
-function barsOf({ report }: Report, labels: string[], lines: { figures: Figures }[]): Bars {
+function barsOf({ report, total }: Report, labels: string[], lines: { figures: Figures }[]): Bars {
   const { figures, charted, stacked } = kindOf(report);
   const { unit } = figures[charted[0]]!;
   const suffix = { percent: '%', hours: ' h' }[unit as string] ?? '';
+  const isUnderAnHour = unit === 'hours' && charted.every((key) => (total[key] ?? 0) < 1);
+  // Set where the axis is written as lengths of time.
+  const secondsPerUnit = unit === 'seconds' ? 1 : isUnderAnHour ? 3600 : undefined;
   return {
     kind: 'bars',
     labels,
@@ -34,13 +37,13 @@ function barsOf({ report }: Report, labels: string[], lines: { figures: Figures 
     })),
     text: (value) => amountText(value, unit),
     tick: (value) =>
-      unit === 'seconds'
-        ? durationText(value * 1000)
+      secondsPerUnit
+        ? durationText(value * secondsPerUnit * 1000)
             .replace(/ 00 \w+$|\.0/, '')
             .replace(/^0 ms/, '0')
         : compact.format(value) + suffix,
     top: unit === 'percent' ? 100 : undefined,
-    steps: unit === 'seconds' ? roundSeconds : undefined,
+    steps: secondsPerUnit && roundSeconds.map((seconds) => seconds / secondsPerUnit),
     whole: unit === 'count',
     stacked,
   };
