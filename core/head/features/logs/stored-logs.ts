@@ -15,11 +15,16 @@ export type Selection = [condition: string, parameters: Record<string, unknown>,
 const fields = 'time, level, message, job_id AS jobId, node';
 /** Where logs are merged, the source of an entry is the name of its log. */
 const logAsSource = 'upper(substr(log, 1, 1)) || substr(log, 2)';
-const isWanted = "level IN (SELECT value FROM json_each(@levels)) AND message LIKE @search ESCAPE '\\'";
+/** An entry of an activity log does not name its job, and a node's log has those of many jobs. */
+const messageWithJob = "iif(log = 'activity', 'Job ' || job_id || ': ' || message, message)";
+
+function isWanted(message: string = 'message'): string {
+  return `level IN (SELECT value FROM json_each(@levels)) AND ${message} LIKE @search ESCAPE '\\'`;
+}
 
 async function read(reader: Reader, sql: string, parameters: Selection[1], window: LogWindow): Promise<LogEntry[]> {
   const entries = await reader.all<LogEntry>(
-    `${sql} AND id > @after AND id < @before AND ${isWanted} ORDER BY id ${directionOf(window)} LIMIT @limit`,
+    `${sql} AND id > @after AND id < @before AND ${isWanted()} ORDER BY id ${directionOf(window)} LIMIT @limit`,
     {
       ...parameters,
       after: window.after ?? 0,
@@ -84,10 +89,11 @@ export function readNodeEntries(
   const nearest = `ORDER BY time ${directionOf(window)} LIMIT @limit + 2`;
   // The index has each log in order of time, so none is read further than the window.
   const timesIn = (log: string): string => `SELECT time FROM (SELECT DISTINCT time ${ofNode} AND log = ${log}
-    AND ${isShown} AND ${isWanted} AND time BETWEEN @after / ${idsPerMs} - 1 AND @before / ${idsPerMs} ${nearest})`;
+    AND ${isShown} AND ${isWanted(messageWithJob)} AND time BETWEEN @after / ${idsPerMs} - 1 AND @before / ${idsPerMs} ${nearest})`;
   const times = `${logs.map(timesIn).join(' UNION ')} ${nearest}`;
   const place = `min(${firstIdOf.stored - 1} + row_number() OVER (PARTITION BY time ORDER BY id), ${idsPerMs - 1})`;
-  const numbered = `SELECT time * ${idsPerMs} + ${place} AS id, log, source, time, level, message, job_id, node
+  const numbered = `SELECT time * ${idsPerMs} + ${place} AS id, log, source, time, level,
+      ${messageWithJob} AS message, job_id, node
     ${ofNode} AND log IN (${logs.join()}) AND time IN (${times})`;
   const hidden = JSON.stringify(withCopies ? [] : Object.values(fileLogSources));
   const sql = `SELECT id, ${logAsSource} AS source, ${fields} FROM (${numbered}) WHERE ${isShown}`;
