@@ -1,6 +1,6 @@
 import { styled } from '@mui/material/styles';
 import type { MouseEvent, ReactNode } from 'react';
-import type { JobTimeline, TimelineSpan } from '../../../core/contract/api/jobs.ts';
+import type { JobTimeline } from '../../../core/contract/api/jobs.ts';
 import { taskIdText } from '../../../core/model/task-state.ts';
 import { counted } from '../../../core/model/wording.ts';
 import { useApi } from '../../api/queries.ts';
@@ -11,6 +11,7 @@ import { Row, Sheet } from '../../ui/layout.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { colorOf, Status, toneOf } from '../../ui/status.tsx';
 import { openTask } from '../tasks/open.ts';
+import { withoutGaps, type PlacedSpan } from './timeline-gaps.ts';
 
 const spanStates = ['Running', 'Finished', 'Failed', 'Requeued'];
 
@@ -29,15 +30,12 @@ const Chart = styled('div')(({ theme: { palette } }) => ({
   ...Object.fromEntries(spanStates.map((state) => [`.${state}`, { fill: colorOf(palette, toneOf(state)) }])),
 }));
 
-function Lanes({ jobId, timeline: { spans, complete } }: { jobId: number; timeline: JobTimeline }): ReactNode {
-  const now = useNow();
-  const from = Math.min(...spans.map((span) => span.startTime));
-  const to = Math.max(from + 1, ...spans.map((span) => span.endTime ?? Math.max(now, span.startTime)));
-  const percent = (ms: number): string => `${(100 * ms) / (to - from)}%`;
+function Lanes({ jobId, timeline }: { jobId: number; timeline: JobTimeline }): ReactNode {
+  const { spans, lengthMs, leftOutMs } = withoutGaps(timeline.spans, useNow());
+  const percent = (ms: number): string => `${(100 * ms) / lengthMs}%`;
   const lanes = groupBy(spans, ({ node, core }) => `${node}, core ${core}`);
 
-  function bar({ task, subtask, state, startTime, endTime }: TimelineSpan, index: number): ReactNode {
-    const ms = (endTime ?? to) - startTime;
+  function bar({ task, subtask, state, offsetMs, ms }: PlacedSpan, index: number): ReactNode {
     const what =
       task === null
         ? 'Held with no task'
@@ -46,8 +44,8 @@ function Lanes({ jobId, timeline: { spans, complete } }: { jobId: number; timeli
       <rect
         key={index}
         className={state ?? undefined}
-        x={percent(startTime - from)}
-        width={percent(Math.max(ms, (to - from) / 1500))}
+        x={percent(offsetMs)}
+        width={percent(Math.max(ms, lengthMs / 1500))}
         data-task={task}
         data-subtask={subtask}
       >
@@ -68,15 +66,16 @@ function Lanes({ jobId, timeline: { spans, complete } }: { jobId: number; timeli
           <Status key={state} state={state} />
         ))}
         <Status state="Held with no task" />
-        {!complete && (
+        {leftOutMs > 0 && <span>{`${durationText(leftOutMs)} with no core held is left out.`}</span>}
+        {!timeline.complete && (
           <span style={{ marginLeft: 'auto' }}>Only the last {counted(spans.length, 'run')} are shown.</span>
         )}
       </Row>
       <Chart onClick={open}>
-        <span>{timeText(from)}</span>
+        <span>{timeText(spans[0]!.startTime)}</span>
         <Row sx={{ justifyContent: 'space-between' }}>
           {[0, 0.25, 0.5, 0.75, 1].map((share) => (
-            <span key={share}>{share === 0 ? 0 : durationText(share * (to - from))}</span>
+            <span key={share}>{share === 0 ? 0 : durationText(share * lengthMs)}</span>
           ))}
         </Row>
         {[...lanes]
