@@ -8,6 +8,10 @@ test('the console sets up the directory, tests and links a user, and removes it'
   await cluster.api('users.add', { name: 'local', role: 'User', runAs: 'nobody', password: 'a local password' });
   const ui = await aBrowserConsole(context, cluster);
   await ui.goTo('Configuration', 'Users');
+  const actions = ui.page
+    .getByRole('complementary')
+    .getByRole('button', { name: /^(Test|Remove) Directory/, disabled: true });
+  await expect.poll(() => actions.count()).toBe(2);
   await ui.act('Set Up Directory…');
   await ui.choose('Kind', 'LDAP');
   const { servers, base, bindName, authority } = settings;

@@ -14,6 +14,8 @@ export interface ClusterSummary {
   name: string;
   version: string;
   caller: Caller;
+  /** Whether directory sign-in is set up. */
+  hasDirectory: boolean;
   /** Batch jobs only. */
   jobs: Partial<Record<JobState, number>>;
   myJobs: Partial<Record<JobState, number>>;

@@ -5,6 +5,7 @@ import { prepareLab } from '../../host/lab.ts';
 import { clusterParameters, type ClusterParameters } from '../../model/cluster-parameters.ts';
 import { withoutCommands } from '../../model/command-parameters.ts';
 import { may } from '../../model/roles.ts';
+import type { Directory } from '../access/directory/index.ts';
 import type { Sessions } from '../access/sessions.ts';
 import { census, type Jobs } from '../jobs/index.ts';
 import type { Handlers, Services } from '../kernel/index.ts';
@@ -33,6 +34,7 @@ export function clusterHandlers(
   head: HeadProcess,
   nodes: Nodes,
   jobs: Jobs,
+  directory: Directory,
 ): Handlers<typeof clusterMethods> {
   const { journal, settings, changes, host } = services;
   for (const event of ['parametersChanged', 'environmentChanged'] as const)
@@ -51,6 +53,7 @@ export function clusterHandlers(
       name: settings.clusterName,
       version,
       caller,
+      hasDirectory: Boolean(directory.setup),
       myJobs: jobs.queries.countsByState(caller.name),
       ...census(nodes.all(), jobs),
     }),

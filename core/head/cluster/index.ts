@@ -84,7 +84,7 @@ export function openCluster(host: ServiceContext, store: Store, head: HeadProces
     ...accountCheckHandlers(services, base),
     ...backups.handlers,
     ...clusrunHandlers(services, nodes, jobs),
-    ...clusterHandlers(services, head, nodes, jobs),
+    ...clusterHandlers(services, head, nodes, jobs, access.directory),
     ...directoryHandlers(services, access),
     ...groupHandlers(services, nodes, usersOfGroup),
     ...jobHandlers(services, { ...parts, coreMsOf: reports.coreMsOf }),

@@ -39,6 +39,7 @@ const added = { permission, appliesTo: (user: UserRow) => user.runAs !== null } 
 /** The directory decides the role, account and password of its users. */
 const local = { permission, appliesTo: (user: UserRow) => added.appliesTo(user) && !user.inDirectory } as const;
 const ofView: Pick<Command, 'views' | 'permission'> = { views: ['users'], permission };
+const ofDirectory: Partial<Command> = { ...ofView, enabled: ({ summary }) => summary.hasDirectory };
 
 const account = { menu: 'File', section: 'account' } as const;
 const ownAccount: Command[] = [
@@ -62,13 +63,13 @@ export const users: Feature = {
     { id: 'users.add', label: 'Add User…', icon: PersonAddOutlined, views: ['users'], permission, run: addUser },
     { ...ofView, id: 'users.directory', label: 'Set Up Directory…', icon: PeopleOutlined, run: setUpDirectory },
     {
-      ...ofView,
+      ...ofDirectory,
       id: 'users.testDirectory',
       label: 'Test Directory User…',
       icon: PersonSearchOutlined,
       run: testDirectoryUser,
     },
-    { ...ofView, id: 'users.removeDirectory', label: 'Remove Directory…', icon: LinkOff, run: removeDirectory },
+    { ...ofDirectory, id: 'users.removeDirectory', label: 'Remove Directory…', icon: LinkOff, run: removeDirectory },
     { ...account, id: 'account.usage', label: 'My Usage', icon: DataUsage, run: () => openDialog(UsageDialog, {}) },
     ...(isRemote ? ownAccount : []),
     ...actionsOn(userSubject, [

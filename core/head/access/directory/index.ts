@@ -66,7 +66,7 @@ export class Directory {
     this.#setup = setup;
     this.#fault = null;
     this.#storeOutage(null);
-    this.#services.changes.announce('directory');
+    this.#services.changes.announce('directory', 'cluster');
   }
 
   /** The person's grant, unless their tasks would run as an account that no rule may give. */
