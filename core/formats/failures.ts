@@ -1,10 +1,12 @@
 /** The words for groups of failed sub-tasks, which the command line and the console share. */
 import type { FailureGroup } from '../contract/api/failures.ts';
+import { passedRunTime } from '../model/stop-reason.ts';
 import { listed } from '../model/wording.ts';
 
-/** `170 failed with 127 on NODE3`, and then the reason if there is one. */
+/** `170 failed with exit code 127 on NODE3`, and then the reason if there is one. */
 export function failureHeading({ count, exitCode, nodes, reason }: FailureGroup): string {
-  const code = exitCode === null ? '' : ` with ${exitCode}`;
+  // A task that was stopped has the exit code of the signal, which says nothing of the cause.
+  const code = exitCode === null || passedRunTime(reason) ? '' : ` with exit code ${exitCode}`;
   const place = nodes === '' ? '' : ` on ${listed(nodes.split(','), 3)}`;
   return `${count.toLocaleString('en-US')} failed${code}${place}${reason && ` (${reason.replace(/\.$/, '')})`}`;
 }

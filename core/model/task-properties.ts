@@ -45,7 +45,7 @@ export const taskProperties = {
   size: optional('size', {
     label: 'Resource Request',
     options: Object.keys(sizeOptions),
-    help: "The least and the most that the task runs with. Unset, one of the job's units.",
+    help: "The least and the most that the task runs with. * takes all that the job can get. Unset, one of the job's units.",
   }),
   memory: megabytes(1, {
     label: 'Memory Limit (MB)',
@@ -153,4 +153,4 @@ const { commandLine, workDirectory, stdin, environment, runTime } = taskProperti
 /** What may be set on a command that runs outside the queue. */
 export const clusrunProperties = { commandLine, workDirectory, stdin, environment, runTime };
 /** What may be changed on a task as it is requeued. */
-export const fixableProperties = { commandLine, workDirectory };
+export const fixableProperties = { commandLine, workDirectory, runTime };

@@ -10,13 +10,17 @@ export function saveFile(name: string, parts: BlobPart[]): void {
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
-/** Resolves with nothing if the user picks none. `accept` is such as `.xml`. */
-export function pickFile(accept: string): Promise<File | undefined> {
-  const input = Object.assign(document.createElement('input'), { type: 'file', accept });
+/** Resolves with none if the user picks none. `accept` is such as `.xml`. */
+export function pickFiles(choice: { accept?: string; multiple?: boolean }): Promise<File[]> {
+  const input = Object.assign(document.createElement('input'), { type: 'file', ...choice });
   return new Promise((resolve) => {
-    for (const event of ['change', 'cancel']) input.addEventListener(event, () => resolve(input.files?.[0]));
+    for (const event of ['change', 'cancel']) input.addEventListener(event, () => resolve([...(input.files ?? [])]));
     input.click();
   });
+}
+
+export async function pickFile(accept: string): Promise<File | undefined> {
+  return (await pickFiles({ accept }))[0];
 }
 
 export async function bytesOf(file: File, most: number): Promise<Uint8Array> {

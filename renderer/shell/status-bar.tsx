@@ -30,7 +30,7 @@ export function StatusBar(): ReactNode {
       <Status state={connected ? 'OK' : 'Warning'}>{connected ? `Connected to ${name}` : 'Reconnecting'}</Status>
       <span>{`${numberText(nodes.byState.Online ?? 0)} of ${counted(nodes.total, 'node')} online`}</span>
       {nodes.unreachable > 0 && <Status state="Unreachable">{`${numberText(nodes.unreachable)} unreachable`}</Status>}
-      <span>{`${numberText(cores.busy)} of ${counted(cores.total, 'core')} busy`}</span>
+      <span>{`${numberText(cores.busy)} of ${counted(cores.busy + cores.idle, 'core')} busy`}</span>
       <span>{`Jobs: ${numberText(jobs.Running ?? 0)} running, ${numberText(jobs.Queued ?? 0)} queued`}</span>
       <span>{`Tasks: ${numberText(tasks.running)} running, ${numberText(tasks.queued)} queued`}</span>
       <Spacer />

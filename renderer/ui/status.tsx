@@ -9,7 +9,7 @@ export type Tone = 'neutral' | 'primary' | 'success' | 'warning' | 'error';
 /** One colour for a word, wherever it stands. Words not named here are neutral. */
 const wordsOf: Partial<Record<Tone, string[]>> = {
   primary: ['Running', 'Dispatching', 'Finishing', 'Provisioning', 'Starting', 'Transitional', 'Executing'],
-  success: ['Finished', 'Online', 'OK', 'Committed', 'Success', 'Complete'],
+  success: ['Finished', 'Online', 'OK', 'Committed', 'Success', 'Complete', 'Active'],
   warning: [
     'Queued',
     'Pending',
@@ -20,8 +20,9 @@ const wordsOf: Partial<Record<Tone, string[]>> = {
     'Warning',
     'Unapproved',
     'Disconnected',
+    'Held',
   ],
-  error: ['Failed', 'Error', 'FailedToExecute', 'Failure', 'FailedToRun', 'Unreachable', 'Incompatible'],
+  error: ['Failed', 'Error', 'FailedToExecute', 'Failure', 'FailedToRun', 'Unreachable', 'Incompatible', 'Expired'],
 };
 
 export function toneOf(state: string): Tone {

@@ -16,8 +16,8 @@ test('see why a job failed, fix the command for one group, and requeue another',
   await expect
     .poll(() => groups.allTextContents())
     .toEqual([
-      expect.stringMatching(/^3 failed with 127 on \S+: solver: command not found/),
-      expect.stringMatching(/^2 failed with 1 on \S+, such as: cat: input-4: No such file/),
+      expect.stringMatching(/^3 failed with exit code 127 on \S+: solver: command not found/),
+      expect.stringMatching(/^2 failed with exit code 1 on \S+, such as: cat: input-4: No such file/),
     ]);
   await ui.expectAccessible();
 
@@ -74,4 +74,50 @@ test('Requeue Job spares the running tasks, and a graceful cancel is made firm',
   expect(await ui.dialog.getByRole('radio').count()).toBe(2);
   await ui.press('Cancel Job');
   expect(await cluster.ended(jobId)).toMatchObject({ state: 'Canceled' });
+});
+
+test("a passed run time is raised from its row, be it the job's or a task's", async (context) => {
+  const cluster = await aCluster();
+  const commandLine = `echo started; ${gate('go')}`;
+  await cluster.submit([{ commandLine }], { name: 'Whole', runTime: 1 });
+  const fit = { name: 'fit', commandLine, runTime: 1 };
+  await cluster.submit([fit, { name: 'plot', commandLine: 'true', dependsOn: ['fit'] }], { name: 'Part' });
+  await Promise.all([cluster.ended(1), cluster.ended(2)]);
+  openGate(cluster, 'go');
+  const ui = await aBrowserConsole(context, cluster);
+  async function raise(intro) {
+    await ui.detail.getByRole('button', { name: 'Change Run Time' }).click();
+    await ui.dialog.getByText(intro).waitFor();
+    await ui.dialog.getByLabel('Run Time', { exact: true }).fill('10');
+    await ui.press('Save and Requeue');
+  }
+
+  await ui.row('Jobs', 'Whole').click();
+  await ui.act('Requeue Job');
+  await ui.dialog.getByText('Job 1 was stopped by a run time').waitFor();
+  await ui.press('Go Back');
+  await ui.openTabOfView('Progress');
+  await raise('All that the job did not finish');
+  await untilJob(cluster, 1, { state: 'Finished', requeueCount: 1, settings: { runTime: 600 } });
+
+  await ui.row('Jobs', 'Part').click();
+  await ui.openTabOfView('Results');
+  await ui.detail.getByText('[Task 2.1 failed]').waitFor();
+  await ui.openTabOfView('Progress');
+  await ui.detail.getByText(/^1 failed on \S+ \(The task passed its run time/).waitFor();
+  await ui.detail.getByText('Task 2.2 (plot) was canceled.').waitFor();
+  await raise('and so will the canceled tasks that depend on it');
+  await untilJob(cluster, 2, { state: 'Finished', finished: 2 });
+
+  await ui.row('Jobs', /Part.*Finished/).dblclick();
+  await ui.dialog.getByRole('button', { name: 'Copy Job' }).waitFor();
+  expect(await ui.dialog.getByRole('button', { name: 'Delete Output' }).count()).toBe(0);
+  await ui.press('Close');
+  await ui.goTo('Node Management');
+  await ui.row('Nodes', 'HEAD').dblclick();
+  await ui.openTab('All Logs');
+  await ui.dialog.getByRole('searchbox').or(ui.dialog.getByRole('textbox')).fill('Job 2: Started');
+  await expect
+    .poll(() => ui.dialog.locator('td:last-of-type').allInnerTexts())
+    .toEqual(Array(2).fill('Job 2: Started on HEAD with 1 core'));
 });

@@ -7,8 +7,17 @@ test('sweep over typed lines, over a file and over a list', async (context) => {
   const ui = await aBrowserConsole(context, cluster);
   await ui.act('New Parametric Sweep');
   await ui.dialog.getByLabel('Command Line').fill('test {} != "b c"');
+  await ui.dialog.getByText('Every step would run this same command').waitFor();
   await ui.choose('Steps', 'Lines');
-  await ui.dialog.getByLabel('Lines', { exact: true }).fill('a\n\nb c\n');
+  const lines = ui.dialog.getByLabel('Lines', { exact: true });
+  await lines.fill('data/*.csv');
+  await ui.dialog.getByText('Patterns are not expanded, so data/*.csv is one step').waitFor();
+  await lines.fill('first');
+  const picker = ui.page.waitForEvent('filechooser');
+  await ui.press('Add File Names…');
+  await (await picker).setFiles(['10.csv', '9.csv'].map((name) => ({ name, mimeType: '', buffer: Buffer.from('') })));
+  await expect.poll(() => lines.inputValue()).toBe('first\n9.csv\n10.csv');
+  await lines.fill('a\n\nb c\n');
   await ui.dialog.getByText(`test 'b c' != "b c"`).waitFor();
   await ui.expectAccessible();
   await ui.press('Submit');
@@ -22,7 +31,7 @@ test('sweep over typed lines, over a file and over a list', async (context) => {
   await ui.dialog.getByLabel('Command Line').fill('echo {}');
   await ui.choose('Steps', 'Lines');
   const chooser = ui.page.waitForEvent('filechooser');
-  await ui.press('Load File…');
+  await ui.press('Load Lines from File…');
   const buffer = Buffer.from('\uFEFFé\r\nz', 'utf16le');
   await (await chooser).setFiles({ name: 'in.txt', mimeType: 'text/plain', buffer });
   await ui.dialog.getByText('2 lines of input from in.txt').waitFor();
@@ -34,4 +43,20 @@ test('sweep over typed lines, over a file and over a list', async (context) => {
   await ui.row('Jobs', 'Finished').waitFor();
   const { rows } = await cluster.api('tasks.list', { jobId: 2, expand: true });
   expect(rows.map(({ input, commandLine }) => input ?? commandLine)).toEqual(['é', 'z', 'echo 5', 'echo 1']);
+
+  // The lines of a sweep that has run are fixed, but those of its copy are not.
+  await ui.row('Jobs', 'Failed').click();
+  await ui.act('Modify Job');
+  await ui.openTab('Edit Tasks');
+  await ui.dialog.getByText('This sweep has run, so its steps are fixed').waitFor();
+  expect(await ui.dialog.getByRole('button', { name: 'Clear' }).isDisabled()).toBe(true);
+  await ui.press('Cancel');
+  await ui.act('Copy Job');
+  await ui.openTab('Edit Tasks');
+  await ui.press('Edit');
+  await expect.poll(() => lines.inputValue()).toBe('a\nb c');
+  await lines.fill('a');
+  await ui.press('Submit');
+  await ui.page.getByText('Job 3 was submitted.').waitFor();
+  expect(await cluster.ended(3)).toMatchObject({ state: 'Finished', finished: 1 });
 });

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { aBrowserConsole } from '../support/console.ts';
 import { aCluster } from '../support/fixtures.ts';
-import { taskStates, upTo } from '../support/tasks.ts';
+import { cores, gate, taskStates, untilJob, upTo } from '../support/tasks.ts';
 
 async function modify(ui, row, tab) {
   await ui.row('Jobs', row).click();
@@ -48,12 +48,9 @@ test('Modify Job saves whole or not at all, and never over what changed meanwhil
 
   await modify(ui, 'Configuring', 'Edit Tasks');
   await ui.dialog.getByLabel('Command Line').fill('true');
-  await ui.dialog.getByLabel('End', { exact: true }).fill('5');
+  await expect.poll(() => ui.dialog.getByLabel('End', { exact: true }).isDisabled()).toBe(true);
   await pick('third');
   await ui.dialog.getByLabel('Command Line').fill('true');
-  await ui.press('Submit');
-  await ui.dialog.locator('[data-field=sweep]').getByText('its type and range are fixed').waitFor();
-  await ui.dialog.getByLabel('End', { exact: true }).fill('2');
   await ui.press('Submit');
   await expect.poll(() => taskStates(cluster, jobId)).toEqual(['Finished', 'Finished', 'Finished']);
 });
@@ -117,4 +114,46 @@ test("Modify Job shows the chosen template's limits, and the job shows that temp
   await ui.openTabOfView('Details');
   await ui.detail.getByText('Physics').waitFor();
   expect(await cluster.api('jobs.get', { jobId: 1 })).toMatchObject({ settings: { runTime: null } });
+});
+
+test('one number sizes a single task, and lowering it lets the waiting job start', async (context) => {
+  const cluster = await aCluster({ cores: 4 });
+  await untilJob(cluster, await cluster.submit([{ commandLine: gate('never') }]), { running: 1 });
+  const ui = await aBrowserConsole(context, cluster);
+  await ui.act('New Single-Task Job');
+  await ui.dialog.getByLabel('Minimum').fill('4');
+  await ui.dialog.getByLabel('Command Line').fill('echo $CCP_NUMCPUS $OMP_NUM_THREADS');
+  await ui.dialog.getByLabel('Project Name').fill('Thesis');
+  await ui.press('Submit');
+  await modify(ui, 'Queued', 'Job Details');
+  await ui.dialog.getByLabel('Minimum').fill('2');
+  await ui.press('Apply');
+  expect(await cluster.ended(2)).toMatchObject({ state: 'Finished', settings: { project: 'Thesis' } });
+  expect(await cluster.output({ jobId: 2, task: 1 })).toBe('2 2\n');
+
+  const size = { ...cores(4), max: null };
+  const jobId = await cluster.submit([{ commandLine: 'true', size, workDirectory: '/' }], {
+    name: 'Wide',
+    size: cores(2, 4),
+  });
+  await ui.row('Jobs', 'Wide').click();
+  await ui.detail.getByText("Task 3.1 asks for 4 cores, which is more than the job's minimum.").waitFor();
+  await expect.poll(() => ui.column('Tasks', 'minUnits')).toEqual(['4-*']);
+  await ui.act('Modify Job');
+  await ui.openTab('Edit Tasks');
+  await ui.dialog.getByText('the job is submitted again').waitFor();
+  await ui.dialog.getByLabel('Minimum').fill('2');
+  await ui.press('Add Task');
+  expect(await ui.dialog.getByLabel('Working Directory').inputValue()).toBe('/');
+  await ui.dialog.getByLabel('Command Line').fill('true');
+  await ui.press('Apply');
+  expect(await cluster.ended(jobId)).toMatchObject({ state: 'Finished', finished: 2 });
+
+  await modify(ui, 'Running', 'Edit Tasks');
+  await ui.dialog.getByText('The job has started. To change this task').waitFor();
+  const edit = { jobId: 1, tasks: [{ task: 1, settings: { name: 'late' } }], submit: true };
+  await expect(cluster.api('jobs.edit', edit)).rejects.toThrow('Job 1 is Running.');
+  await ui.press('Cancel');
+  await cluster.api('nodes.takeOffline', { names: ['HEAD'] });
+  await ui.page.getByText('1 of 1 core busy').waitFor();
 });

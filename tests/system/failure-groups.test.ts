@@ -14,16 +14,16 @@ test('failed sub-tasks are grouped, and one group is fixed and run again', async
   const jobId = await cluster.submit([{ commandLine: mixed, sweep: upTo(7) }, { commandLine: 'echo other; exit 2' }]);
   const [node] = (await cluster.ended(jobId)).allocatedNodes;
   const lines = [
-    `3 failed with 127 on ${node}: solver: command not found [first task 1.1.1]`,
-    `2 failed with 2 on ${node}, such as: nö input-4 [first task 1.1.4]`,
+    `3 failed with exit code 127 on ${node}: solver: command not found [first task 1.1.1]`,
+    `2 failed with exit code 2 on ${node}, such as: nö input-4 [first task 1.1.4]`,
     expect.stringMatching(/^1 failed .*SIGKILL.* \[task 1\.1\.6\]$/),
-    `1 failed with 2 on ${node}: other [task 1.2]`,
+    `1 failed with exit code 2 on ${node}: other [task 1.2]`,
   ];
   const { stdout, stderr } = await cluster.shell('job wait 1');
   expect([stdout, ...stderr.split('\n').slice(0, 4)]).toEqual(['', ...lines]);
   const view = (await printed(cluster, 'job view 1')).trimEnd().split('\n');
   expect(view.filter((line) => line.split(': ').length > 2)).toEqual([]);
-  expect(view.at(-4)).toMatch(/^Failure +: 3 failed with 127 on \S+ - solver - command not found/);
+  expect(view.at(-4)).toMatch(/^Failure +: 3 failed with exit code 127 on \S+ - solver - command not found/);
   expect(await printed(cluster, 'job listtasks 1 /expand /format:table')).toMatch(
     new RegExp(`^1.1.1 .* 127 +${node}$`, 'm'),
   );
@@ -48,7 +48,7 @@ test('a script that is not found suggests a working directory, and small groups 
   const cluster = await aCluster();
   await printed(cluster, 'mkdir case; job new; job add 1 ./run.sh a; job add 1 ./run.sh b; job submit /id:1');
   writeFileSync(path.join(cluster.scratch, 'case', 'run.sh'), 'true', { mode: 0o755 });
-  expect((await cluster.shell('job wait 1')).stderr).toMatch(/^2 failed with 127.*\n.*\/workdir:\.\n/);
+  expect((await cluster.shell('job wait 1')).stderr).toMatch(/^2 failed with exit code 127.*\n.*\/workdir:\.\n/);
   expect(await complaint(cluster, 'task requeue 1.1 /alike true')).toContain('different commands');
   const stale = { jobId: 1, task: 1, settings: { commandLine: 'true' }, ifUnchanged: { commandLine: 'older' } };
   await expect(cluster.api('tasks.modifyAndRequeue', stale)).rejects.toThrow('changed after you began to edit');

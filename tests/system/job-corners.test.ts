@@ -17,7 +17,7 @@ test('a job that failed is fixed, task and all, and requeued', async () => {
     job requeue 1; job wait 1; task output 1.2`);
   expect(stderr.trimEnd().split('\n')).toEqual([
     expect.stringContaining('depends on "frist"'),
-    expect.stringContaining('1 failed with 3'),
+    expect.stringContaining('1 failed with exit code 3'),
     expect.stringContaining('Job 1 ended as Failed'),
     expect.stringContaining('Task 1.1 is Finished and will not run again'),
   ]);

@@ -142,7 +142,8 @@ export const jobMethods = {
   'jobs.modify': method({ ...manageJob, fromTask: 'modifySettings' }, job.extend({ settings })).returns(),
   /**
    * Makes several changes together, or none. A failed or canceled job goes back to Configuring if it gains or loses a
-   * task, and with `submit` it runs again whatever did not finish. A queued or running job takes only settings and new tasks.
+   * task, and with `submit` it runs again whatever did not finish. A queued or running job takes settings and new tasks.
+   * One that has not started also takes changes to its tasks, with `submit`, which gives it a new place in the queue.
    */
   'jobs.edit': method(redefineJob, job.extend({ requestId, ...jobEdit.shape })).returns(),
   /** Takes a queued, failed or canceled job back to Configuring. */

@@ -38,7 +38,8 @@ export interface TaskRow extends RunFacts, TaskCounts {
   /** The line of a sub-task of a sweep over lines, and otherwise null. Its command line keeps the placeholders. */
   input: string | null;
   minUnits: number;
-  maxUnits: number;
+  /** Null if it takes all that its job can get. */
+  maxUnits: number | null;
   changeTime: number;
 }
 

@@ -5,42 +5,27 @@ import type { FailureGroup } from '../../../core/contract/api/failures.ts';
 import type { JobRow } from '../../../core/contract/api/jobs.ts';
 import { failureHeading, inputText, lineIntro, otherFailuresText } from '../../../core/formats/failures.ts';
 import { hasEnded } from '../../../core/model/job-state.ts';
-import type { Properties } from '../../../core/model/property.ts';
 import { mayActOn, type Permission } from '../../../core/model/roles.ts';
-import { fixableProperties } from '../../../core/model/task-properties.ts';
-import { counted } from '../../../core/model/wording.ts';
+import { taskIdText } from '../../../core/model/task-state.ts';
 import { api } from '../../api/call.ts';
 import { useApi } from '../../api/queries.ts';
 import { attempt } from '../../app/attempt.ts';
 import { useConsole } from '../../app/console-context.ts';
-import { askFor } from '../../ui/form/fields-dialog.tsx';
+import { matching } from '../../ui/grid/list-source.ts';
 import { Row, Section } from '../../ui/layout.tsx';
 import { Loaded } from '../../ui/states.tsx';
 import { Code, Muted } from '../../ui/text.tsx';
 import { openTask } from '../tasks/open.ts';
+import { fixesFor, workDirectoryHint } from './failure-fixes.ts';
 
-const workDirectoryHint =
-  "The task has no working directory, so it looked for its files in its owner's home folder. Set the folder that holds them.";
-
-async function fixAndRequeue({ example, count, sharesCommand, needsWorkDirectory }: FailureGroup): Promise<void> {
-  const { commandLine, workDirectory } = (await api('tasks.get', example)).settings;
-  const scope = `Only the ${counted(count, 'failed task')} of this group will run again.`;
-  askFor<Properties>({
-    title: sharesCommand ? 'Fix Command' : 'Set Working Directory',
-    intro: needsWorkDirectory ? `${workDirectoryHint} ${scope}` : scope,
-    submitLabel: 'Save and Requeue',
-    declared: sharesCommand ? fixableProperties : { workDirectory: fixableProperties.workDirectory },
-    base: { commandLine, workDirectory },
-    run: (_values, { changes, ifUnchanged }) =>
-      api('tasks.modifyAndRequeue', { ...example, alike: true, settings: changes, ifUnchanged }),
-  });
-}
+const mostCanceledShown = 5;
 
 function Group({ job, group }: { job: JobRow; group: FailureGroup }): ReactNode {
   const { caller } = useConsole().summary;
   const isOver = hasEnded(job.state);
   const canRequeue = group.rerunnable && job.type === 'Batch' && (isOver || ['Queued', 'Running'].includes(job.state));
   const offers = (permission: Permission): boolean => canRequeue && mayActOn(caller, job.owner, permission);
+  const fixes = offers('administerJobs') && isOver ? fixesFor(job, group) : [];
   const requeue = (): Promise<void> => api('tasks.requeue', { ...group.example, alike: true });
   return (
     <Box
@@ -64,17 +49,28 @@ function Group({ job, group }: { job: JobRow; group: FailureGroup }): ReactNode 
       </Box>
       <Row>
         <Button onClick={() => openTask(group.example)}>{group.count > 1 ? 'View Example' : 'View Task'}</Button>
-        {offers('administerJobs') && isOver && (group.sharesCommand || group.needsWorkDirectory) && (
-          <Button onClick={() => void attempt(() => fixAndRequeue(group))}>
-            {group.sharesCommand ? 'Fix Command…' : 'Set Working Directory…'}
+        {fixes.map(({ title, open }) => (
+          <Button key={title} onClick={() => void attempt(open)}>
+            {title}…
           </Button>
-        )}
+        ))}
         {offers('operateJobs') && (
           <Button onClick={() => void attempt(requeue)}>{group.count > 1 ? 'Requeue These' : 'Requeue'}</Button>
         )}
       </Row>
     </Box>
   );
+}
+
+/** The first of the tasks that did not run, each with its reason. */
+function CanceledTasks({ jobId }: { jobId: number }): ReactNode {
+  const filters = matching({ state: 'Canceled' });
+  const page = useApi('tasks.list', { jobId, expand: false, filters, limit: mostCanceledShown }).data;
+  return page?.rows.map(({ task, name, errorMessage }) => (
+    <Muted
+      key={task}
+    >{`Task ${taskIdText({ jobId, task })}${name && ` (${name})`} was canceled. ${errorMessage}`}</Muted>
+  ));
 }
 
 /** Why a job's sub-tasks failed, with what can be done about each cause. */
@@ -91,6 +87,7 @@ export function FailureGroups({ job }: { job: JobRow }): ReactNode {
               ))}
             </Box>
             {others > 0 && <Muted>{otherFailuresText(others)} The Tasks tab lists them all.</Muted>}
+            {job.canceled > 0 && <CanceledTasks jobId={job.id} />}
           </>
         )}
       </Loaded>

@@ -9,6 +9,7 @@ import type { BulkOutcome } from '../../../core/contract/api/bulk-jobs.ts';
 import type { JobRow } from '../../../core/contract/api/jobs.ts';
 import { nextJobState, type JobStep } from '../../../core/model/job-state.ts';
 import { limits } from '../../../core/model/limits.ts';
+import { passedRunTime } from '../../../core/model/stop-reason.ts';
 import { counted } from '../../../core/model/wording.ts';
 import { api } from '../../api/call.ts';
 import type { RowAction } from '../../app/actions.ts';
@@ -42,15 +43,22 @@ const stopWays = {
   graceful: 'Let the running tasks complete.',
 };
 
-/** Asks only if a job is running, since nothing else has work to lose. */
+/** Asks only if a job is running and so has work to lose, or would meet its run time again. */
 function requeue(jobs: JobRow[]): unknown {
   const send = (restart: boolean): Promise<void> =>
     onAll(jobs, (jobIds) => api('jobs.requeueMany', { jobIds, restart }));
-  if (jobs.every((job) => job.running === 0)) return send(false);
+  const title = `Requeue ${titleOf(jobSubject, jobs).toLowerCase()}?`;
+  const confirmLabel = jobs.length === 1 ? 'Requeue Job' : 'Requeue Jobs';
+  if (jobs.every((job) => job.running === 0)) {
+    const late = jobs.find(({ errorMessage }) => passedRunTime(errorMessage));
+    if (!late) return send(false);
+    const consequence = `Job ${late.id} was stopped by a run time, which a requeue does not raise. To raise it, choose Change Run Time on the job's Progress tab.`;
+    return confirm({ title, consequence, confirmLabel, run: () => send(false) });
+  }
   return confirm({
-    title: `Requeue ${titleOf(jobSubject, jobs).toLowerCase()}?`,
+    title,
     consequence: `${unfinished(jobs)}. The tasks that failed, and those that were skipped, will run again.`,
-    confirmLabel: jobs.length === 1 ? 'Requeue Job' : 'Requeue Jobs',
+    confirmLabel,
     ways: {
       keep: 'Let the running tasks go on.',
       restart: 'Restart the running tasks too. Their work so far is lost.',
@@ -177,7 +185,7 @@ export const jobActions: RowAction<JobRow>[] = [
     forOthers: 'administerJobs',
     label: 'Delete Output…',
     icon: DeleteSweepOutlined,
-    section,
+    section: 'removal',
     appliesTo: (job) => job.state !== 'Configuring',
     run: deleteOutput,
   },

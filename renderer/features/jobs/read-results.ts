@@ -2,6 +2,7 @@ import type { Api } from '../../../core/contract/api.ts';
 import { readJobOutput, shortfallOf, type OutputSink } from '../../../core/contract/job-output-reader.ts';
 import { outputDecoder, type OutputDecoder } from '../../../core/formats/output-text.ts';
 import { hasEnded } from '../../../core/model/job-state.ts';
+import { taskIdText } from '../../../core/model/task-state.ts';
 import { inConsoleWords } from '../../api/advice.ts';
 import { fromBase64 } from '../../api/base64.ts';
 import { api } from '../../api/call.ts';
@@ -12,6 +13,7 @@ import { OutputLines } from '../tasks/output-lines.ts';
 
 const mostShownBytes = 16 * megabyte;
 const redrawMs = 200;
+const lineFeed = 10;
 
 export interface Results {
   lines: OutputLines;
@@ -25,19 +27,30 @@ export interface Results {
 
 class TooLong extends Error {}
 
-/** A job's output in order, each task's as soon as it and those before it have ended. */
+function inRed(text: string): string {
+  return `\u001B[0;31m${text}\u001B[0m`;
+}
+
+/** A job's output in order, each task's as soon as it and those before it have ended. A mark follows a failed task's. */
 export async function* followResults(jobId: number, closed: AbortSignal): AsyncIterable<Results> {
   const results: Results = { lines: new OutputLines(), warnings: [], incomplete: 0, hasEnded: false, isCapped: false };
   const utf8 = await outputDecoder(null);
   let decode: OutputDecoder | undefined;
-  let [text, bytesRead] = ['', 0];
+  let [text, bytesRead, isMidLine] = ['', 0, false];
   const sink: OutputSink = {
     prepare: async (codePage) => void (decode ??= await outputDecoder(codePage)),
     add(bytes, start, end) {
       text += (decode ?? utf8)(bytes.subarray(start, end));
       bytesRead += end - start;
+      if (end > start) isMidLine = bytes[end - 1] !== lineFeed;
     },
-    endStep: () => (decode = undefined),
+    endStep([task, subtask, state]) {
+      decode = undefined;
+      if (state !== 'Failed') return;
+      const id = taskIdText({ jobId, task, subtask: subtask ?? undefined });
+      text += `${isMidLine ? '\n' : ''}${inRed(`[Task ${id} failed]`)}\n`;
+      isMidLine = false;
+    },
     async flush() {
       results.lines.append(text);
       text = '';

@@ -90,7 +90,7 @@ export async function readToDoItems(): Promise<Record<string, ToDoItem[]>> {
       item(
         'Run a job',
         finished > 0,
-        [`${counted(finished, 'job')} finished lately.`, 'The lab is a sweep that needs nothing installed.'],
+        [`${counted(finished, 'job')} finished lately.`, 'The lab is an example job that needs nothing installed.'],
         finished > 0 ? 'jobs.new' : 'jobs.runLab',
       ),
     ],

@@ -9,8 +9,6 @@ import { ViewFrame } from '../../ui/layout.tsx';
 import { Status } from '../../ui/status.tsx';
 import { tokenSubject } from './subject.ts';
 
-const lookOf = { Active: 'OK', Held: 'Warning', Expired: 'Error' };
-
 const columns: Column<TokenRow>[] = [
   { field: 'name', label: 'Name', grow: true },
   { field: 'user', label: 'User', grow: true },
@@ -19,7 +17,7 @@ const columns: Column<TokenRow>[] = [
     field: 'state',
     label: 'State',
     type: tokenStates,
-    cell: ({ state }) => <Status state={lookOf[state]}>{state}</Status>,
+    cell: ({ state }) => <Status state={state} />,
   },
   { field: 'creator', label: 'Made By', hidden: true },
   { field: 'createTime', label: 'Created', type: 'time' },

@@ -38,7 +38,7 @@ export interface Edit<Declared extends Properties> {
   ifUnchanged: Record<string, unknown>;
 }
 
-function isSame(one: unknown, other: unknown): boolean {
+export function isSame(one: unknown, other: unknown): boolean {
   return one === other || hashKey([one]) === hashKey([other]);
 }
 

@@ -1,13 +1,17 @@
+import Alert from '@mui/material/Alert';
 import Button from '@mui/material/Button';
 import { useState, type ComponentProps, type ReactNode } from 'react';
+import { loadLines } from '../../../core/contract/input-transfer.ts';
 import { fileText } from '../../../core/formats/file-text.ts';
 import { splitLines } from '../../../core/formats/input-lines.ts';
 import { formatValue, parseValue } from '../../../core/formats/values.ts';
 import { limits } from '../../../core/model/limits.ts';
 import type { IndexRange, Sweep } from '../../../core/model/property.ts';
 import { messageOf } from '../../../core/model/refusal.ts';
-import { isOverLines, sweepOverLines } from '../../../core/model/sweep.ts';
-import { bytesOf, pickFile } from '../../app/files.ts';
+import { isOverLines, sweepLength, sweepOverLines } from '../../../core/model/sweep.ts';
+import { api } from '../../api/call.ts';
+import { attempt } from '../../app/attempt.ts';
+import { bytesOf, pickFile, pickFiles } from '../../app/files.ts';
 import { Choice } from '../controls.tsx';
 import { Row } from '../layout.tsx';
 import { Muted } from '../text.tsx';
@@ -20,13 +24,16 @@ export const sweepHelp =
   'Run once for each index, in place of each *, or for each line, in place of each {}. With indexes, {*} is a plain asterisk.';
 
 const shapes = ['Range', 'List', 'Lines'] as const;
+const mostLinesToEdit = 10_000;
+/** A line that is one word with an asterisk, as in `data/*.csv`. */
+const filePattern = /^\S*\*\S*$/m;
 
 /** What is typed for each shape is kept, so that a look at another shape loses nothing. */
 interface Typed extends Record<keyof IndexRange, string> {
   shape: (typeof shapes)[number];
   list: string;
   lines: string;
-  /** Lines that came from a file or from the head. There may be a million, so they are not put in the text box. */
+  /** Lines that came from a file or from the head. There may be a million, so the text box gets them only on request. */
   loaded: Sweep | null;
 }
 
@@ -52,7 +59,9 @@ function sweepOf(typed: Typed): Sweep | null {
 export function SweepControl(props: ControlProps): ReactNode {
   const [typed, type] = useTyped(props, typedOf, sweepOf);
   const [fileName, setFileName] = useState('');
+  const [hasFileNames, setHasFileNames] = useState(false);
   const { shape, loaded } = typed;
+  const [pattern] = filePattern.exec(typed.lines) ?? [];
   const bound = (field: keyof IndexRange | 'list' | 'lines'): ComponentProps<typeof Input> => ({
     of: props,
     value: typed[field],
@@ -68,6 +77,20 @@ export function SweepControl(props: ControlProps): ReactNode {
     } catch (error) {
       props.onChange(new Unreadable({ ...typed, loaded: null }, messageOf(error)));
     }
+  }
+
+  /** A page is told the names of the chosen files, and never their folder. */
+  async function addFileNames(): Promise<void> {
+    const names = (await pickFiles({ multiple: true })).map(({ name }) => name);
+    if (names.length === 0) return;
+    names.sort((a, b) => a.localeCompare(b, 'en', { numeric: true }));
+    type({ ...typed, lines: [typed.lines.trimEnd(), ...names].filter(Boolean).join('\n') });
+    setHasFileNames(true);
+  }
+
+  async function edit(sweep: Sweep): Promise<void> {
+    const [task] = await loadLines(api, [{ sweep }]);
+    type({ ...typed, lines: task!.sweep!.lines!.join('\n'), loaded: null });
   }
 
   return (
@@ -90,13 +113,23 @@ export function SweepControl(props: ControlProps): ReactNode {
         )}
         {shape === 'List' && <Input {...bound('list')} name="Indexes" placeholder="Such as 1,5,9-12" />}
         {shape === 'Lines' && !loaded && (
-          <Button disabled={props.disabled} onClick={() => void load()}>
-            Load File…
-          </Button>
+          <>
+            <Button disabled={props.disabled} onClick={() => void addFileNames()}>
+              Add File Names…
+            </Button>
+            <Button disabled={props.disabled} onClick={() => void load()}>
+              Load Lines from File…
+            </Button>
+          </>
         )}
         {shape === 'Lines' && loaded && (
           <>
             <Muted noWrap>{[formatValue({ type: 'sweep' }, loaded), fileName].filter(Boolean).join(' from ')}</Muted>
+            {sweepLength(loaded) <= mostLinesToEdit && (
+              <Button disabled={props.disabled} onClick={() => void attempt(() => edit(loaded))}>
+                Edit
+              </Button>
+            )}
             <Button disabled={props.disabled} onClick={() => type({ ...typed, loaded: null })}>
               Clear
             </Button>
@@ -104,15 +137,28 @@ export function SweepControl(props: ControlProps): ReactNode {
         )}
       </Row>
       {shape === 'Lines' && !loaded && (
-        <Input
-          {...bound('lines')}
-          name="Lines"
-          placeholder="One step for each line"
-          multiline
-          minRows={3}
-          maxRows={8}
-          sx={{ mt: 1, p: 0, fontFamily: monospace, fontSize: 12 }}
-        />
+        <>
+          <Input
+            {...bound('lines')}
+            name="Lines"
+            placeholder="One step for each line"
+            multiline
+            minRows={3}
+            maxRows={8}
+            sx={{ mt: 1, p: 0, fontFamily: monospace, fontSize: 12 }}
+          />
+          {pattern && (
+            <Alert severity="warning" sx={{ mt: 1, overflowWrap: 'anywhere' }}>
+              Patterns are not expanded, so {pattern} is one step. For a step for each file, choose Add File Names, or
+              use job submit /foreach in a shell.
+            </Alert>
+          )}
+          {hasFileNames && (
+            <Alert severity="info" sx={{ mt: 1 }}>
+              Only the names were taken. Set Working Directory to the folder that holds these files on the nodes.
+            </Alert>
+          )}
+        </>
       )}
     </>
   );

@@ -110,17 +110,19 @@ export const narrow = { width: 84 };
 export function SizeControl(props: ControlProps): ReactNode {
   const [typed, type] = useTyped(
     props,
-    (size: Size | null) => ({
-      unit: size?.unit ?? ('' as const),
-      min: String(size?.min ?? '*'),
-      max: String(size?.max ?? '*'),
-    }),
+    (size: Size | null) =>
+      size
+        ? { unit: size.unit, min: String(size.min ?? '*'), max: String(size.max ?? '*') }
+        : { unit: '' as const, min: '1', max: '1' },
     ({ unit, min, max }) =>
       unit === ''
         ? null
         : { unit, min: readInteger(min.replace(/^\*$/, '')), max: readInteger(max.replace(/^\*$/, '')) },
   );
   const units = props.property.default === null ? (['', ...unitTypes] as const) : unitTypes;
+  // An exact size stays exact, so that one number is enough to change it.
+  const isExact = typed.min === typed.max && typed.min !== '*';
+  const typeMinimum = (min: string): void => type({ ...typed, min, max: isExact ? min : typed.max });
   return (
     <Row>
       <Choice
@@ -134,8 +136,7 @@ export function SizeControl(props: ControlProps): ReactNode {
       />
       {typed.unit !== '' && (
         <>
-          from{' '}
-          <Input of={props} name="Minimum" value={typed.min} onChange={(min) => type({ ...typed, min })} sx={narrow} />
+          from <Input of={props} name="Minimum" value={typed.min} onChange={typeMinimum} sx={narrow} />
           to{' '}
           <Input of={props} name="Maximum" value={typed.max} onChange={(max) => type({ ...typed, max })} sx={narrow} />
         </>

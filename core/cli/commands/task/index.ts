@@ -34,7 +34,7 @@ const requeue = command({
   summary: 'Run a task again, even one that finished.',
   notes: [
     'Of a sweep, only the sub-tasks that failed or were canceled run again, if there are any. A job that has ended is queued again for this task alone, and for the skipped tasks that depend on it.',
-    'Once the job has ended, /workdir and a command after the options change the tasks that are requeued.',
+    'Once the job has ended, /workdir, /runtime and a command after the options change the tasks that are requeued.',
   ],
   operands,
   takesCommand: true,

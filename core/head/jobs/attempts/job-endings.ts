@@ -1,6 +1,7 @@
 import { hasEnded, type EndState } from '../../../model/job-state.ts';
+import { runTimeReason } from '../../../model/stop-reason.ts';
 import type { TaskCounts } from '../../../model/task-state.ts';
-import { counted, listed } from '../../../model/wording.ts';
+import { listed } from '../../../model/wording.ts';
 import type { BadNodes } from '../bad-nodes/index.ts';
 import type { Attempt } from '../state/attempt.ts';
 import { conclusionOf } from '../state/conclusion.ts';
@@ -56,7 +57,7 @@ export class JobEndings {
     if (deadline?.time === time) return;
     deadline?.cancel();
     if (time === undefined) return void this.#deadlines.delete(job);
-    const message = `The job passed its run time of ${counted(runTime!, 'second')}.`;
+    const message = runTimeReason('job', runTime!);
     const cancel = this.#parts.journal.timers.after(time - this.#parts.clock.steady, () => {
       // The job may have been stopped or given more time earlier in this transaction.
       if (job.state === 'Running' && job.settings.runTime === runTime) this.begin(job, { state: 'Canceled', message });

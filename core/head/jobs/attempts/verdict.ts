@@ -1,6 +1,7 @@
 import type { Leftovers, Outcome } from '../../../contract/node-reports.ts';
 import type { ExitCodes } from '../../../model/property.ts';
-import { counted, listed } from '../../../model/wording.ts';
+import { runTimeReason } from '../../../model/stop-reason.ts';
+import { listed } from '../../../model/wording.ts';
 import type { AttemptResult, StopIntent } from '../state/attempt.ts';
 import type { AttemptHistory, RetryKind } from '../state/subtask.ts';
 import { memoryExcessText } from './memory.ts';
@@ -83,7 +84,7 @@ export function judge(
       if (end.memory?.cause === 'limit') return final('Failed', memoryExcessText(end.memory));
       if (end.memory) return failure(memoryExcessText(end.memory));
       if (end.cause === 'runTime') {
-        const passed = `The task passed its run time of ${counted(rules.runTimeSeconds ?? 0, 'second')}.`;
+        const passed = runTimeReason('task', rules.runTimeSeconds ?? 0);
         return final('Failed', end.advice ? `${passed} ${end.advice}` : passed);
       }
       return fault(

@@ -1,4 +1,5 @@
 import type { TaskRow } from '../../../contract/api/tasks.ts';
+import { limits } from '../../../model/limits.ts';
 import type { ListSource } from '../../kernel/store/list.ts';
 
 type Columns = ListSource<TaskRow>['columns'];
@@ -35,7 +36,7 @@ const taskColumns: Columns = {
   commandLine: `coalesce(${pastCommand(basicAttempt)}, ${commandLine})`,
   input: 'NULL',
   minUnits: 't.min_units',
-  maxUnits: 't.max_units',
+  maxUnits: `nullif(t.max_units, ${limits.unitsPerJob})`,
   queued: 't.queued',
   running: 't.running',
   finished: 't.finished',

@@ -9,6 +9,7 @@ import type { Nodes } from '../../nodes/registry/index.ts';
 import { headroom, needsAnotherNode } from '../state/demand.ts';
 import { listHolds } from '../state/holds.ts';
 import type { Job } from '../state/job.ts';
+import { unendedRepresentatives } from '../state/representatives.ts';
 import type { Task } from '../state/task.ts';
 import { suspensionOf } from './fault-sources.ts';
 import type { QueueParts } from './queue.ts';
@@ -84,6 +85,16 @@ function schedulerReason(job: Job, reason: WaitReason, { queue, capacityProvider
   return [...own, ...able.map((provider) => provider.progress())].join(' ');
 }
 
+/** For somebody who has lowered the job's minimum, and wonders why it needs as much as before. */
+function largerTaskNote(job: Job): string[] {
+  const { min } = job.settings.size;
+  const { largestMinimum } = job.backlog;
+  if (job.state !== 'Queued' || min === null || largestMinimum <= min) return [];
+  const task = unendedRepresentatives(job).find(({ minUnits }) => minUnits === largestMinimum);
+  const asked = counted(largestMinimum, unitWords[job.unit]);
+  return task ? [`Task ${task.idText()} asks for ${asked}, which is more than the job's minimum.`] : [];
+}
+
 interface PendingReason {
   text: string;
   /** Null unless the job waits to start, and only for other jobs to leave it room. */
@@ -111,7 +122,7 @@ export function pendingReasonOf(job: Job, sources: QueueParts, now: number): Pen
       `Task ${next.idText()} needs another node, since an exclusive task shares none. The job holds ${listed([...job.allocation.nodes.keys()])}, and no other is free for it.`,
     );
   return {
-    text: [schedulerReason(job, reason, sources), ...avoidance].join(' '),
+    text: [schedulerReason(job, reason, sources), ...largerTaskNote(job), ...avoidance].join(' '),
     turn: job.state === 'Queued' && reason.type === 'busy' ? reason : null,
   };
 }

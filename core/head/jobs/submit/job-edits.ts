@@ -38,7 +38,12 @@ export function tasksAfter(edit: JobEdit, own: Tasks): Tasks {
   return [...kept, ...addedBy(edit)];
 }
 
-/** Edits a job that is Configuring, Failed or Canceled, whole or not at all. */
+/** A job that waits for its first start can have its tasks changed by being submitted again. */
+export function isResubmission({ state, startTime }: Job, edit: JobEdit): boolean {
+  return state === 'Queued' && startTime === null && edit.submit && touchedBy(edit).length > 0;
+}
+
+/** Edits a job that is Configuring, Failed or Canceled, or is submitted again, whole or not at all. */
 export class JobEdits {
   readonly #parts: EditParts;
 
@@ -55,6 +60,7 @@ export class JobEdits {
     );
     const [added, removed] = [addedBy(edit), edit.removeTasks.map((task) => findTask(job, { task }))];
 
+    if (isResubmission(job, edit)) commands.reconfigure(job, by);
     // The tasks change before the job is reopened, since their new settings decide which of them run again.
     if (removed.length > 0) job.removeTasks(new Set(removed), by);
     for (const { task, settings } of changed) task.modify(withChanges(task.given, settings), by);

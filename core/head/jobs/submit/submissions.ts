@@ -16,7 +16,7 @@ import type { Admission } from './admission.ts';
 import { noteNotRequeued, requeueCanceledChildren } from './canceled-children.ts';
 import { filteredChanges, isProgress } from './filtered-changes.ts';
 import { type Creator, type JobCommands } from './job-commands.ts';
-import { addedBy, tasksAfter, touchedBy, type JobEdits } from './job-edits.ts';
+import { addedBy, isResubmission, tasksAfter, touchedBy, type JobEdits } from './job-edits.ts';
 import { checkFix, type Requeues, type TaskFix, type TaskRequeue } from './requeues.ts';
 import { prepareAddition, prepareCreation } from './staged-jobs.ts';
 import type { UnlistedJobs } from '../storage/unlisted-jobs.ts';
@@ -159,12 +159,17 @@ export class Submissions {
     return () => {
       const job = this.#parts.registry.get(id);
       checkRevision(`Job ${id}`, definitionOf(job), edit.ifRevision);
-      if (job.state === 'Configuring' || job.state === 'Failed' || job.state === 'Canceled') {
+      if (
+        job.state === 'Configuring' ||
+        job.state === 'Failed' ||
+        job.state === 'Canceled' ||
+        isResubmission(job, edit)
+      ) {
         this.#parts.edits.apply(job, edit, by, confirmed(review));
         return edit.submit ? this.#updateChildren(job, by) : undefined;
       }
       if (edit.submit || touchedBy(edit).length > 0) {
-        const message = `Job ${id} is ${job.state}. Only a job that is Configuring, Failed or Canceled can be submitted, or have a task changed or removed.`;
+        const message = `Job ${id} is ${job.state}. Only a job that is Configuring, Failed or Canceled can be submitted, or have a task changed or removed. One that has not started takes such changes with a submit.`;
         throw new Refusal('conflict', message);
       }
       this.#modify(job, edit.settings, addedBy(edit), by, confirmed(review));

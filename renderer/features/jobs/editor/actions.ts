@@ -71,7 +71,6 @@ export const editActions: RowAction<JobRow>[] = [
     appliesTo: ({ state }) => state !== 'Finished' && state !== 'Finishing' && state !== 'Canceling',
     run: modify,
   },
-  { id: 'job.copy', forOthers: 'administerJobs', label: 'Copy Job…', icon: ContentCopy, single: true, run: copy },
   {
     id: 'job.export',
     forOthers: 'administerJobs',
@@ -79,5 +78,14 @@ export const editActions: RowAction<JobRow>[] = [
     icon: FileDownloadOutlined,
     single: true,
     run: async ([job]) => (await import('./job-files.ts')).exportJob(job.id),
+  },
+  {
+    id: 'job.copy',
+    forOthers: 'administerJobs',
+    label: 'Copy Job…',
+    icon: ContentCopy,
+    section: 'control',
+    single: true,
+    run: copy,
   },
 ];

@@ -8,11 +8,11 @@ import type { TaskSettings } from '../../../../core/model/task-properties.ts';
 import { api } from '../../../api/call.ts';
 import { useCallOnce } from '../../../api/use-call-once.ts';
 import { useUnsaved } from '../../../app/unsaved.ts';
-import { isEdited, settingsOf, useForm, type Form } from '../../../ui/form/form.ts';
+import { isEdited, isSame, settingsOf, useForm, valueIn, type Form } from '../../../ui/form/form.ts';
 import { withRemovals } from '../../../ui/form/variables-control.tsx';
 import { announceJob } from '../open.ts';
 import { createJob } from './create-job.ts';
-import { changesOf, formOf, TaskRefusal, type TaskEntry } from './task-entry.ts';
+import { changesOf, formOf, givenOf, TaskRefusal, type TaskEntry } from './task-entry.ts';
 import { useUnderTemplate } from './under-template.ts';
 
 /** The job to change, with the revision of the definition that the form starts from. */
@@ -20,6 +20,8 @@ export type EditedJob = JobDetail & Revised;
 
 export interface JobDraft {
   form: Form<typeof jobProperties>;
+  /** The job has started, so the tasks that the head already has cannot be changed or removed. */
+  isUnderWay: boolean;
   tasks: TaskEntry[];
   setTasks: (tasks: TaskEntry[]) => void;
   save: (submit: boolean) => Promise<void>;
@@ -76,6 +78,17 @@ export function useJobDraft(definition: JobDefinition, job: EditedJob | undefine
   const callOnce = useCallOnce();
   useUnsaved(differ(tasks, atFirst));
 
+  const isWaiting = job?.state === 'Queued' && job.startTime === null;
+  const isUnderWay = !isWaiting && (job?.state === 'Queued' || job?.state === 'Running');
+
+  /** A job's only task that has the job's size keeps it, since one field of New Single-Task Job gave both. */
+  function setDraft(draft: JobDraft['form']['draft']): void {
+    form.setDraft(draft);
+    const [only, size] = [tasks.length === 1 && tasks[0], valueIn(form, 'size')];
+    if (only && !isUnderWay && draft.size && draft.size !== size && isSame(givenOf(only).size, size))
+      setTasks([{ ...only, draft: { ...only.draft, size: draft.size } }]);
+  }
+
   async function edit(
     { id: jobId, revision }: EditedJob,
     settings: Partial<JobSettings>,
@@ -83,6 +96,8 @@ export function useJobDraft(definition: JobDefinition, job: EditedJob | undefine
     submit: boolean,
   ): Promise<void> {
     const kept = new Set(tasks.map(({ stored }) => stored));
+    const removeTasks = atFirst.flatMap(({ stored }) => (kept.has(stored) ? [] : stored!.number));
+    const touchesTasks = removeTasks.length > 0 || sent.some(({ stored }) => stored);
     await callOnce('jobs.edit', {
       jobId,
       ifRevision: revision,
@@ -91,8 +106,8 @@ export function useJobDraft(definition: JobDefinition, job: EditedJob | undefine
         task: stored?.number,
         settings: asModification(changes, stored?.given),
       })),
-      removeTasks: atFirst.flatMap(({ stored }) => (kept.has(stored) ? [] : stored!.number)),
-      submit,
+      removeTasks,
+      submit: submit || (isWaiting && touchesTasks),
     });
     announceJob(jobId, `Job ${jobId} was ${submit ? 'submitted' : 'saved'}.`);
   }
@@ -117,5 +132,5 @@ export function useJobDraft(definition: JobDefinition, job: EditedJob | undefine
     }
   }
 
-  return { form, tasks, setTasks, save };
+  return { form: { ...form, setDraft }, isUnderWay, tasks, setTasks, save };
 }

@@ -56,7 +56,7 @@ interface JobEditorProps {
 }
 
 export default function JobEditor({ title, definition, job }: JobEditorProps): ReactNode {
-  const { form, tasks, setTasks, save } = useJobDraft(definition, job);
+  const { form, isUnderWay, tasks, setTasks, save } = useJobDraft(definition, job);
   const [open, setOpen] = useState('Job Details');
   const [current, setCurrent] = useState(0);
   const submitted = job?.state === 'Queued' || job?.state === 'Running';
@@ -75,15 +75,11 @@ export default function JobEditor({ title, definition, job }: JobEditorProps): R
     Object.entries(pages).map(([page, names]) => [
       page,
       <Sheet key={page}>
-        <Fields
-          form={form}
-          names={names}
-          isLocked={(name) => submitted && job.startTime !== null && !changeableWhileRunning.includes(name)}
-        />
+        <Fields form={form} names={names} isLocked={(name) => isUnderWay && !changeableWhileRunning.includes(name)} />
       </Sheet>,
     ]),
   );
-  const taskEditor = <TaskEditor {...{ tasks, setTasks, current }} onCurrent={setCurrent} locked={submitted} />;
+  const taskEditor = <TaskEditor {...{ job, isUnderWay, tasks, setTasks, current }} onCurrent={setCurrent} />;
   return (
     <FormDialog
       title={title}

@@ -3,20 +3,19 @@ import ContentCopy from '@mui/icons-material/ContentCopy';
 import DeleteOutlined from '@mui/icons-material/DeleteOutlined';
 import { use, type ReactNode } from 'react';
 import { ToolButton } from '../../../ui/controls.tsx';
-import { Fields } from '../../../ui/form/fields.tsx';
 import { ItemList } from '../../../ui/form/item-list.tsx';
 import { InSubmission } from '../../../ui/form/submission.tsx';
 import { onPage, Pager, pageSize } from '../../../ui/grid/pager.tsx';
-import { Fill, Sheet, Spacer, Toolbar } from '../../../ui/layout.tsx';
+import { Fill, Spacer, Toolbar } from '../../../ui/layout.tsx';
 import { Empty } from '../../../ui/states.tsx';
-import type { JobDraft } from './job-draft.ts';
-import { formOf, givenOf, type TaskEntry } from './task-entry.ts';
+import type { EditedJob, JobDraft } from './job-draft.ts';
+import { givenOf, type TaskEntry } from './task-entry.ts';
+import { TaskFields } from './task-fields.tsx';
 
-interface TaskEditorProps extends Pick<JobDraft, 'tasks' | 'setTasks'> {
+interface TaskEditorProps extends Pick<JobDraft, 'isUnderWay' | 'tasks' | 'setTasks'> {
+  job: EditedJob | undefined;
   current: number;
   onCurrent: (index: number) => void;
-  /** The tasks that the head already has cannot be changed or removed. */
-  locked: boolean;
 }
 
 function labelOf(entry: TaskEntry): string {
@@ -25,7 +24,7 @@ function labelOf(entry: TaskEntry): string {
   return label?.trim().replace(/\n.*/s, ' …') ?? 'New task';
 }
 
-export function TaskEditor({ tasks, setTasks, current, onCurrent, locked }: TaskEditorProps): ReactNode {
+export function TaskEditor({ job, isUnderWay, tasks, setTasks, current, onCurrent }: TaskEditorProps): ReactNode {
   const { forget } = use(InSubmission);
   const entry = tasks[current];
   const page = Math.floor(current / pageSize);
@@ -34,6 +33,12 @@ export function TaskEditor({ tasks, setTasks, current, onCurrent, locked }: Task
     forget();
     setTasks(list);
     onCurrent(Math.max(0, Math.min(index, list.length - 1)));
+  }
+
+  /** The tasks of a job mostly share their folder. */
+  function add(): void {
+    const workDirectory = entry && givenOf(entry).workDirectory;
+    show(tasks.length, [...tasks, { draft: workDirectory ? { workDirectory } : {} }]);
   }
 
   function setDraft(draft: TaskEntry['draft']): void {
@@ -47,7 +52,7 @@ export function TaskEditor({ tasks, setTasks, current, onCurrent, locked }: Task
     <Fill sx={{ flexDirection: 'row' }}>
       <Fill sx={{ flex: '0 0 250px', borderRight: 1, borderColor: 'divider' }}>
         <Toolbar sx={{ gap: 0 }}>
-          <ToolButton label="Add Task" icon={Add} onClick={() => show(tasks.length, [...tasks, { draft: {} }])} />
+          <ToolButton label="Add Task" icon={Add} onClick={add} />
           <ToolButton
             label="Copy Task"
             icon={ContentCopy}
@@ -57,7 +62,7 @@ export function TaskEditor({ tasks, setTasks, current, onCurrent, locked }: Task
           <ToolButton
             label="Remove Task"
             icon={DeleteOutlined}
-            disabled={!entry || (locked && entry.stored !== undefined)}
+            disabled={!entry || (isUnderWay && entry.stored !== undefined)}
             onClick={() => show(current, tasks.toSpliced(current, 1))}
           />
           <Spacer />
@@ -72,13 +77,7 @@ export function TaskEditor({ tasks, setTasks, current, onCurrent, locked }: Task
         />
       </Fill>
       {entry ? (
-        <Sheet>
-          <Fields
-            key={current}
-            form={{ ...formOf(entry), setDraft }}
-            isLocked={() => locked && entry.stored !== undefined}
-          />
-        </Sheet>
+        <TaskFields key={current} {...{ job, isUnderWay, entry, setDraft }} />
       ) : (
         <Empty text="The job has no tasks. Add one with the + button." />
       )}
