@@ -66,7 +66,7 @@ export class Windows {
       setMenus: (menus, choose) => setMenuBar(menus, choose, connect),
       // The window can reach only this address. If the head has moved, the Connect window finds it.
       reopen: () =>
-        void windowAddress(this.#folder, destination === 'local' ? destination : { ...destination, headAddresses: [] })
+        void windowAddress(this.#folder, destination)
           .then((next) => opened.load(next))
           .catch((error: unknown) =>
             destination === 'local' ? this.#showFailure(error) : this.#showConnect(messageOf(error)),

@@ -42,8 +42,7 @@ export async function relocated(login: SavedLogin): Promise<SavedLogin> {
   return { ...login, address: await locateHead(headOfLogin(login)).catch(() => login.address) };
 }
 
-async function remoteAddress(login: SavedLogin): Promise<string> {
-  const { address, fingerprint, token } = await relocated(login);
+async function remoteAddress({ address, fingerprint, token }: SavedLogin): Promise<string> {
   // A head serves a previous certificate only to a client that asks for it by name, which Chromium cannot do.
   if ((await fingerprintAt(address)) !== fingerprint)
     throw new Refusal('unauthenticated', `${address} shows another certificate than before.`);
@@ -51,7 +50,7 @@ async function remoteAddress(login: SavedLogin): Promise<string> {
   return `https://${address}/#code=${code}`;
 }
 
-/** The console's URL, with a one-time sign-in code. */
+/** The console's URL, with a one-time sign-in code. Only a login's own address is tried, so pass it `relocated`. */
 export function consoleAddress(folder: DataFolder, destination: Destination): Promise<string> {
   return destination === 'local' ? localApi(folder)('session.consoleAddress', {}) : remoteAddress(destination);
 }

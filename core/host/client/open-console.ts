@@ -7,7 +7,7 @@ import type { DataFolder, Environment } from '../folder/data-folder.ts';
 import { desktopProgram, isDesktopApp } from '../install/desktop.ts';
 import { installed, installFolder, pinnedNode } from '../installation.ts';
 import { startOrRollBack } from '../services/start-stop.ts';
-import { consoleAddress, firstDestination, localHead, type Destination } from './console-destination.ts';
+import { consoleAddress, firstDestination, localHead, relocated, type Destination } from './console-destination.ts';
 
 export type ConsoleOutcome = { opened: true } | { opened: false; reason: string; address: string };
 
@@ -74,7 +74,7 @@ async function openWindow(folder: DataFolder, environment: Environment): Promise
 async function readyDestination(folder: DataFolder, environment: Environment): Promise<Destination> {
   const destination = firstDestination(folder, environment);
   if (destination === 'local') await startOrRollBack(folder);
-  if (destination) return destination;
+  if (destination) return destination === 'local' ? destination : relocated(destination);
   const scheduler = environment['CCP_SCHEDULER'];
   const otherwise = localHead(folder) ? ', or make a new cluster here with "drover start"' : '';
   throw new Refusal(

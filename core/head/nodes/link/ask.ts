@@ -1,11 +1,11 @@
 import { answerSchemas, type AnswerTo, type Question } from '../../../contract/node-questions.ts';
 import { Refusal } from '../../../model/refusal.ts';
 import type { ClusterNode } from '../registry/cluster-node.ts';
+import { whyNoLink } from './no-link.ts';
 
 /** Asks a node a question. Rejects with a `Refusal` if it gives no valid answer. */
 export async function ask<Asked extends Question>(node: ClusterNode, question: Asked): Promise<AnswerTo<Asked>> {
-  if (node.incompatibility) throw new Refusal('conflict', `Node ${node.name} cannot do that. ${node.incompatibility}`);
-  if (!node.link) throw new Refusal('conflict', `Node ${node.name} is not connected. Run "drover start" on it.`);
+  if (!node.link) throw new Refusal('conflict', whyNoLink(node));
   const { answer, failure } = await node.link.questions.ask(question);
   const parsed = answerSchemas[question.type].safeParse(answer);
   if (failure === null && parsed.success) return parsed.data as AnswerTo<Asked>;
