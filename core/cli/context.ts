@@ -58,6 +58,8 @@ export interface Files {
   read(path: string, maxBytes: number): Promise<Uint8Array>;
   /** Never replaces a file. */
   create(path: string, content: string | Uint8Array): Promise<void>;
+  /** Writes the file whether or not it exists. */
+  replace(path: string, content: string): Promise<void>;
   /** Also makes its parents. An existing folder is not an error. */
   makeFolder(path: string): Promise<void>;
   /** A key that is the same for every path to one file. Null if the file does not exist. */

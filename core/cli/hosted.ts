@@ -45,6 +45,7 @@ export const runHosted: RunHosted = async ({ requestId, argv, workingFolder, onT
       resolve,
       read: decline,
       create: decline,
+      replace: decline,
       makeFolder: decline,
       identity: decline,
       glob: decline,

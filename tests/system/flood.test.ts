@@ -76,7 +76,8 @@ test('one call acts on many jobs, reports each refusal, and never takes an empty
   const user = await aUser(cluster);
   const own = await cluster.submit([{ commandLine: gate('go') }], { name: 'keep' });
   await Promise.all(Array.from({ length: 30 }, (_, index) => submit(user, quick, { name: `flood${index}` })));
-  for (const words of ['', '""', '/user:', '/all', "/jobname:'*'", '/state:Queued', '/state: /yes', '1 /user:user1'])
+  const everybody = ['/all', "/jobname:'*'", "/user:'CORP\\*'", '/state:Queued'];
+  for (const words of ['', '""', '/user:', ...everybody, '/state: /yes', '1 /user:user1'])
     expect(await complaint(cluster, `job cancel ${words}`)).toMatch(/missing|not a job id|no value|\/yes|either/);
   await expect(cluster.api('jobs.cancelMany', {})).rejects.toThrow('at least one filter');
   expect(JSON.parse(await printed(cluster, 'job cancel /all /dryrun /json'))).toHaveLength(31);

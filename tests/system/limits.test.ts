@@ -61,6 +61,8 @@ test('endless files and input, and oversized requests and frames, are refused an
   const cluster = await aCluster();
   const refusals = {
     'job submit /jobfile:/dev/zero': 'over the limit of 64 MB',
+    'drover directory test --ca-file /dev/zero': 'over the limit of 256 KB',
+    'job submit /script:/dev/zero': 'over the limit of 256 KB',
     'yes | drover user add user1 --role User --run-as nobody --password-stdin': 'over the limit of 64 KB',
     'yes | drover --words-from-stdin': 'at most 64 MB',
     'drover start --listen 127.0.0.1:0 --certificate /dev/zero --key /dev/zero': 'at most 1 MB',

@@ -58,6 +58,15 @@ test('jobs and tasks go down a pipeline', async (context) => {
   ]);
 });
 
+test('a wait that could not end, and an edit that would drop steps, are refused', async (context) => {
+  const [cluster, run] = await aPowerShell(context);
+  await cluster.shell('job new && job add 1 /parametric:1-3,7 true');
+  const emitted = await run(`
+    try { Wait-HpcJob 1 } catch { "$_" }
+    try { Set-HpcTask -JobId 1 -TaskId 1 -End 5 } catch { "$_" }`);
+  expect(emitted).toEqual([expect.stringContaining('not been submitted'), expect.stringContaining('both -Start')]);
+});
+
 test('a script for HPC Pack runs unchanged', async (context) => {
   const [, run] = await aPowerShell(context);
   const emitted = await run(`

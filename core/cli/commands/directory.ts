@@ -1,14 +1,14 @@
 import { X509Certificate } from 'node:crypto';
-import { readFile } from 'node:fs/promises';
 import type { InputOf } from '../../contract/api.ts';
 import type { DirectoryStatus } from '../../contract/api/directory.ts';
 import { directoryFacts, grantText } from '../../formats/directory-text.ts';
 import { fileText } from '../../formats/file-text.ts';
 import { directoryProperties } from '../../model/directory-properties.ts';
+import { limits } from '../../model/limits.ts';
 import { command, type CommandGroup } from '../command.ts';
 import type { Context } from '../context.ts';
 import { viewLines } from '../output/layout.ts';
-import { usageError } from '../parsing/errors.ts';
+import { usageError, withSource } from '../parsing/errors.ts';
 import { flag, text, type Given } from '../parsing/options.ts';
 import { password, passwordOption } from '../parsing/passwords.ts';
 import { optionsOf, settingsFrom } from '../parsing/property-options.ts';
@@ -21,21 +21,28 @@ const ownOptions = {
 const options = { ...optionsOf(directoryProperties), ...ownOptions };
 
 /** Windows exports a certificate in DER unless it is told otherwise. */
-async function readCertificates(file: string): Promise<string> {
-  const bytes = await readFile(file);
+function certificatesIn(bytes: Uint8Array): string {
   const isDer = bytes[0] === 0x30 && bytes[1] === 0x82;
-  const pem = isDer ? new X509Certificate(bytes).toString() : fileText(bytes);
-  if (!pem.includes('-----BEGIN CERTIFICATE-----')) throw new Error('it has no certificate in PEM or DER');
+  const pem = isDer ? pemOf(bytes) : fileText(bytes);
+  if (!pem.includes('-----BEGIN CERTIFICATE-----')) throw usageError('It has no certificate in PEM or DER.');
   return pem;
+}
+
+function pemOf(der: Uint8Array): string {
+  try {
+    return new X509Certificate(der).toString();
+  } catch {
+    throw usageError('It is in DER, but is no certificate. Export the certificate alone, without a key or a chain.');
+  }
 }
 
 async function changeFrom(given: Given<typeof ownOptions>, context: Context): Promise<InputOf<'directory.test'>> {
   const settings = settingsFrom(directoryProperties, given);
   const file = given['ca-file'];
-  if (file !== undefined)
-    settings.authority = await readCertificates(file).catch((error: Error) => {
-      throw usageError(`${file} cannot be read: ${error.message}`);
-    });
+  if (file !== undefined) {
+    const bytes = await (await context.files()).read(file, limits.scriptBytes);
+    settings.authority = withSource(file, () => certificatesIn(bytes));
+  }
   const fromStdin = given['password-stdin'];
   const asks = fromStdin || given['ask-password'] || settings.servers || settings.bindName || settings.authority;
   return { settings, password: asks ? await password(fromStdin, context) : undefined };

@@ -1,10 +1,10 @@
 import { addressText, parseAddress, withoutUrl } from '../../host/client/address.ts';
-import { plainFingerprint } from '../../host/client/pinned-tls.ts';
 import { messageOf } from '../../model/refusal.ts';
 import { isToken } from '../../model/tokens.ts';
 import { command } from '../command.ts';
 import type { Context } from '../context.ts';
 import { usageError } from '../parsing/errors.ts';
+import { fingerprintFrom } from '../parsing/fingerprint.ts';
 import { text } from '../parsing/options.ts';
 import { password, passwordOption } from '../parsing/passwords.ts';
 
@@ -45,10 +45,10 @@ export const login = command({
     const address = former?.address ?? addressText(parseAddress(scheduler));
     const name = options.user ?? former?.user ?? context.environment['USER'] ?? context.environment['USERNAME'] ?? '';
     const [pinned] = remote.logins.named(address);
-    const fingerprint = plainFingerprint(
+    const fingerprint = fingerprintFrom(
+      '--fingerprint',
       options.fingerprint ?? pinned?.fingerprint ?? (await confirmedFingerprint(address, context)),
     );
-    if (!/^[\da-f]{64}$/.test(fingerprint)) throw usageError('--fingerprint takes the 64 hex digits of a SHA-256.');
 
     const head = await remote.connect({ address, headAddresses: pinned?.headAddresses, fingerprint, token: null });
     const secret = await password(options['password-stdin'], context);

@@ -2,11 +2,11 @@ import { createReadStream, existsSync, statSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
-import { buffer } from 'node:stream/consumers';
 import { getSystemErrorMap } from 'node:util';
-import { messageOf } from '../../model/refusal.ts';
+import { messageOf, Refusal } from '../../model/refusal.ts';
 import type { Files } from '../context.ts';
 import { usageError } from '../parsing/errors.ts';
+import { readLimited } from './limited-read.ts';
 
 /** The shell does not expand a `~` that follows an option's colon. */
 function fromHome(file: string): string {
@@ -25,15 +25,16 @@ function refuse(action: string, file: string, error: unknown): never {
 export const localFiles: Files = {
   resolve,
 
-  async read(file, maxBytes) {
-    const stream = createReadStream(resolve(file), { end: maxBytes });
-    const bytes = await buffer(stream).catch((error: unknown) => refuse('read', file, error));
-    if (bytes.length > maxBytes) throw usageError(`${file} is over the limit of ${maxBytes / 2 ** 20} MB. Split it.`);
-    return bytes;
-  },
+  read: (file, maxBytes) =>
+    readLimited(createReadStream(resolve(file)), maxBytes, file).catch((error: unknown) => {
+      if (error instanceof Refusal) throw error;
+      return refuse('read', file, error);
+    }),
 
   create: (file, content) =>
     writeFile(resolve(file), content, { flag: 'wx' }).catch((error: unknown) => refuse('create', file, error)),
+
+  replace: (file, content) => writeFile(resolve(file), content).catch((error: unknown) => refuse('write', file, error)),
 
   async makeFolder(folder) {
     await mkdir(resolve(folder), { recursive: true }).catch((error: unknown) => refuse('create', folder, error));

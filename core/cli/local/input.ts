@@ -3,17 +3,10 @@ import { Writable } from 'node:stream';
 import { limits } from '../../model/limits.ts';
 import type { Input } from '../context.ts';
 import { usageError } from '../parsing/errors.ts';
+import { readLimited } from './limited-read.ts';
 
-async function bytes(maxBytes: number): Promise<Uint8Array> {
-  const parts: Buffer[] = [];
-  let length = 0;
-  for await (const part of process.stdin as AsyncIterable<Buffer>) {
-    parts.push(part);
-    if ((length += part.length) <= maxBytes) continue;
-    const limit = maxBytes < 2 ** 20 ? `${maxBytes / 1024} KB` : `${maxBytes / 2 ** 20} MB`;
-    throw usageError(`Standard input is over the limit of ${limit}.`);
-  }
-  return Buffer.concat(parts);
+function bytes(maxBytes: number): Promise<Uint8Array> {
+  return readLimited(process.stdin, maxBytes, 'Standard input');
 }
 
 export const localInput: Input = {

@@ -4,6 +4,7 @@ import { propertyRuns } from '../../../tests/support/property-runs.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { cancel } from '../commands/job/control.ts';
 import { add, submit } from '../commands/job/create.ts';
+import { restart } from '../commands/node/maintenance.ts';
 import { parseArguments } from './arguments.ts';
 
 test.each([
@@ -37,6 +38,12 @@ test.each([
   [['/priority:1', '/priority:2', 'x'], 'given twice'],
 ])('job submit %j is refused', (argv, message) => {
   expect(() => parseArguments(submit, argv)).toThrow(message);
+});
+
+test('an empty number unsets a property, and never lifts a limit', () => {
+  expect(parseArguments(add, ['12', '/memory:']).options).toEqual({ memory: null });
+  expect(() => parseArguments(restart, ['--nodegroup', 'Rack1', '--at-a-time', ''])).toThrow('has no value');
+  expect(() => parseArguments(cancel, ['/jobname:old', '/submittime:'])).toThrow('has no value');
 });
 
 test('very many words are read', () => {

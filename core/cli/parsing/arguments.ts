@@ -42,8 +42,10 @@ function findOption(command: Command, { prefix, name }: OptionWord): [string, Op
   throw new UnknownName(`There is no option ${prefix}${name}.`, prefix + name, known);
 }
 
-function readValue({ kind }: Option, text: string): unknown {
+function readValue({ kind, field }: Option, text: string): unknown {
   const value = parseValue(kind, text);
+  // An empty number unsets a property. Elsewhere it comes from an unset variable, and ignoring it would lift a limit.
+  if (value === null && !field) throw usageError('It has no value. Give it one, or leave it out.');
   if (kind.type === 'integer' && typeof value === 'number' && (value < kind.min || value > kind.max)) {
     throw usageError(`${value} is out of range. Give a number from ${kind.min} to ${kind.max}.`);
   }
@@ -106,8 +108,7 @@ export function parseArguments(command: Command, argv: readonly string[]): Argum
       const value = withSource(typed.prefix + typed.name, () =>
         combined(option, parsed.options[name], readValue(option, valueText(typed, option))),
       );
-      // An empty number unsets a property. Any other option with an empty number is ignored.
-      if (value !== null || option.field) parsed.options[name] = value;
+      parsed.options[name] = value;
       if (name === 'help') return parsed;
     } else if (word === '--' && !optionsEnded) optionsEnded = true;
     else if (parsed.operands.length < maxOperands) parsed.operands.push(word);

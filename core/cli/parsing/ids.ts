@@ -1,4 +1,4 @@
-import type { TaskAddress } from '../../model/task-state.ts';
+import { readTaskId, type TaskAddress } from '../../model/task-state.ts';
 import type { Context } from '../context.ts';
 import { usageError } from './errors.ts';
 
@@ -26,8 +26,8 @@ export async function jobIdFrom(text: string = '', context: Context): Promise<nu
 }
 
 export async function taskAddressFrom(text: string = '', context: Context): Promise<TaskAddress> {
-  const [, job, task, subtask] = /^(!!|[1-9]\d*)\.([1-9]\d{0,8})(?:\.([1-9]\d{0,8}))?$/.exec(text.trim()) ?? [];
-  if (job === undefined)
-    throw usageError(`"${text}" is not a task id. Write JOB.TASK or JOB.TASK.SUBTASK, as in 12.1.`);
-  return { jobId: await jobIdFrom(job, context), task: Number(task), ...(subtask && { subtask: Number(subtask) }) };
+  const typed = text.trim();
+  const address = readTaskId(typed.startsWith('!!.') ? `${await lastJobId(context)}${typed.slice(2)}` : typed);
+  if (!address) throw usageError(`"${text}" is not a task id. Write JOB.TASK or JOB.TASK.SUBTASK, as in 12.1.`);
+  return address;
 }

@@ -11,10 +11,9 @@ export async function apiWithToken(scheduler: string, context: Context): Promise
   if (!isToken(token)) throw usageError(`DROVER_TOKEN does not hold a whole token. One begins with ${tokenPrefix}.`);
   const remote = await context.remote();
   if (DROVER_FINGERPRINT) {
-    const { plainFingerprint } = await import('../../host/client/pinned-tls.ts');
-    const fingerprint = plainFingerprint(DROVER_FINGERPRINT.trim());
-    if (!/^[\da-f]{64}$/.test(fingerprint))
-      throw usageError('DROVER_FINGERPRINT takes the 64 hex digits of a SHA-256.');
+    // It loads TLS, which is slow and which most commands do without.
+    const { fingerprintFrom } = await import('./fingerprint.ts');
+    const fingerprint = fingerprintFrom('DROVER_FINGERPRINT', DROVER_FINGERPRINT);
     return remote.connect({ address: addressText(parseAddress(scheduler)), fingerprint, token });
   }
   const [known, ...others] = remote.logins.named(scheduler);

@@ -1,4 +1,3 @@
-import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { usageError } from '../parsing/errors.ts';
 import type { Session } from './cmdlet.ts';
@@ -13,6 +12,6 @@ export async function save(content: string, given: Values<typeof fileParameters>
   const [files, { Path = '', Force }] = [await session.files(), given];
   await files.makeFolder(path.dirname(files.resolve(Path)));
   if (files.identity(Path) === null) await files.create(Path, content);
-  else if (Force) await writeFile(files.resolve(Path), content);
+  else if (Force) await files.replace(Path, content);
   else throw usageError(`${files.resolve(Path)} exists. To replace it, add -Force.`);
 }

@@ -5,13 +5,11 @@ import type { Sweep } from '../../../model/property.ts';
 import { sweepOverLines } from '../../../model/sweep.ts';
 import type { Context } from '../../context.ts';
 import { usageError, withSource } from '../../parsing/errors.ts';
+import { readFileOrInput } from '../../parsing/file-or-input.ts';
 
 /** The sweep of `/inputs`, with its lines. */
 export async function sweepFromFile(file: string, context: Context): Promise<Sweep> {
   if (file === '') throw usageError('/inputs has no value. Give a file, or - for standard input.');
-  const bytes =
-    file === '-'
-      ? await (await context.input()).bytes(limits.inputBytes)
-      : await (await context.files()).read(file, limits.inputBytes);
-  return withSource(file === '-' ? 'Standard input' : file, () => sweepOverLines(splitLines(fileText(bytes))));
+  const { source, bytes } = await readFileOrInput(file, limits.inputBytes, context);
+  return withSource(source, () => sweepOverLines(splitLines(fileText(bytes))));
 }

@@ -2,6 +2,7 @@ import { fileText } from '../../../formats/file-text.ts';
 import { limits } from '../../../model/limits.ts';
 import type { Context } from '../../context.ts';
 import { usageError } from '../../parsing/errors.ts';
+import { readFileOrInput } from '../../parsing/file-or-input.ts';
 
 function decoded(bytes: Uint8Array, source: string): string {
   try {
@@ -15,10 +16,7 @@ function decoded(bytes: Uint8Array, source: string): string {
 
 /** Reads the file of `/script`, whose name becomes the first word of the command. */
 export async function readScript(file: string, context: Context): Promise<{ name: string; script: string }> {
-  const source = file === '-' ? 'Standard input' : file;
-  const bytes = await (file === '-'
-    ? (await context.input()).bytes(limits.scriptBytes)
-    : (await context.files()).read(file, limits.scriptBytes));
+  const { source, bytes } = await readFileOrInput(file, limits.scriptBytes, context);
   const text = decoded(bytes, source);
   // In a script that has line feeds, a lone carriage return is data.
   const script = text.replaceAll(text.includes('\n') ? '\r\n' : '\r', '\n');

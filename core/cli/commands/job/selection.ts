@@ -2,6 +2,7 @@
 import type { BulkOutcome, JobSelection } from '../../../contract/api/bulk-jobs.ts';
 import type { JobOutline } from '../../../contract/api/jobs.ts';
 import type { Filter } from '../../../contract/list-query.ts';
+import { withoutDomain } from '../../../model/domains.ts';
 import { Refusal } from '../../../model/refusal.ts';
 import { counted } from '../../../model/wording.ts';
 import type { Call } from '../../command.ts';
@@ -43,7 +44,8 @@ interface BulkAction {
 function checkFilters(options: Selecting): void {
   const empty = filterNames.find((name) => name in options && String(options[name]) === '');
   if (empty) throw usageError(`/${empty} has no value. Give it one, or leave it out.`);
-  if (options.yes || options.dryrun || namingFilters.some((name) => (options[name] ?? '*') !== '*')) return;
+  const given = { ...options, user: options.user && withoutDomain(options.user) };
+  if (options.yes || options.dryrun || namingFilters.some((name) => (given[name] ?? '*') !== '*')) return;
   throw usageError(
     'No filter names a user, job name, template, project or pool. See the jobs that this chooses with /dryrun, and add /yes to go ahead.',
   );

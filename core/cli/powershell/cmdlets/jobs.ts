@@ -8,6 +8,7 @@ import { Refusal } from '../../../model/refusal.ts';
 import { excludedNodes } from '../../commands/job/control.ts';
 import { create, overridden, submit } from '../../commands/job/create.ts';
 import { jobFilters } from '../../commands/job/filters.ts';
+import { refuseUnsubmitted } from '../../commands/job/wait.ts';
 import { allRows, namesIn } from '../../output/lists.ts';
 import { applyAccountOptions } from '../../parsing/account-options.ts';
 import { usageError } from '../../parsing/errors.ts';
@@ -227,6 +228,7 @@ const waitJob = cmdlet({
   async run({ Job, Id }, session) {
     const api = retryingApi(session);
     await session.each(jobIdsFrom(Job, Id), async (jobId) => {
+      await refuseUnsubmitted(jobId, api);
       let job: JobRow;
       do job = await api('jobs.wait', { jobId, timeoutMs: 30_000 });
       while (!hasEnded(job.state));

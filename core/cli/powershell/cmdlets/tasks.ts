@@ -2,6 +2,7 @@ import type { TaskRow } from '../../../contract/api/tasks.ts';
 import { storeLines } from '../../../contract/input-transfer.ts';
 import { matchingName } from '../../../formats/values.ts';
 import type { Sweep } from '../../../model/property.ts';
+import { isOverLines } from '../../../model/sweep.ts';
 import { taskProperties, taskTypes, type TaskSettings } from '../../../model/task-properties.ts';
 import { taskIdText, taskStates, type TaskAddress } from '../../../model/task-state.ts';
 import { overridden } from '../../commands/job/create.ts';
@@ -56,6 +57,8 @@ function sweepFrom(
   if (isSweep === false && hasRange) throw usageError('-Start, -End and -Increment are only for a parametric sweep.');
   if (isSweep === false) return null;
   if (!hasRange && (!isSweep || before)) return undefined;
+  if ((before?.more || isOverLines(before)) && (Start === undefined || End === undefined))
+    throw usageError('The sweep is over a list or over lines. To replace it with a range, give both -Start and -End.');
   return { start: Start ?? before?.start ?? 1, end: End ?? before?.end ?? 1, step: Increment ?? before?.step ?? 1 };
 }
 
