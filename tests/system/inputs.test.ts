@@ -79,6 +79,7 @@ test('a task that was written for Windows fails on Linux before it can misplace 
     { commandLine: 'true', stderr: 'D:/o.txt' },
     { commandLine: 'date +%H%M%S; echo %""CCP_JOBID%', environment: { H: '1' } },
     { commandLine: 'job new /jobname:%CCP_JOBID%' },
+    { commandLine: 'echo %SEED% | sed "s/%SEED%/$SEED/" | grep -x 7', environment: { SEED: '7' } },
   ];
   const id = await cluster.submit(tasks);
   await cluster.ended(id);
@@ -87,6 +88,7 @@ test('a task that was written for Windows fails on Linux before it can misplace 
     expect.stringMatching(/^Failed .* does not expand %MESH%/),
     expect.stringMatching(/^Failed .*o.txt is a Windows path/),
     expect.stringMatching(/^Failed .*o.txt is a Windows path/),
+    'Finished ',
     'Finished ',
     'Finished ',
   ]);

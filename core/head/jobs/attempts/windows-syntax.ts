@@ -7,13 +7,15 @@ import { isBuiltIn } from '../../../model/variables/built-in.ts';
 const references = /%(?=(\w{2,})%)/g;
 /** Such a command passes %NAME% on, for the paths and variables of another task. */
 const setsUpTask = /\b(job|task) +(new|submit|add|modify|requeue)\b/;
+/** Such a command was written for bash, and means its percent signs as text, as in `sed "s/%SEED%/$SEED/"`. */
+const usesBashVariable = /\$[{(]?[a-z_]/i;
 const windowsPath = /\\|^[a-z]:\//i;
 
 function variableFault({ commandLine, environment }: Launch): string | undefined {
   const name = Array.from(commandLine.matchAll(references), (match) => match[1]!).find(
     (each) => isBuiltIn(each) || Object.hasOwn(environment, each),
   );
-  if (name === undefined || setsUpTask.test(commandLine)) return undefined;
+  if (name === undefined || setsUpTask.test(commandLine) || usesBashVariable.test(commandLine)) return undefined;
   return `bash does not expand %${name}%. Write \${${isBuiltIn(name) ? name.toUpperCase() : name}}`;
 }
 
