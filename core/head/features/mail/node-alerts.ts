@@ -21,6 +21,7 @@ const alertKinds: Record<string, (node: ClusterNode) => string | undefined> = {
 interface Alert {
   node: string;
   kind: string;
+  /** A steady time, like all times here, so that a clock that is set back delays no alert. */
   sentTime: number;
 }
 
@@ -30,7 +31,7 @@ export const repeatAfterMs = 6 * 3_600_000;
 
 /** Tells administrators about problems with nodes. Alerts are batched, and the same alert is repeated only rarely. */
 export function alertAboutNodes(services: Services, nodes: Nodes, channels: AlertChannels): void {
-  const { journal, settings } = services;
+  const { journal, settings, clock } = services;
   const { cluster } = services.store;
   const markPending = cluster.prepare(
     'INSERT INTO mail_alerts (node, kind, pending) VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET pending = 1',
@@ -51,13 +52,13 @@ export function alertAboutNodes(services: Services, nodes: Nodes, channels: Aler
 
   function scheduleSoon(): void {
     const pauseMs = settings.parameters.EmailAlertInterval * 1000;
-    scheduleAt(Math.max(Date.now() + batchMs, (lastSent.get() ?? 0) + pauseMs));
+    scheduleAt(Math.max(clock.steady + batchMs, (lastSent.get() ?? 0) + pauseMs));
     isScheduled = true;
   }
 
   function scheduleAt(time: number): void {
     cancelTimer();
-    cancelTimer = journal.timers.after(time - Date.now(), send);
+    cancelTimer = journal.timers.after(time - clock.steady, send);
   }
 
   /**
@@ -70,11 +71,11 @@ export function alertAboutNodes(services: Services, nodes: Nodes, channels: Aler
     for (const alert of pending.all()) {
       const node = nodes.find(alert.node);
       const message = node && alertKinds[alert.kind]?.(node);
-      if (message && alert.sentTime + repeatAfterMs > journal.now) {
+      if (message && alert.sentTime + repeatAfterMs > clock.steady) {
         nextRepeat = Math.min(nextRepeat, alert.sentTime + repeatAfterMs);
         continue;
       }
-      clearPending.run(message ? journal.now : alert.sentTime, alert.node, alert.kind);
+      clearPending.run(message ? clock.steady : alert.sentTime, alert.node, alert.kind);
       if (message) due.push({ ...alert, message });
     }
     if (nextRepeat < Infinity) scheduleAt(nextRepeat);

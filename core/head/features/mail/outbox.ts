@@ -52,6 +52,7 @@ export class Outbox {
     this.#count =
       this.#cluster.column<number>('SELECT count(*) FROM mail_outbox WHERE channel = ?').get(channel.name) ?? 0;
     services.journal.signal.addEventListener('abort', () => clearTimeout(this.#timer));
+    services.clock.events.on('clockStepped', ({ from, to }) => this.#moveDueTimes(Math.round(to - from)));
     this.#wakeIn(0);
   }
 
@@ -92,6 +93,14 @@ export class Outbox {
   clear(): void {
     this.#cluster.statement('DELETE FROM mail_outbox WHERE channel = ?').run(this.#channel.name);
     this.#count = 0;
+    this.#changed();
+  }
+
+  /** Keeps the pauses between tries as long as they were, or a clock that is set back would hold every message up. */
+  #moveDueTimes(byMs: number): void {
+    this.#cluster
+      .statement('UPDATE mail_outbox SET due_time = due_time + ? WHERE channel = ?')
+      .run(byMs, this.#channel.name);
     this.#changed();
   }
 
