@@ -76,6 +76,20 @@ test("other groups' earlier prices stay, and a renamed group's can be corrected"
   expect(await charges(rig)).toEqual([144, 288, 120, 60]);
 });
 
+test('a query of the totals or of the usage waits for the counting, and for a repricing that is under way', async () => {
+  const rig = await threeDaysOfUse();
+  const total = async (sql) => (await rig.api('sql.run', { sql, dialect: 'sqlite' })).rows[0][0] / hour;
+  expect(await total('SELECT total(core_ms) FROM job_usage')).toBe(144);
+
+  const cut = backdate(rig, { ComputeNodes: 1 }, '2030-03-01').catch(() => {});
+  while (rig.rows('SELECT 1 FROM repricings').length === 0) await rig.commit();
+  await rig.crash();
+  await cut;
+  expect(rig.rows('SELECT 1 FROM repricings')).toHaveLength(1);
+  const charged = "SELECT total(core_ms * rate) FROM charge_totals WHERE grouping = 'All' AND period = '2030-03-02'";
+  expect(await total(charged)).toBe(48);
+});
+
 test('a repricing that a crash cut short is completed, and days that cannot be repriced are refused', async () => {
   const rig = await threeDaysOfUse();
   const cut = backdate(rig, { ComputeNodes: 1 }, '2030-03-01').catch(() => {});

@@ -9,6 +9,9 @@ import type { SqlReply, SqlRequest } from './sql-process.ts';
 
 const maxRunningQueries = 4;
 
+/** The tables that the aggregator fills, and the view of one of them. */
+const namesTotals = /DailyNodeStatView|_totals|daily_|job_usage/i;
+
 function runInChild(request: SqlRequest, stop: AbortSignal): Promise<SqlResult> {
   const timeout = AbortSignal.timeout(request.timeoutMs);
   const child = fork(installed('dist/head/sql.js'), {
@@ -55,7 +58,7 @@ export function sqlHandlers(services: Services, catchUp: () => Promise<void>): H
       running++;
       try {
         // Catching up writes to the disk, so it is done only for queries that read the totals.
-        if (/DailyNodeStatView|_totals|daily_/i.test(sql)) await catchUp();
+        if (namesTotals.test(sql)) await catchUp();
         const request = {
           file: host.folder.database,
           sql,
