@@ -164,6 +164,11 @@ test('nobody is named like the owner or given an account unasked, and failed log
   expect((await cluster.shell('echo long-enough | drover user add analyst --password-stdin')).stderr).toContain(
     '--run-as',
   );
+  await expect(cluster.api('users.add', { name: 'analyst', role: 'User', password })).rejects.toMatchObject({
+    field: 'runAs',
+  });
+  await cluster.shell('echo long-enough | drover user add books --role Reporter --password-stdin');
+  expect(await cluster.api('users.modify', { name: 'books', role: 'User' })).toMatchObject({ runAs: 'nobody' });
   expect((await cluster.shell('echo | drover user add analyst --run-as nobody --password-stdin')).stderr).toContain(
     'at least 8',
   );

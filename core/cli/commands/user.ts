@@ -36,7 +36,9 @@ function limitsSentence({ weight, limits }: UserRow): string {
 /** `settings` are those that the command gave. If there are any, the values now in force are confirmed. */
 function showUser(user: UserRow, settings: object, show: Call['show']): Promise<void> {
   return show(user, () => [
-    `${user.name} has the role ${user.role}, and their tasks run as ${user.runAs ?? 'whoever started the node'}.`,
+    user.role === 'Reporter'
+      ? `${user.name} has the role Reporter, and runs no tasks.`
+      : `${user.name} has the role ${user.role}, and their tasks run as ${user.runAs ?? 'whoever started the node'}.`,
     ...(user.privileged && user.runAs !== null
       ? [`A task of ${user.runAs} can do anything to the cluster, whatever its owner's role.`]
       : []),
@@ -53,13 +55,16 @@ async function warnIfAccountFails(name: string, context: Context): Promise<void>
 
 const add = command({
   summary: 'Let somebody log in.',
-  notes: ['`--run-as` has no default, so no task runs as an account that you did not name. Unset, the role is User.'],
+  notes: [
+    '`--run-as` has no default, so no task runs as an account that you did not name. A Reporter needs none. Unset, the role is User.',
+  ],
   operands: ['NAME'],
   options: userOptions,
   examples: ['drover user add analyst --role User --run-as analyst'],
   async run({ operands: [name = ''], options, show }, context) {
     const { role = 'User', 'run-as': runAs } = options;
-    if (runAs === undefined) throw usageError(`Say which account the tasks of ${name} run as, with --run-as ACCOUNT.`);
+    if (runAs === undefined && role !== 'Reporter')
+      throw usageError(`Say which account the tasks of ${name} run as, with --run-as ACCOUNT.`);
     const settings = settingsFrom(userProperties, options);
     const chosen = await newPassword(options['password-stdin'], context);
     await showUser(await context.api('users.add', { name, role, runAs, settings, password: chosen }), settings, show);

@@ -60,7 +60,8 @@ export const userMethods = {
   'users.list': method('administer', nothing).returns<UserRow[]>(),
   /** Unset, the name is the caller's. Only an administrator may give another. */
   'users.get': method('view', z.object({ name: name.optional() })).returns<UserDetail>(),
-  'users.add': method('administer', user.extend({ settings })).returns<UserRow>(),
+  /** Only a Reporter may be given no account. */
+  'users.add': method('administer', user.partial({ runAs: true }).extend({ settings })).returns<UserRow>(),
   /**
    * Another password or role ends the user's sessions. So does `disabled`, which also holds their jobs. Of the data
    * folder's owner, only `settings` can change.

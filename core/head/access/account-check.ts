@@ -25,7 +25,7 @@ export function accountCheckHandlers(
       // Windows needs the user's password, and a head node often has no accounts for users.
       const able = nodes.all().filter((node) => node.link && node.isInService && node.switchesAccounts && !node.logsOn);
       const node = able.find(({ isHead }) => !isHead) ?? able[0];
-      if (!node || !users.needsAccountSwitch(user.name)) return { problem: null };
+      if (!node || user.role === 'Reporter' || !users.needsAccountSwitch(user.name)) return { problem: null };
       const spec = { commandLine: 'true', account: user.runAs, runTimeSeconds: patienceSeconds };
       const { promise, resolve } = Promise.withResolvers<SystemCommandResult>();
       await journal.change(() => void systemCommands.send(node, spec, resolve));

@@ -29,6 +29,12 @@ function percentage(part: number, whole: number): number {
   return whole > 0 ? Math.round((1000 * part) / whole) / 10 : 0;
 }
 
+/** A Reporter runs no tasks. Their account is one with no rights, in case they are later given another role. */
+function defaultAccountOf({ name, role }: Pick<User, 'name' | 'role'>): string {
+  if (role === 'Reporter') return 'nobody';
+  throw new Refusal('invalid', `Say which account the tasks of ${name} run as.`, 'runAs');
+}
+
 function settingNotes(changed: Partial<UserSettings>): string[] {
   return Object.entries(changed).map(
     ([name, value]) =>
@@ -135,7 +141,8 @@ export function userHandlers(
       return { ...row, recentCoreMs: usage.recentCoreMsOf(row.name), largestOutputs: usage.largestOutputsOf(row.name) };
     },
     'users.add': async ({ password, settings: given, ...facts }, { caller }) => {
-      const user = { ...facts, passwordHash: await hashPassword(password), disabled: false };
+      const runAs = facts.runAs ?? defaultAccountOf(facts);
+      const user = { ...facts, runAs, passwordHash: await hashPassword(password), disabled: false };
       return journal.change(() => {
         users.add(user);
         // The defaults replace what a removed user of this name had.

@@ -18,7 +18,10 @@ const rights = {
     label: 'Role',
     help: "A JobOperator also stops and requeues others' jobs, and a JobAdministrator changes them. A Reporter only reads.",
   }),
-  runAs: text(256, '', { label: 'Run as', help: 'The account on the nodes that their tasks run as.' }),
+  runAs: text(256, '', {
+    label: 'Run as',
+    help: 'The account on the nodes that their tasks run as. A Reporter needs none.',
+  }),
 };
 
 const newPassword = {
@@ -43,9 +46,9 @@ export function addUser(): void {
     title: 'Add User',
     submitLabel: 'Add',
     declared: { name: text(256, '', { label: 'Name', help: 'What they sign in with.' }), ...rights, ...newPassword },
-    required: ['name', 'runAs'],
+    required: ['name'],
     run: ({ name, role, runAs, ...typed }) =>
-      api('users.add', { name, role, runAs, password: confirmed(typed) }).then(warnOfAccount),
+      api('users.add', { name, role, runAs: runAs || undefined, password: confirmed(typed) }).then(warnOfAccount),
   });
 }
 
