@@ -199,6 +199,7 @@ describe('lists', () => {
     for (const Name of 'abcde') jobs.push(await rest.create({ Name, NodeGroups: 'HeadNodes' }));
     const list = '/jobs?$filter=JobState eq Configuring and NodeGroup eq headnodes&rowsPerRead=2';
     expect((await pages(`${list}&sortJobsBy=StartTime&asc=false`, 'Name')).join(' ')).toBe('e,d c,b a');
+    expect((await pages(`${list}&unknown=1&unknown=2`, 'Name')).join(' ')).toBe('a,b c,d e');
     const cancelFirst = () => rest.call(`POST ${jobs.shift()}/cancel`);
     expect((await pages(list, 'Name', cancelFirst)).join(' ')).toBe('a,b c,d e');
   });

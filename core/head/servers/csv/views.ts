@@ -50,12 +50,13 @@ export class ViewDownloads {
       killSignal: 'SIGKILL',
     });
     this.#running++;
-    // Node throws away what nobody reads yet when a process exits, and a listener prevents that.
-    child.stdout.on('readable', () => {});
-    const errors = text(child.stderr).catch(String);
+    // This comes first, since a process that could not start for lack of file descriptors has no streams.
     const exit = new Promise<unknown>((resolve) => {
       child.on('error', resolve).on('exit', (code, signal) => resolve(code ?? signal));
     }).finally(() => this.#running--);
+    // Node throws away what nobody reads yet when a process exits, and a listener prevents that.
+    child.stdout.on('readable', () => {});
+    const errors = text(child.stderr).catch(String);
 
     async function* pieces(): AsyncGenerator<Buffer> {
       yield* child.stdout;

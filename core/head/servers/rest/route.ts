@@ -52,12 +52,16 @@ export function route<Input extends z.ZodRawShape = Record<never, never>, Body =
 /** Something that HPC Pack does and Drover does not. */
 export class NotImplemented extends Error {}
 
-/** Gives the keys of an object the spelling of `names`, since HPC Pack reads them in any case. */
+/** Gives the keys of an object the spelling of `names`, since HPC Pack reads them in any case. Other keys are dropped. */
 export function keyNormalizer(names: string[]): (given: unknown) => unknown {
   const spellings = new Map(names.map((name) => [name.toLowerCase(), name]));
+  const respell = ([key, value]: [string, unknown]): [string, unknown][] => {
+    const name = spellings.get(key.toLowerCase());
+    return name === undefined ? [] : [[name, value]];
+  };
   return (given) =>
     typeof given === 'object' && given !== null && !Array.isArray(given)
-      ? Object.fromEntries(Object.entries(given).map(([key, value]) => [spellings.get(key.toLowerCase()), value]))
+      ? Object.fromEntries(Object.entries(given).flatMap(respell))
       : given;
 }
 
