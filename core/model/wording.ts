@@ -26,3 +26,8 @@ export function durationInWords(seconds: number): string {
   });
   return parts.flatMap(([unit, count]) => (count > 0 ? [counted(count, unit)] : [])).join(' ') || '0 seconds';
 }
+
+/** The text, or its first `max` characters and an ellipsis. No character is cut in two. */
+export function truncated(text: string, max: number): string {
+  return text.length > max ? `${text.slice(0, max).replace(/[\ud800-\udbff]$/, '')}…` : text;
+}

@@ -1,4 +1,5 @@
-/** How the web services learn who calls. */
+/** How the servers learn who calls. */
+import type { IncomingMessage } from 'node:http';
 import type { FastifyRequest } from 'fastify';
 import { Refusal } from '../../model/refusal.ts';
 import type { Caller } from '../../model/roles.ts';
@@ -19,8 +20,8 @@ export async function signIn(head: Head, { name, password }: Credentials, addres
   return isToken(password) ? tokens.verify(password) : verifier.verify(name, password, address);
 }
 
-export function bearerIn({ headers }: FastifyRequest): string | undefined {
-  return /^Bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1];
+export function bearerIn({ headers }: Pick<IncomingMessage, 'headers'>): string | undefined {
+  return /^Bearer +(.+)$/i.exec(headers.authorization ?? '')?.[1];
 }
 
 export function basicCredentialsIn({ headers }: FastifyRequest): Credentials | undefined {

@@ -10,14 +10,14 @@ import { installed } from '../../host/installation.ts';
 import { messageOf } from '../../model/refusal.ts';
 import { packageFormats } from '../../model/server-package.ts';
 import type { Head } from '../cluster/head.ts';
-import { bearerOf } from './api/api-server.ts';
+import { bearerIn } from './credentials.ts';
 
 const offerQuery = z.object({ platform: z.string().max(32), formats: z.string().max(64) });
 
 export function serveInstalls(server: FastifyInstance, head: Head): void {
-  function checkToken({ headers }: FastifyRequest): void {
+  function checkToken(request: FastifyRequest): void {
     const { joining } = head.cluster;
-    const token = bearerOf(headers.authorization);
+    const token = bearerIn(request) ?? '';
     if (!joining.identify(token)) joining.invitations.requireUsable(parseInvitation(token).secret);
   }
 

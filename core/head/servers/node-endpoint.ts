@@ -5,7 +5,7 @@ import { limits } from '../../model/limits.ts';
 import type { Head } from '../cluster/head.ts';
 import { addressesOf } from '../nodes/link/addresses.ts';
 import type { NodeIdentity } from '../nodes/link/node-link.ts';
-import { bearerOf } from './api/api-server.ts';
+import { bearerIn } from './credentials.ts';
 
 /** Lets node managers connect to a server. `identify` says which node a bearer token belongs to. */
 export function serveNodes(server: Server, head: Head, identify: (token: string) => NodeIdentity | undefined): void {
@@ -14,7 +14,7 @@ export function serveNodes(server: Server, head: Head, identify: (token: string)
     socket.on('error', () => socket.destroy());
     try {
       const { connections } = head.cluster;
-      const identity = request.url === nodePath ? identify(bearerOf(request.headers.authorization)) : undefined;
+      const identity = request.url === nodePath ? identify(bearerIn(request) ?? '') : undefined;
       if (!identity) return void socket.end('HTTP/1.1 401 Unauthorized\r\n\r\n');
       sockets.handleUpgrade(request, socket, first, (webSocket) => {
         const connection = connections.accept(webSocket, identity, addressesOf(request.socket));

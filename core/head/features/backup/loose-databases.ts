@@ -3,8 +3,9 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import Database from 'better-sqlite3';
 import type { DataFolder } from '../../../host/folder/data-folder.ts';
 import { Refusal } from '../../../model/refusal.ts';
-import { checkFormat, DamagedDatabase, inspect, isDamage, type DatabaseName } from '../../kernel/store/database.ts';
+import { checkFormat, inspect, type DatabaseName } from '../../kernel/store/database.ts';
 import { databases } from '../../kernel/store/migrations/index.ts';
+import { copyAndCheck } from './checked-copy.ts';
 import { extractHeadFiles } from './head-files.ts';
 
 const needed: DatabaseName[] = ['cluster.db', 'output.db', 'secrets.db'];
@@ -22,22 +23,8 @@ function valueIn<Value>(file: string, sql: string): Value {
 }
 
 /** The check is the full one, since a replica that has missed a page may differ only between a table and its index. */
-async function copyAndCheck(source: string, target: string): Promise<void> {
-  const database = new Database(source, { readonly: true });
-  try {
-    await database.backup(target);
-    const copy = new Database(target);
-    try {
-      const integrity = copy.pragma('integrity_check(1)', { simple: true });
-      if (integrity !== 'ok') throw new DamagedDatabase(source, String(integrity));
-    } finally {
-      copy.close();
-    }
-  } catch (error) {
-    throw isDamage(error) ? new DamagedDatabase(source, error.message) : error;
-  } finally {
-    database.close();
-  }
+function copyReplica(source: string, target: string): Promise<void> {
+  return copyAndCheck(new Database(source, { readonly: true }), target, 'integrity_check');
 }
 
 /** cluster.db says what happened. Output that it does not know is deleted, and output that it expects is marked as cut. */
@@ -76,8 +63,8 @@ export async function takeDatabases(source: DataFolder, draft: DataFolder): Prom
   const ids = needed.map((name) => valueIn(source.file(name), 'SELECT cluster_id FROM identity'));
   if (new Set(ids).size > 1) throw refuse('they are from different clusters, or from before and after a restore');
 
-  for (const name of needed) await copyAndCheck(source.file(name), draft.file(name));
-  if (existsSync(source.file('metrics.db'))) await copyAndCheck(source.file('metrics.db'), draft.file('metrics.db'));
+  for (const name of needed) await copyReplica(source.file(name), draft.file(name));
+  if (existsSync(source.file('metrics.db'))) await copyReplica(source.file('metrics.db'), draft.file('metrics.db'));
   extractHeadFiles(draft);
   if (!existsSync(draft.file('settings.json'))) throw refuse('secrets.db lacks the settings of the head');
   reconcileOutput(draft);

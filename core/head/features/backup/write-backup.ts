@@ -13,6 +13,7 @@ import type { ArchiveResults } from '../../../host/services/archiver.ts';
 import { Refusal } from '../../../model/refusal.ts';
 import { explainDamage } from '../../kernel/store/database.ts';
 import { checkTogether } from '../../kernel/store/identity.ts';
+import { copyAndCheck } from './checked-copy.ts';
 import { databaseNames, draftFolder, manifestName, plainNames, existing, type BackupManifest } from './contents.ts';
 
 /** Left free beyond the copies and the archive, since the head may be writing to the same disk. */
@@ -43,19 +44,6 @@ function checkFreeSpace(sources: Database.Database[], target: string): void {
   }
 }
 
-/** The copy is checked, because a damaged backup would rotate good ones out. */
-async function copyAndCheck(source: Database.Database, file: string): Promise<void> {
-  await source.backup(file);
-  source.close();
-  const copy = new Database(file);
-  const integrity = copy.pragma('quick_check(1)', { simple: true });
-  copy.close();
-  if (integrity !== 'ok') {
-    const message = `The database ${source.name} is damaged (${String(integrity)}). Restore a backup.`;
-    throw new Refusal('unavailable', message);
-  }
-}
-
 /** The file appears whole or not at all. */
 export async function writeBackup(folder: DataFolder, file: string): Promise<ArchiveResults['backup']> {
   if (!existsSync(folder.database))
@@ -73,7 +61,8 @@ export async function writeBackup(folder: DataFolder, file: string): Promise<Arc
   checkFreeSpace(sources, path.dirname(file));
   for (const name of existing(folder, plainNames))
     cpSync(folder.file(name), draft.file(name), { recursive: true, dereference: true });
-  for (const source of sources) await copyAndCheck(source, draft.file(path.basename(source.name)));
+  // The copies are checked, because a damaged backup would rotate good ones out.
+  for (const source of sources) await copyAndCheck(source, draft.file(path.basename(source.name)), 'quick_check');
   writeJsonFile(draft.file(manifestName), manifest);
 
   const packed = draft.file('packed');

@@ -28,10 +28,10 @@ export function clusrunHandlers(services: Services, nodes: Nodes, jobs: Jobs): H
     const range = await jobs.taskQueries.output({ jobId, task, offset: from, length, waitMs: 0 }, signal);
     const offset = range.offset + Buffer.byteLength(range.base64, 'base64');
     const found = nodes.find(node);
-    const isUnreachable = !hasEnded(state) && (!found?.reachable || found.incompatibility !== undefined);
+    const cannotReport = !hasEnded(state) && (!found?.reachable || found.incompatibility !== undefined);
     const cause = found?.reachable ? 'runs a release that cannot work with the head' : 'became unreachable';
-    const message = isUnreachable ? `Node ${node} ${cause}. The command may still be running there.` : errorMessage;
-    const complete = (hasEnded(state) || isUnreachable) && offset >= range.size;
+    const message = cannotReport ? `Node ${node} ${cause}. The command may still be running there.` : errorMessage;
+    const complete = (hasEnded(state) || cannotReport) && offset >= range.size;
     const { base64, codePage, cut } = range;
     return { node, task, state, exitCode, message, base64, codePage, offset, complete, cut };
   }

@@ -10,6 +10,7 @@ import {
   type TestResult,
 } from '../../../model/diagnostics.ts';
 import { Refusal } from '../../../model/refusal.ts';
+import { truncated } from '../../../model/wording.ts';
 import type { Services } from '../../kernel/index.ts';
 import { readPage, selectList } from '../../kernel/store/list.ts';
 
@@ -59,7 +60,7 @@ function resultOf(row: StoredResult): ResultRow {
 }
 
 export function truncate(text: string): string {
-  return text.length > kept.textLength ? `${text.slice(0, kept.textLength)}…` : text;
+  return truncated(text, kept.textLength);
 }
 
 /** The stored runs and their results. Call the methods that write within a change. */

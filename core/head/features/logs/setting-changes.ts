@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { formatValue } from '../../../formats/values.ts';
 import { unitWords, type Properties, type Property, type Size, type Variables } from '../../../model/property.ts';
+import { truncated } from '../../../model/wording.ts';
 
 type Settings = Record<string, unknown>;
 
@@ -10,7 +11,7 @@ function valueText({ kind }: Property, value: unknown): string {
   const text = value === null ? '' : formatValue(kind, value);
   if (text === '') return 'none';
   if (kind.type === 'size') return `${text} ${unitWords[(value as Size).unit]}s`;
-  const shown = text.length > maxValueLength ? `${text.slice(0, maxValueLength)}…` : text;
+  const shown = truncated(text, maxValueLength);
   return kind.type === 'text' ? `"${shown}"` : shown;
 }
 

@@ -1,4 +1,5 @@
 import type { WebhookFormat } from '../../../model/webhook.ts';
+import { truncated } from '../../../model/wording.ts';
 import type { Message } from './outbox.ts';
 
 /** Chat services refuse long messages, and an alert may name thousands of nodes. */
@@ -8,7 +9,7 @@ const maxLines = 12;
 function shortLines(body: string): string[] {
   const lines = body.split('\n').filter((line) => line !== '');
   const kept = lines.length > maxLines ? [...lines.slice(0, maxLines), '…'] : lines;
-  return kept.map((line) => (line.length > maxLineLength ? `${line.slice(0, maxLineLength).toWellFormed()}…` : line));
+  return kept.map((line) => truncated(line, maxLineLength));
 }
 
 /** Slack reads what is in angle brackets as a link or a mention, and an alert may quote a program's output. */

@@ -19,6 +19,7 @@ import { checkRole } from '../../access/permissions.ts';
 import { methodNamed, type Head } from '../../cluster/head.ts';
 import type { NodeIdentity } from '../../nodes/link/node-link.ts';
 import { maxInlineBytes, parseOnThread } from '../../kernel/parsing/parse.ts';
+import { bearerIn } from '../credentials.ts';
 import { sendResult } from './reply.ts';
 
 export const statusOf: Record<RefusalCode, number> = {
@@ -36,10 +37,6 @@ const maxAnonymousBytes = 16 * 1024;
 const anonymous: Caller = { name: '', role: null };
 
 type ApiRequest = FastifyRequest<{ Params: { method: string } }>;
-
-export function bearerOf(authorization: string | undefined): string {
-  return /^Bearer (.+)$/.exec(authorization ?? '')?.[1] ?? '';
-}
 
 export function disconnectSignal({ raw }: FastifyReply): AbortSignal {
   const gone = new AbortController();
@@ -79,7 +76,7 @@ export function apiServer(
 ): FastifyInstance {
   const server = Fastify({ bodyLimit: limits.requestBytes, forceCloseConnections: true, ...options });
   const callerOf = (request: FastifyRequest): Caller => {
-    const [token, origin] = [bearerOf(request.headers.authorization), request.headers[originHeader]];
+    const [token, origin] = [bearerIn(request) ?? '', request.headers[originHeader]];
     if (origin === undefined) return authenticators.user(token) ?? anonymous;
     const node = authenticators.node?.(token);
     return node ? head.cluster.jobs.taskAccess.callerFor(node.name, originIn(String(origin))) : anonymous;
@@ -105,7 +102,7 @@ export function apiServer(
       caller: callerOf(request),
       signal: disconnectSignal(reply),
       address: request.socket.remoteAddress,
-      token: bearerOf(request.headers.authorization),
+      token: bearerIn(request),
     });
     return sendResult(reply, result);
   });
