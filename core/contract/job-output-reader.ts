@@ -5,6 +5,7 @@ import { taskIdText, type TaskAddress } from '../model/task-state.ts';
 import { counted } from '../model/wording.ts';
 import type { Api, ParsedInputOf } from './api.ts';
 import type { JobOutputPage, OutputCursor, StepOutput } from './api/job-output.ts';
+import type { OutputRange } from './api/tasks.ts';
 
 /** Gathers many steps, and passes them on at once. Only `prepare` and `flush` wait, so that a step costs no promise. */
 export interface OutputSink {
@@ -47,6 +48,11 @@ export function shortfallOf(
     sentences.push(`${counted(unfinished, 'task')} did not finish. See "job listtasks ${job} /expand".`);
   else if (jobState !== 'Finished') sentences.push(`Job ${job} ended as ${jobState}.`);
   return sentences.join(' ');
+}
+
+/** A key for a file that several attempts write, by which a reader avoids giving it twice. */
+export function sharedFileOf({ file }: OutputRange): string | undefined {
+  return file?.isShared ? `${file.inode} ${file.path}` : undefined;
 }
 
 const pollMs = 100;
@@ -102,7 +108,7 @@ class PageReader {
     try {
       // Until it is known which file this is, no bytes are asked for.
       let range = await api('tasks.output', this.#readTo.size > 0 ? { ...input, length: 0 } : input);
-      const shared = range.file?.isShared ? `${range.file.inode} ${range.file.path}` : undefined;
+      const shared = sharedFileOf(range);
       let offset = this.#readTo.get(shared ?? '') ?? 0;
       for (const { size } = range; ; range = await api('tasks.output', { ...input, offset })) {
         const bytes = fromBase64(range.base64);

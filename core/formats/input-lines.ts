@@ -5,15 +5,7 @@ import { Refusal } from '../model/refusal.ts';
 import type { TaskSettings } from '../model/task-properties.ts';
 import { inputVariable } from '../model/variables/paths.ts';
 import { counted } from '../model/wording.ts';
-import {
-  fillPlain,
-  hasPlaceholder,
-  isParsedTwice,
-  isUnsafeTwice,
-  namePartsOf,
-  redirectsOntoInput,
-  secondShellFault,
-} from './placeholders.ts';
+import { fillPlain, hasPlaceholder, namePartsOf, redirectsOntoInput, secondShellFault } from './placeholders.ts';
 
 function refuse(message: string, field: keyof TaskSettings = 'sweep'): never {
   throw new Refusal('invalid', message, field);
@@ -68,6 +60,6 @@ export function checkUseOfLines(task: Partial<TaskSettings>, lines: string[]): v
     refuse('Put {} in the command where the line goes.', 'commandLine');
   if (redirectsOntoInput(commandLine))
     refuse('"> {}" would empty each file before the command reads it. Write to another name.', 'commandLine');
-  const risky = isParsedTwice(commandLine) && lines.find(isUnsafeTwice);
-  if (risky) refuse(secondShellFault(risky), 'commandLine');
+  const fault = secondShellFault(commandLine, lines);
+  if (fault) refuse(fault, 'commandLine');
 }

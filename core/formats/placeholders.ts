@@ -64,13 +64,11 @@ export function isParsedTwice(commandLine: string): boolean {
   return secondShell.test(commandLine);
 }
 
-/** Whether a second shell could read this file name or line as code. */
-export function isUnsafeTwice(text: string): boolean {
-  return quoteWord(text) !== text;
-}
-
-export function secondShellFault(text: string): string {
-  return `A second shell would read ${text.slice(0, 200)} as code. Give the command line as one word, without sh -c, eval, backquotes or <<.`;
+/** Says which of these file names or lines a second shell could read as code, if any. */
+export function secondShellFault(commandLine: string, texts: readonly string[]): string | undefined {
+  const risky = isParsedTwice(commandLine) ? texts.find((text) => quoteWord(text) !== text) : undefined;
+  if (risky === undefined) return undefined;
+  return `A second shell would read ${risky.slice(0, 200)} as code. Give the command line as one word, without sh -c, eval, backquotes or <<.`;
 }
 
 export function fillPlain(text: string, file: FileNameParts): string {

@@ -8,7 +8,7 @@ export const nodeHealths = ['OK', 'Warning', 'Error', 'Transitional', 'Unapprove
 export type NodeHealth = (typeof nodeHealths)[number];
 
 /** How a node holds tasks to their memory limits, with the words for it. */
-export const memoryControls = { cgroup: 'cgroup v2', jobObject: 'Job Objects', sampling: 'Sampling' } as const;
+const memoryControls = { cgroup: 'cgroup v2', jobObject: 'Job Objects', sampling: 'Sampling' } as const;
 export type MemoryControl = keyof typeof memoryControls;
 
 export function memoryControlText(control: MemoryControl | undefined): string {

@@ -3,8 +3,6 @@ import {
   fillPath,
   fillPlain,
   hasPlaceholder,
-  isParsedTwice,
-  isUnsafeTwice,
   namePartsOf,
   redirectsOntoInput,
   secondShellFault,
@@ -93,8 +91,8 @@ export async function tasksForEach(
       `/foreach: ${counted(paths.length, 'file')} match, and a job holds ${counted(limits.tasksPerJob, 'task')}. Split them.`,
     );
   }
-  const risky = isParsedTwice(template.commandLine ?? '') && paths.find(isUnsafeTwice);
-  if (risky) throw usageError(`/foreach: ${secondShellFault(risky)}`);
+  const fault = secondShellFault(template.commandLine ?? '', paths);
+  if (fault) throw usageError(`/foreach: ${fault}`);
   const tasks = paths.map((path) => taskFor(namePartsOf(path, context.platform), template, words, context));
   checkOutputsDiffer(template, tasks);
   checkInputsAreKept(paths, tasks, files);

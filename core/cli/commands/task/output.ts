@@ -1,5 +1,5 @@
 import type { Api } from '../../../contract/api.ts';
-import type { OutputRange } from '../../../contract/api/tasks.ts';
+import { sharedFileOf } from '../../../contract/job-output-reader.ts';
 import { longPollMs } from '../../../contract/transport.ts';
 import { hasEnded } from '../../../model/job-state.ts';
 import { limits } from '../../../model/limits.ts';
@@ -30,10 +30,6 @@ interface OutputReader extends Given<typeof outputOptions> {
   /** How far each file that several attempts share has been printed, so that nothing is printed twice. */
   printedTo: Map<string, number>;
   take(bytes: Buffer, readable: () => Promise<Buffer>): Promise<void>;
-}
-
-function sharedFileOf({ file }: OutputRange): string | undefined {
-  return file?.isShared ? `${file.inode} ${file.path}` : undefined;
 }
 
 /** Resolves to the id of the attempt that was read, and to whether its output was truncated. */

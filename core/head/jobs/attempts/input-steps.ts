@@ -1,13 +1,6 @@
 /** What a step of a sweep over lines adds to its attempt's order. */
 import type { AttemptOrder } from '../../../contract/node-protocol.ts';
-import {
-  fillPlain,
-  hasPlaceholder,
-  isParsedTwice,
-  isUnsafeTwice,
-  namePartsOf,
-  secondShellFault,
-} from '../../../formats/placeholders.ts';
+import { fillPlain, hasPlaceholder, namePartsOf, secondShellFault } from '../../../formats/placeholders.ts';
 import type { TaskSettings } from '../../../model/task-properties.ts';
 
 /**
@@ -24,7 +17,8 @@ export function addInput(
   order.input = line;
   // A worker reads the line, and nothing of its task is filled in.
   if (worker) return undefined;
-  if (isParsedTwice(commandLine) && isUnsafeTwice(line)) return `The task was not started. ${secondShellFault(line)}`;
+  const fault = secondShellFault(commandLine, [line]);
+  if (fault) return `The task was not started. ${fault}`;
   // Only the task's own variables are filled in, and the node cannot tell those from the job's.
   for (const [name, value] of Object.entries(environment))
     if (hasPlaceholder(value)) order.environment[name] = fillPlain(value, namePartsOf(line, platform));
