@@ -162,6 +162,21 @@ test('output that only the lost head had is marked, in the middle or at the end'
   expect(await printed(3)).toMatchObject({ code: 0, stdout: '1\n2\n3\n4\n' });
 });
 
+test('a task that the lost head had stopped names the restore', async () => {
+  const cluster = await aCluster();
+  const commandLine = `leave() { echo >> asked; ${gate('go')}; exit; }; trap leave INT; echo >> began; ${gate('never')}`;
+  await cluster.api('cluster.setParameters', { TaskCancelGracePeriod: 600 });
+  const jobId = await running(cluster, [{ commandLine, rerunnable: false }]);
+  await expect.poll(() => linesOf(cluster, 'began')).toHaveLength(1);
+  await backUp(cluster);
+  await cluster.api('jobs.cancel', { jobId });
+  await expect.poll(() => linesOf(cluster, 'asked')).toHaveLength(1);
+  await restore(cluster);
+  openGate(cluster, 'go');
+  await cluster.ended(jobId);
+  expect((await cluster.api('tasks.get', { jobId, task: 1 })).errorMessage).toContain('an order that the backup lacks');
+});
+
 test('the review names the jobs that failed by the restore, and the tasks that it stopped', async () => {
   const cluster = await aCluster();
   const once = await running(cluster, [{ commandLine: gate('go'), rerunnable: false }]);

@@ -139,10 +139,17 @@ export class AttemptEnds {
       validExitCodes: settings.validExitCodes ?? job.settings.validExitCodes,
       rerunnable: settings.rerunnable && (isNodeTask || (!task.isOpenEnded && job.isActive)) && job.type !== 'Admin',
       triesElsewhere: end.type === 'unstartable' && this.#triesElsewhere(attempt, end),
+      predatesRestore: end.type === 'stopped' && this.#predatesRestore(attempt),
       failureRetries: isNodeTask ? 0 : job.settings.taskRetryLimit,
       faultRetries: this.#parts.settings.parameters.TaskRetryCount,
       runTimeSeconds: runTimeOf(task, this.#parts.settings),
     };
+  }
+
+  /** Each restore skips a range of ids. */
+  #predatesRestore({ id }: Attempt): boolean {
+    const skippedLater = 'SELECT count(*) FROM skipped_attempt_ids WHERE first > ?';
+    return this.#parts.store.cluster.column<number>(skippedLater).get(id)! > 0;
   }
 
   /** For want of a password, or at a limit of its account, a hold keeps the job off the node meanwhile. */

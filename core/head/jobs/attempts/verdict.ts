@@ -15,6 +15,8 @@ export interface RetryRules {
   rerunnable: boolean;
   /** The node lacks what the task needs, and another may have it. */
   triesElsewhere?: boolean;
+  /** The attempt is older than a restore, so a head that was lost may have ordered its stop. */
+  predatesRestore?: boolean;
   failureRetries: number;
   faultRetries: number;
   runTimeSeconds: number | null;
@@ -87,9 +89,11 @@ export function judge(
         const passed = runTimeReason('task', rules.runTimeSeconds ?? 0);
         return final('Failed', end.advice ? `${passed} ${end.advice}` : passed);
       }
+      if (end.cause === 'lease')
+        return fault('The task was ended because its node was cut off for longer than its lease.');
       return fault(
-        end.cause === 'lease'
-          ? 'The task was ended because its node was cut off for longer than its lease.'
+        rules.predatesRestore
+          ? 'The cluster was restored from a backup. The task was ended by an order that the backup lacks, such as a cancel, or because its node was stopped.'
           : 'The task was ended because its node was stopped.',
       );
   }
