@@ -75,6 +75,21 @@ test('what a filter takes out of a job does not get in by a later change', async
   expect([priority, environment, progressMessage]).toEqual([2000, { NEW: 'final' }, 'Half']);
 });
 
+test("a filter that inserts or removes a task neither repeats one of the job's nor loses a new one", async () => {
+  const cluster = await aCluster();
+  const script = `
+    grep -q 'echo drop' "$1" && sed -i '/echo one/d' "$1"
+    grep -q 'echo two' "$1" && ! grep -q 'echo setup' "$1" && sed -i 's|<Tasks>|&<Task CommandLine="echo setup"/>|' "$1"
+    exit 1`;
+  await cluster.api('cluster.setParameters', { SubmissionFilterProgram: aFilter(cluster, script) });
+  const jobId = await cluster.submit([{ commandLine: 'echo one' }], { holdUntil: Date.now() + 3_600_000 });
+  const add = (commandLine) => cluster.api('jobs.addTasks', { jobId, tasks: [{ commandLine }] });
+  await add('echo two');
+  const { tasks } = await cluster.api('jobs.definition', { jobId });
+  expect(tasks.map(({ commandLine }) => commandLine)).toEqual(['echo one', 'echo setup', 'echo two']);
+  await expect(add('echo drop')).rejects.toThrow('the new ones cannot be told apart');
+});
+
 test("a rewrite that loses a task's lines, script or worker is refused", async () => {
   const cluster = await aCluster();
   const script = `

@@ -15,6 +15,7 @@ import type { Queue } from '../queue/queue.ts';
 import type { Admission } from './admission.ts';
 import { noteNotRequeued, requeueCanceledChildren } from './canceled-children.ts';
 import { filteredChanges, isProgress } from './filtered-changes.ts';
+import { withStoredTasksFirst } from './filtered-tasks.ts';
 import { type Creator, type JobCommands } from './job-commands.ts';
 import { addedBy, isResubmission, tasksAfter, touchedBy, type JobEdits } from './job-edits.ts';
 import { checkFix, type Requeues, type TaskFix, type TaskRequeue } from './requeues.ts';
@@ -272,6 +273,8 @@ export class Submissions {
         throw new Refusal('conflict', `Job ${id} changed while the submission filter looked at it. Try again.`);
       if (acceptance) this.#noteRemarks(this.#parts.registry.get(id), acceptance);
     };
-    return { proposed: seen?.definition ?? null, rewrite: acceptance?.rewrite ?? null, confirm };
+    if (!seen || !acceptance?.rewrite) return { proposed: seen?.definition ?? null, rewrite: null, confirm };
+    const rewrite = withStoredTasksFirst(seen.job, kept.length, seen.definition, acceptance.rewrite);
+    return { proposed: seen.definition, rewrite, confirm };
   }
 }
