@@ -101,7 +101,7 @@ function changes({ cluster, jobs: { BIG, SWEEP, RUNNING, WAITING }, nodes, tasks
     ['nodes.takeOffline', spare], ['nodes.bringOnline', settled(spare)], ['nodes.maintain', spare], ['rollouts.list'], ['nodes.assignTemplate', settled({ ...spare, template: 'Default' })],
     ['network.listen', {}], ['invitations.create'], ['invitations.revoke', () => ({ id: latest.id })], ['logs.configure', { nodes: ['HEAD'], traceLevel: 3 }],
     ['preferences.set', { appearance: 'dark' }], ['mail.setPassword', { password }], ['reports.setRates', { Rack0: 0.05 }], ['sql.save', { name, sql: 'SELECT 1' }], ['sql.delete', { name }],
-    ['users.add', { name, role: 'User', runAs: 'nobody', password }], ['users.modify', { name, role: 'JobOperator' }],
+    ['users.add', { name, role: 'User', runAs: 'nobody', password }], ['users.checkAccount', { name }], ['users.modify', { name, role: 'JobOperator' }],
     ['tokens.create', { name, user: name }], ['tokens.release', { all: true }], ['tokens.revoke', { name, user: name }],
     ['webhook.set', { url: 'http://127.0.0.1:9/' }], ['webhook.remove'],
     ['session.login', { name, password }, '', stranger], ['session.redeem', async () => ({ code: await api('session.code', {}) })],
