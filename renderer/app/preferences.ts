@@ -1,10 +1,20 @@
 import { create } from 'zustand';
 import { persist } from 'zustand/middleware';
 import type { Appearance } from '../../core/contract/desktop-bridge.ts';
+import { Refusal } from '../../core/model/refusal.ts';
 import { api } from '../api/call.ts';
+import { pause, retryMs } from '../api/waiting.ts';
 
-/** The page's own copy gives the last appearance before the head has answered, and where there is no head to ask. */
-const useStored = create<Record<string, unknown>>()(persist(() => ({}), { name: 'drover.preferences' }));
+/**
+ * The browser stores the appearance, which is needed before the head has answered and where there is no head to ask. It
+ * stores nothing else, since the next user to sign in would get it.
+ */
+const useStored = create<Record<string, unknown>>()(
+  persist(() => ({}), {
+    name: 'drover.preferences',
+    partialize: ({ appearance }: Record<string, unknown>) => ({ appearance }),
+  }),
+);
 
 let unsaved: Record<string, unknown> = {};
 let saving: Promise<unknown> = Promise.resolve();
@@ -14,16 +24,24 @@ export async function loadPreferences(): Promise<void> {
   useStored.setState(await api('preferences.get', {}).catch(() => ({})));
 }
 
-/** One call at a time, with all that has changed since the last. While the head is down, only this page remembers. */
+/** What the head was not there to take is sent again, unless it has changed since. */
+async function sendUnsaved(): Promise<void> {
+  const changed = unsaved;
+  unsaved = {};
+  try {
+    await api('preferences.set', changed);
+  } catch (error) {
+    if (!(error instanceof Refusal && error.code === 'unavailable')) return;
+    await pause(retryMs);
+    for (const [key, value] of Object.entries(changed)) if (!(key in unsaved)) save(key, value);
+  }
+}
+
+/** One call at a time, with all that has changed since the last. */
 function save(key: string, value: unknown): void {
   const isQueued = Object.keys(unsaved).length > 0;
   unsaved[key] = value;
-  if (isQueued) return;
-  saving = saving.then(() => {
-    const changed = unsaved;
-    unsaved = {};
-    return api('preferences.set', changed).catch(() => {});
-  });
+  if (!isQueued) saving = saving.then(sendUnsaved);
 }
 
 export interface Preference<Value> {

@@ -138,12 +138,9 @@ function stateOf({ api }) {
   return Promise.all([...lists.map((method) => api(method, {})), ...others]);
 }
 
-async function signIn({ page }, { api }, name) {
-  await page.goto(`https://${(await api('network.status', {})).address}/`);
-  await page.getByLabel('User name').fill(name);
-  await page.getByLabel('Password').fill(password);
-  await page.keyboard.press('Enter');
-  await page.getByRole('navigation').waitFor();
+async function signIn(ui, { api }, name) {
+  await ui.page.goto(`https://${(await api('network.status', {})).address}/`);
+  await ui.signIn(name);
 }
 
 async function open(ui, { view, row, action, button, menu }) {

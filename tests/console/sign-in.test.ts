@@ -6,6 +6,7 @@ import { stopServices } from '../../core/host/services/start-stop.ts';
 import { aConsoleWindow } from '../support/console-window.ts';
 import { aBrowserConsole } from '../support/console.ts';
 import { aCluster } from '../support/fixtures.ts';
+import { aUser } from '../support/users.ts';
 
 const newAddress = async (cluster) => new URL(await cluster.api('session.consoleAddress', {}));
 
@@ -100,4 +101,23 @@ test("a user's preferences hold at the next address, also through a tunnel", asy
     expect(await shown(page)).toBe('No jobs yet');
     expect(await actionsPane.count()).toBe(0);
   }
+});
+
+test('a draft is saved although the head was away, and the next user of the browser does not get it', async (context) => {
+  const cluster = await aCluster();
+  const ann = await aUser(cluster, { name: 'ann', role: 'Reporter' });
+  await aUser(cluster, { name: 'bob', role: 'Reporter' });
+  const ui = await aBrowserConsole(context, cluster, `https://${(await cluster.api('network.status', {})).address}/`);
+  await ui.signIn('ann');
+  const query = ui.page.getByLabel('Query', { exact: true });
+  await ui.goTo('Charts and Reports', 'SQL Queries');
+  await ui.page.route('**/preferences.set', (route) => route.abort(), { times: 1 });
+  await query.fill('SELECT private');
+  await expect.poll(() => ann('preferences.get', {})).toMatchObject({ sqlDraft: { sql: 'SELECT private' } });
+
+  await ui.page.getByRole('menuitem', { name: 'File', exact: true }).click();
+  await ui.page.getByRole('menuitem', { name: 'Sign Out' }).click();
+  await ui.signIn('bob');
+  await ui.goTo('Charts and Reports', 'SQL Queries');
+  expect(await query.inputValue()).not.toContain('private');
 });

@@ -3,6 +3,7 @@ import { chromium, type Locator, type Page } from 'playwright';
 import { assert, onTestFinished, vi, type TestContext } from 'vitest';
 import type { TestCluster } from './cluster.ts';
 import { needProgram } from './programs.ts';
+import { password } from './users.ts';
 
 /** The fields whose texts may have any length. */
 const freeText: unknown[] = ['commandLine', 'description', 'message', 'reason', 'problem'];
@@ -52,6 +53,14 @@ export class ConsolePage {
   /** A button of the topmost dialog. */
   async press(button: string): Promise<void> {
     await this.dialog.getByRole('button', { name: button, exact: true }).click();
+  }
+
+  /** On the sign-in page of the head's TLS port, with the password that test users have. */
+  async signIn(name: string): Promise<void> {
+    await this.page.getByLabel('User name').fill(name);
+    await this.page.getByLabel('Password').fill(password);
+    await this.page.keyboard.press('Enter');
+    await this.page.getByRole('navigation').waitFor();
   }
 
   /** A tab of the topmost dialog. A dialog's code loads late, and until then a tab of the view could be mistaken for it. */
