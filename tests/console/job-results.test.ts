@@ -4,10 +4,10 @@ import { aBrowserConsole } from '../support/console.ts';
 import { aCluster } from '../support/fixtures.ts';
 import { gate, openGate, upTo } from '../support/tasks.ts';
 
-test("a job's results are followed in order, and saved", async (context) => {
+test("a job's results are followed in order, each on lines of its own, and saved byte for byte", async (context) => {
   const cluster = await aCluster();
   await cluster.submit([
-    { commandLine: 'echo step *', sweep: upTo(3) },
+    { commandLine: String.raw`printf 'step *\r'`, sweep: upTo(3) },
     { commandLine: `${gate('go')}; echo last`, stdout: 'out.txt' },
   ]);
   const ui = await aBrowserConsole(context, cluster);
@@ -24,5 +24,5 @@ test("a job's results are followed in order, and saved", async (context) => {
     ui.page.waitForEvent('download'),
     ui.page.getByRole('button', { name: 'Save Results' }).click(),
   ]);
-  expect(readFileSync(await download.path(), 'utf8')).toBe('step 1\nstep 2\nstep 3\nlast\n');
+  expect(readFileSync(await download.path(), 'utf8')).toBe('step 1\rstep 2\rstep 3\rlast\n');
 });

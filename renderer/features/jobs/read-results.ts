@@ -13,7 +13,6 @@ import { OutputLines } from '../tasks/output-lines.ts';
 
 const mostShownBytes = 16 * megabyte;
 const redrawMs = 200;
-const lineFeed = 10;
 
 export interface Results {
   lines: OutputLines;
@@ -36,24 +35,22 @@ export async function* followResults(jobId: number, closed: AbortSignal): AsyncI
   const results: Results = { lines: new OutputLines(), warnings: [], incomplete: 0, hasEnded: false, isCapped: false };
   const utf8 = await outputDecoder(null);
   let decode: OutputDecoder | undefined;
-  let [text, bytesRead, isMidLine] = ['', 0, false];
+  let bytesRead = 0;
   const sink: OutputSink = {
     prepare: async (codePage) => void (decode ??= await outputDecoder(codePage)),
     add(bytes, start, end) {
-      text += (decode ?? utf8)(bytes.subarray(start, end));
+      results.lines.append((decode ?? utf8)(bytes.subarray(start, end)));
       bytesRead += end - start;
-      if (end > start) isMidLine = bytes[end - 1] !== lineFeed;
     },
     endStep([task, subtask, state]) {
       decode = undefined;
+      results.lines.endSection();
       if (state !== 'Failed') return;
       const id = taskIdText({ jobId, task, subtask: subtask ?? undefined });
-      text += `${isMidLine ? '\n' : ''}${inRed(`[Task ${id} failed]`)}\n`;
-      isMidLine = false;
+      results.lines.append(inRed(`[Task ${id} failed]`));
+      results.lines.endSection();
     },
     async flush() {
-      results.lines.append(text);
-      text = '';
       if (bytesRead > mostShownBytes) throw new TooLong();
     },
   };

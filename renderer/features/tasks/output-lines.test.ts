@@ -50,6 +50,16 @@ test('a colour lasts until it is reset or overwritten, and search does not see i
   expect([lines.matching('no error'), lines.matching('196')]).toEqual([[0], []]);
 });
 
+test('a section is not overwritten by the next, and does not colour it', () => {
+  const lines = new OutputLines();
+  for (const text of ['\x1b[31m100%\r', '7', '', '\x1b[5A\x1b[2Kup\n\x1b[', 'last\n']) {
+    lines.append(text);
+    lines.endSection();
+  }
+  expect(Array.from({ length: lines.count }, (_, index) => lines.at(index))).toEqual(['100%', '7', 'up', 'last']);
+  expect(lines.rangesAt(1)).toEqual([]);
+});
+
 test('search ignores case, and sees a line that has no end yet', () => {
   const lines = new OutputLines();
   lines.append('Error one\nfine\nan ERROR');

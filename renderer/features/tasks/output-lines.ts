@@ -25,6 +25,8 @@ export class OutputLines {
   readonly #lines: string[] = [''];
   /** By line, for those that have any. Each list is in order. */
   readonly #ranges: (StyledRange[] | undefined)[] = [];
+  /** The cursor cannot move above this line. */
+  #topRow = 0;
   #row = 0;
   #column = 0;
   #style = plainStyle;
@@ -42,6 +44,15 @@ export class OutputLines {
       if (!/[<-?]/.test(parameters)) this.#obey(command ?? code, parameters);
     }
     this.#print(text.slice(done));
+  }
+
+  /** What follows is another program's: it starts on a new line, in no colour, and cannot overwrite what is there. */
+  endSection(): void {
+    if (this.#lines.at(-1) !== '') this.#lines.push('');
+    this.#row = this.#topRow = this.#lines.length - 1;
+    this.#column = 0;
+    this.#style = plainStyle;
+    this.#unfinished = '';
   }
 
   get count(): number {
@@ -72,7 +83,7 @@ export class OutputLines {
     else if (command === '\b' || command === 'D') this.#column = Math.max(0, this.#column - count);
     else if (command === 'C') this.#column = Math.min(this.#column + count, rightmost);
     else if (command === 'G') this.#column = Math.min(count - 1, rightmost);
-    else if (command === 'A') this.#row = Math.max(0, this.#row - count);
+    else if (command === 'A') this.#row = Math.max(this.#topRow, this.#row - count);
     else if (command === 'B') this.#row = Math.min(this.#row + count, this.#lines.length - 1);
     else if (command === 'K') this.#erase(Number(parameters));
   }

@@ -90,7 +90,9 @@ export function TaskTabs({ task }: { task: TaskDetail }): ReactNode {
         {shown.errorMessage && (
           <Alert severity={shown.state === 'Failed' ? 'error' : 'warning'}>{shown.errorMessage}</Alert>
         )}
-        {task.state === 'Canceled' && shown !== task && <Alert severity="warning">{task.errorMessage}</Alert>}
+        {task.state === 'Canceled' && task.errorMessage && task.errorMessage !== shown.errorMessage && (
+          <Alert severity="warning">{task.errorMessage}</Alert>
+        )}
         {task.pendingReason && <Alert severity="info">{task.pendingReason}</Alert>}
       </Box>
       <Tabs
