@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { aBrowserConsole } from '../support/console.ts';
 import { aCluster } from '../support/fixtures.ts';
 import { aNode } from '../support/nodes.ts';
-import { gate, untilJob } from '../support/tasks.ts';
+import { gate, openGate, untilJob } from '../support/tasks.ts';
 import { aUser } from '../support/users.ts';
 
 const operation = (cluster, name) =>
@@ -231,7 +231,7 @@ test('maintain nodes one at a time, and stop the rollout', async (context) => {
   await ui.page.getByRole('button', { name: 'Stop Rollout…' }).click();
   await ui.press('Stop Rollout');
   await ui.page.getByText(/now NODE1\. It was stopped by/).waitFor();
-  writeFileSync(path.join(cluster.scratch, 'go'), '');
+  openGate(cluster, 'go');
   await expect.poll(() => operation(cluster, 'Maintaining')).toMatchObject({ rows: [{ state: 'FailedToExecute' }] });
   expect(await operation(cluster, 'Performing')).toMatchObject({ rows: [{ node: 'NODE1', state: 'Committed' }] });
 });

@@ -24,7 +24,6 @@ test("the console sets a user's limits, shows their use, makes room and disables
   await ui.expectFit('Users');
   await ui.act('View Usage');
   await ui.dialog.getByText('job 1 (1.5 MB)').waitFor();
-  await ui.page.waitForTimeout(400);
   await ui.press('Close');
 
   await ui.page.evaluate(`location.hash = '#/jobs'`);

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { quoteWord } from '../../core/formats/shell-words.ts';
-import { freePorts } from '../support/slurm.ts';
+import { freePorts } from '../support/free-ports.ts';
 import type { Image } from './image.ts';
 import { macOf, type Machine } from './network.ts';
 import { Qemu } from './qemu.ts';

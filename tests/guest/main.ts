@@ -6,6 +6,7 @@ import path from 'node:path';
 import { parseArgs } from 'node:util';
 import { installFolder } from '../../core/host/installation.ts';
 import { findProgram } from '../support/programs.ts';
+import { wholeNumberOption } from '../support/whole-number-option.ts';
 import { cgroups } from './cgroups.ts';
 import { cluster } from './cluster.ts';
 import type { Guest } from './guest.ts';
@@ -19,10 +20,6 @@ import { runScenario } from './scenario.ts';
 function refuse(message: string): never {
   console.error(message);
   process.exit(2);
-}
-
-function positive(option: string, text: string): number {
-  return /^[1-9]\d*$/.test(text) ? Number(text) : refuse(`--${option} takes a number from 1, not "${text}".`);
 }
 
 /** npm runs scripts in the package's folder, but the user's paths start from where they stood. */
@@ -40,11 +37,11 @@ const { values, positionals } = parseArgs({
 const scenarios = new Map([
   ['install', install],
   ['cluster', cluster],
-  ['power-cut', powerCut(positive('cuts', values.cuts))],
+  ['power-cut', powerCut(wholeNumberOption(values, 'cuts'))],
   ['cgroups', cgroups],
 ]);
 const names = positionals.length > 0 ? positionals : [...scenarios.keys()];
-const from = positive('from', values.from);
+const from = wholeNumberOption(values, 'from');
 const keep = values.keep !== undefined;
 const programs = ['qemu-system-x86_64', 'qemu-img', 'mmdebstrap', 'mke2fs', 'ssh', 'dpkg-deb'];
 

@@ -7,7 +7,7 @@ import { promisify } from 'node:util';
 import { Attribute, Change, Client } from 'ldapts';
 import { onTestFinished, vi, type TestContext } from 'vitest';
 import { needProgram } from './programs.ts';
-import { freePorts } from './slurm.ts';
+import { freePorts } from './free-ports.ts';
 
 export const password = 'Correct-horse-9';
 export const base = 'dc=example,dc=test';

@@ -5,21 +5,16 @@ import { parseInvitation } from '../../core/host/client/invitation.ts';
 import { readMembership } from '../../core/host/folder/membership.ts';
 import { servicePid, stopServices } from '../../core/host/services/start-stop.ts';
 import { aCluster, aStoppedCluster } from '../support/fixtures.ts';
-import { aFreeAddress } from '../support/free-address.ts';
+import { aFreeAddress } from '../support/free-ports.ts';
 import { anInvitation, aNode } from '../support/nodes.ts';
+import { printed } from '../support/shell-checks.ts';
 import { cores, gate, linesOf, openGate } from '../support/tasks.ts';
 import { aUser, password } from '../support/users.ts';
 
 const onNode = { requestedNodes: ['NODE1'], size: cores(1) };
 
-async function run(cluster, script) {
-  const { code, stdout, stderr } = await cluster.shell(script);
-  expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
-  return stdout;
-}
-
 async function backUp(cluster) {
-  await run(cluster, 'drover backup backup.tar.gz');
+  await printed(cluster, 'drover backup backup.tar.gz');
   return path.join(cluster.scratch, 'backup.tar.gz');
 }
 
@@ -30,11 +25,11 @@ test('nodes, tasks and logins find the replacement, and the old head stays down'
   const { address, fingerprint } = (await old.api('network.status', {}))!;
   const standby = await aFreeAddress();
   expect((await old.shell('cluscfg setparams HeadAddresses=a:b')).stderr).toContain('"a:b" is not an address');
-  await run(old, `cluscfg setparams "HeadAddresses=${address}, ${standby}"`);
+  await printed(old, `cluscfg setparams "HeadAddresses=${address}, ${standby}"`);
   await expect.poll(() => readMembership(node.folder)?.headAddresses).toEqual([address, standby]);
   expect(parseInvitation(await anInvitation(old)).addresses).toEqual([address, standby]);
   const login = `drover login ${address} --user user1 --password-stdin <<<'${password}'`;
-  await run(node, `${login} --fingerprint ${fingerprint}`);
+  await printed(node, `${login} --fingerprint ${fingerprint}`);
 
   const survivor = await old.submit([{ commandLine: `echo >> runs; ${gate('go')}; job view $CCP_JOBID` }], onNode);
   await old.submit([{ commandLine: `echo $$ >> own; ${gate('never')}` }], { requestedNodes: ['HEAD'] });
@@ -45,7 +40,7 @@ test('nodes, tasks and logins find the replacement, and the old head stays down'
   expect((await head.shell(restore)).stderr).toContain(`still answers at ${address}`);
 
   await old.kill('head');
-  await run(head, restore);
+  await printed(head, restore);
   await expect.poll(() => readMembership(node.folder)?.term).toBeGreaterThan(0);
   expect((await old.shell('drover start')).stderr).toContain(`replaced by the one at ${standby}`);
   expect(() => process.kill(Number(linesOf(old, 'own')[0]), 0)).toThrow('ESRCH');
@@ -54,7 +49,7 @@ test('nodes, tasks and logins find the replacement, and the old head stays down'
   openGate(old, 'go');
   expect(await head.ended(survivor)).toMatchObject({ state: 'Finished' });
   expect(linesOf(old, 'runs')).toHaveLength(1);
-  expect(await run(node, `${login}; job view ${survivor} /scheduler:${address}`)).toContain('Finished');
+  expect(await printed(node, `${login}; job view ${survivor} /scheduler:${address}`)).toContain('Finished');
 
   await stopServices(head.folder, true);
   expect((await old.shell('drover start')).stderr).toContain('has been replaced');
@@ -81,7 +76,7 @@ test('a node that was told of no other address is pointed at its head, and at no
   expect((await node.shell(`drover repoint ${foreign}`)).stderr).toContain('different certificate');
   expect(readMembership(node.folder)).toEqual(before);
   expect((await head.shell(`drover repoint ${address}`)).stderr).toContain('holds no joined node');
-  expect(await run(node, `drover repoint ${foreign} ${address}`)).toContain(`is at ${address}`);
+  expect(await printed(node, `drover repoint ${foreign} ${address}`)).toContain(`is at ${address}`);
   openGate(head, 'go');
   expect(await head.ended(jobId)).toMatchObject({ state: 'Finished' });
   expect(linesOf(head, 'runs')).toHaveLength(1);

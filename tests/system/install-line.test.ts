@@ -50,7 +50,7 @@ const withWholePath = (tool: string): [string, string] => [
   tool,
   `PATH=${quoteWord(process.env['PATH']!)} exec ${tool} "$@"`,
 ];
-const linesOf = async (terms = {}) => (await head.api('invitations.create', terms)).lines;
+const installLines = async (terms = {}) => (await head.api('invitations.create', terms)).lines;
 
 /** Relays to the head, and breaks each connection after this many bytes of its answer. */
 async function aBreakingRelay(bytes: number): Promise<string> {
@@ -87,7 +87,7 @@ test.for([
   ['wget', 'tar'],
 ])('with %s and %s, a package that was added is installed, or nothing is', async (tools, context) => {
   for (const tool of tools) needProgram(context, tool);
-  const { sh } = await linesOf();
+  const { sh } = await installLines();
   const machine = aBareMachine(...tools.map(withWholePath), onArm, asRoot, systemd);
   const refusal = async (line: string) => {
     const { code, stderr } = await machine.sh(`${line} --prefix here`);
@@ -101,14 +101,14 @@ test.for([
   expect((await head.shell(`drover package add ${file}`)).stdout).toMatch(/linux-arm64 +Added +Yes/);
   onTestFinished(() => head.api('packages.delete', { name: path.basename(file) }));
 
-  expect(await refusal((await linesOf({ addresses: [await aBreakingRelay(100_000)] })).sh)).toContain(
+  expect(await refusal((await installLines({ addresses: [await aBreakingRelay(100_000)] })).sh)).toContain(
     'download stopped',
   );
   expect(readdirSync(machine.file('here/lib'))).toEqual([]);
   const otherKey = sh.replace(/sha256\/\/\S{43}/, `sha256//${'A'.repeat(43)}`);
   expect(await refusal(otherKey)).toContain('No address answered with the key of the head node');
 
-  const secondAddress = (await linesOf({ addresses: [await aBreakingRelay(0), `127.0.0.1:${port}`] })).sh;
+  const secondAddress = (await installLines({ addresses: [await aBreakingRelay(0), `127.0.0.1:${port}`] })).sh;
   expect(await machine.sh(`${secondAddress} --prefix here --name=N`)).toMatchObject({ code: 0 });
   expect(readFileSync(machine.file('calls'), 'utf8')).toMatch(
     /^version\nservice install --invitation drover1\S+ --name=N\n$/,
@@ -119,7 +119,7 @@ test.for([
 
 test('a machine that cannot be installed is told why', async (context) => {
   needProgram(context, 'curl');
-  const { sh } = await linesOf();
+  const { sh } = await installLines();
   const refusal = async (line: string, ...tools: Parameters<typeof aBareMachine>) =>
     (await aBareMachine(...tools).sh(`${line} --prefix here`)).stderr;
   expect(await refusal(sh)).toContain('needs curl or wget');
@@ -127,7 +127,7 @@ test('a machine that cannot be installed is told why', async (context) => {
   expect(await refusal(sh, 'curl', onArm, ['id', 'echo 1000'])).toContain('needs root');
   expect(await refusal(sh, 'curl', onArm, asRoot)).toContain('needs systemd');
   expect(await refusal(sh.slice(0, -20), 'curl', onArm, asRoot, systemd)).toContain('not the whole of one');
-  const brief = (await linesOf({ lifeSeconds: 1 })).sh;
+  const brief = (await installLines({ lifeSeconds: 1 })).sh;
   await expect.poll(() => refusal(brief, 'curl', onArm, asRoot, systemd), { interval: 500 }).toContain('expired on');
 });
 
@@ -155,7 +155,10 @@ test('the PowerShell line runs the installer only if it came whole from the head
   const name = `drover-server-${version}-win-x64.exe`;
   writeFileSync(path.join(head.scratch, name), `MZ${randomBytes(400_000).toString('hex')}`);
   const machine = aBareMachine();
-  const [{ powershell }, cut] = [await linesOf(), await linesOf({ addresses: [await aBreakingRelay(100_000)] })];
+  const [{ powershell }, cut] = [
+    await installLines(),
+    await installLines({ addresses: [await aBreakingRelay(100_000)] }),
+  ];
   const stranger = await aCluster();
   const { address } = (await stranger.api('network.listen', { address: '127.0.0.1:0' }))!;
   const failures = async (...lines: string[]) => {

@@ -3,7 +3,7 @@ import path from 'node:path';
 import Database from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { aCluster, aStoppedCluster } from '../support/fixtures.ts';
-import { aFreeAddress } from '../support/free-address.ts';
+import { aFreeAddress } from '../support/free-ports.ts';
 import { replicate } from '../support/litestream.ts';
 import { aNode } from '../support/nodes.ts';
 import { needProgram } from '../support/programs.ts';

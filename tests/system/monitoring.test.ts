@@ -6,7 +6,7 @@ import path from 'node:path';
 import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { aCluster } from '../support/fixtures.ts';
-import { aFreeAddress } from '../support/free-address.ts';
+import { aFreeAddress } from '../support/free-ports.ts';
 import { needProgram } from '../support/programs.ts';
 import { gate, untilJob } from '../support/tasks.ts';
 import { openWebServices } from '../support/web-services.ts';

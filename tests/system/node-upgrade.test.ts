@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { writePackageLaunchers } from '../../core/cli/local/linux/launchers.ts';
@@ -8,7 +8,7 @@ import { readPidFile } from '../../core/host/services/pid-file.ts';
 import { aCluster, aStoppedCluster } from '../support/fixtures.ts';
 import { anInvitation } from '../support/nodes.ts';
 import { aStandInTarball } from '../support/server-packages.ts';
-import { gate } from '../support/tasks.ts';
+import { gate, linesOf, openGate } from '../support/tasks.ts';
 
 function replaceIn(file: string, pattern: RegExp, replacement: string) {
   writeFileSync(file, readFileSync(file, 'utf8').replace(pattern, replacement));
@@ -23,7 +23,7 @@ test('an old node that cannot work with the head is upgraded under a running tas
   const drover = async (words: string) => (await node.shell(`${program}/bin/drover ${words}`)).stdout;
   await drover(`join ${await anInvitation(head)} --name NODE1 --cores 1`);
   const job = await head.submit([{ commandLine: `echo ran >> runs; ${gate('go')}` }], { requestedNodes: ['NODE1'] });
-  await expect.poll(() => existsSync(path.join(head.scratch, 'runs'))).toBe(true);
+  await expect.poll(() => linesOf(head, 'runs')).toEqual(['ran']);
 
   for (const name of readdirSync(path.join(program, 'dist/node')).filter((each) => each.endsWith('.js')))
     replaceIn(path.join(program, 'dist/node', name), /(type: "hello",\s+protocol: )\w+/, '$1 0');
@@ -64,8 +64,8 @@ test('an old node that cannot work with the head is upgraded under a running tas
   expect(await drover('version')).toBe(`${version}\n`);
   expect(readdirSync(path.dirname(program))).toEqual(['drover-server']);
 
-  writeFileSync(path.join(head.scratch, 'go'), '');
+  openGate(head, 'go');
   expect((await head.ended(job)).state).toBe('Finished');
-  expect(readFileSync(path.join(head.scratch, 'runs'), 'utf8')).toBe('ran\n');
+  expect(linesOf(head, 'runs')).toEqual(['ran']);
   expect(await upgrade()).toMatchObject({ code: 0, stdout: expect.stringContaining('already has that version') });
 });

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { skipFor } from '../support/programs.ts';
 import { aSlurmCluster } from '../support/slurm-cluster.ts';
-import { freePorts } from '../support/slurm.ts';
+import { freePorts } from '../support/free-ports.ts';
 import { gate, linesOf, openGate, untilJob } from '../support/tasks.ts';
 
 test("a partition follows its node template's renaming, and prevents its deletion", async (context) => {
