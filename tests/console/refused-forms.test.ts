@@ -88,8 +88,9 @@ const forms = {
   'jobs/editor/job-editor.tsx': [
     { view: 'jobs', row: ['Jobs', 'Draft'], action: 'Modify Job…', typed: { Name: 'Mine' }, meanwhile: ['jobs.modify', { jobId: 1, settings: { project: 'Theirs' } }], submit: 'Submit', refusal: conflict },
   ],
-  'jobs/failure-groups.tsx': [
+  'jobs/failure-fixes.ts': [
     { view: 'jobs', row: ['Jobs', 'Failed'], button: ['See Why', 'Fix Command…'], typed: { 'Command Line': 'true', 'Working Directory': 'x'.repeat(5000) }, submit: 'Save and Requeue', refusal: 'must have at most' },
+    { view: 'jobs', row: ['Jobs', 'Canceled'], button: ['See Why', 'Change Run Time…'], typed: { 'Run Time': '10' }, meanwhile: ['jobs.modify', { jobId: 3, settings: { project: 'Other' } }], submit: 'Save and Requeue', refusal: conflict },
   ],
   'tokens/index.ts': [
     { view: 'tokens', action: 'New Token…', typed: { Name: 'a b' }, submit: 'Create', refusal: 'must be up to 64' },
@@ -165,6 +166,7 @@ test(
     await api('cluster.setEnvironment', { SCRATCH: '/scratch' });
     await api('jobs.create', { settings: { name: 'Draft' }, tasks: [{ commandLine: 'true' }] });
     await cluster.ended(await cluster.submit([{ commandLine: 'false' }]));
+    await cluster.ended(await cluster.submit([{ commandLine: 'sleep 600' }], { runTime: 1 }));
     const ui = await aBrowserConsole(context, cluster);
     await ui.page.getByRole('navigation').waitFor();
     const form = ui.page.locator('form').last();
