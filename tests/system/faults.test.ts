@@ -4,7 +4,7 @@ import { stopServices } from '../../core/host/services/start-stop.ts';
 import { damageTable, failWrites, runSql } from '../support/damage.ts';
 import { aCluster } from '../support/fixtures.ts';
 import { HeadRig } from '../support/head-rig.ts';
-import { gate, openGate, untilJob } from '../support/tasks.ts';
+import { gate, linesOf, openGate, untilJob } from '../support/tasks.ts';
 
 const run = async (cluster, commandLine) => cluster.ended(await cluster.submit([{ commandLine }]));
 const faultsOf = async (cluster) =>
@@ -106,6 +106,7 @@ test("a result that cannot be stored waits on its node, while the node's other t
   fix();
   await cluster.start();
   expect(await cluster.ended(doomed)).toMatchObject({ state: 'Failed' });
+  expect(linesOf(cluster, 'runs')).toHaveLength(1);
 });
 
 test('a head that can store nothing says so, and stops', async () => {

@@ -13,38 +13,28 @@ async function aJob(nodeCount = 1, tasks = [prep, work, release]) {
   const rig = new HeadRig(Array(nodeCount).fill(1));
   onTestFinished(() => rig.remove());
   const started = [];
-  const settle = async () => {
-    for (let round = 0; round < 8; round++) {
-      await rig.commit();
-      for (const wire of rig.wires) {
-        rig.deliverOrders(wire);
-        rig.deliverReports(wire);
-      }
-    }
-  };
   for (const wire of rig.wires) {
     wire.node.onStart = ({ launch }) => started.push(launch.commandLine);
     rig.connect(wire);
   }
-  await settle();
+  await rig.exchange();
   for (const { name } of rig.rows("SELECT name FROM nodes WHERE state = 'Offline'"))
     await rig.api('nodes.bringOnline', { names: [name] });
   await rig.api('jobs.create', { settings: { size: cores(1) }, tasks, submit: true });
-  await settle();
+  await rig.exchange();
   const [wire] = rig.wires;
   return {
     rig,
     wire,
     started,
-    settle,
     job: () => rig.api('jobs.get', { jobId: 1 }),
     endNext: async (exitCode = 0) => {
       for (const { node } of rig.wires) for (const id of [...node.running.keys()].slice(0, 1)) node.end(id, exitCode);
-      await settle();
+      await rig.exchange();
     },
     reconnect: async () => {
       for (const each of rig.wires) rig.connect(each);
-      await settle();
+      await rig.exchange();
     },
   };
 }
@@ -82,9 +72,9 @@ test('a reboot during the prep task runs it again, and the job finishes', async 
 });
 
 test('a cancel during the prep task runs the release task', async () => {
-  const { rig, started, settle, endNext, job } = await aJob();
+  const { rig, started, endNext, job } = await aJob();
   await rig.api('jobs.cancel', { jobId: 1 });
-  await settle();
+  await rig.exchange();
   await endNext();
   await endNext();
   expect(started).toEqual(['prep', 'release']);
@@ -104,12 +94,12 @@ test('a release task whose order was lost is sent again', async () => {
 });
 
 test('a job does not wait to release a node that is declared dead, and says so', async () => {
-  const { rig, wire, settle, endNext, job } = await aJob();
+  const { rig, wire, endNext, job } = await aJob();
   await endNext();
   rig.disconnect(wire);
   await rig.api('jobs.cancel', { jobId: 1 });
   await rig.api('nodes.declareDead', { names: ['N0'] });
-  await settle();
+  await rig.exchange();
   expect(await job()).toMatchObject({ state: 'Canceled' });
   expect(JSON.stringify(await rig.api('logs.activity', { jobId: 1 }))).toContain('The node release task did not run');
 });

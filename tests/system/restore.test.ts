@@ -1,21 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { aCluster } from '../support/fixtures.ts';
+import { printed } from '../support/shell-checks.ts';
 import { cores, gate, linesOf, openGate, untilJob } from '../support/tasks.ts';
 
 const hour = 3_600_000;
 /** Long enough to stand out from the time that passes between a test's steps being noted and being done. */
 const gapMs = 2000;
 
-async function run(cluster, script) {
-  const { code, stdout, stderr } = await cluster.shell(script);
-  expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
-  return stdout;
-}
-
-const backUp = (cluster) => run(cluster, 'drover backup backup.tar.gz');
-const restore = async (cluster) => JSON.parse(await run(cluster, 'drover restore backup.tar.gz --replace --json'));
-const rows = async (cluster, sql) => JSON.parse(await run(cluster, `drover sql --json "${sql}"`));
+const backUp = (cluster) => printed(cluster, 'drover backup backup.tar.gz');
+const restore = async (cluster) => JSON.parse(await printed(cluster, 'drover restore backup.tar.gz --replace --json'));
+const rows = async (cluster, sql) => JSON.parse(await printed(cluster, `drover sql --json "${sql}"`));
 
 async function running(cluster, tasks, settings) {
   const jobId = await cluster.submit(tasks, settings);
@@ -152,14 +147,14 @@ test('output that only the lost head had is marked, in the middle or at the end'
   await cluster.ended(jobId);
 
   const note = '\n[Drover lost 6 bytes of output here, to a restore or a damaged database.]\n';
-  const printed = (task) => cluster.shell(`task output ${jobId}.${task}`);
-  expect(await printed(1)).toMatchObject({ code: 1, stdout: `1\n2\n3\n${note}7\n8\n9\n` });
-  expect(await printed(2)).toMatchObject({
+  const outputOf = (task) => cluster.shell(`task output ${jobId}.${task}`);
+  expect(await outputOf(1)).toMatchObject({ code: 1, stdout: `1\n2\n3\n${note}7\n8\n9\n` });
+  expect(await outputOf(2)).toMatchObject({
     code: 1,
     stdout: `1\n2\n3\n${note}`,
     stderr: expect.stringContaining('restore'),
   });
-  expect(await printed(3)).toMatchObject({ code: 0, stdout: '1\n2\n3\n4\n' });
+  expect(await outputOf(3)).toMatchObject({ code: 0, stdout: '1\n2\n3\n4\n' });
 });
 
 test('a task that the lost head had stopped names the restore', async () => {
@@ -198,11 +193,13 @@ test('the review names the jobs that failed by the restore, and the tasks that i
       ],
       unknownTasks: [stopped],
     });
-  expect(await run(cluster, 'drover restore --review')).toMatch(/Failed.*no longer has the task[^]*sleep 600 +It was/);
+  expect(await printed(cluster, 'drover restore --review')).toMatch(
+    /Failed.*no longer has the task[^]*sleep 600 +It was/,
+  );
 
-  await run(cluster, `task modify ${once}.1 /rerunnable:true && job requeue ${once}`);
+  await printed(cluster, `task modify ${once}.1 /rerunnable:true && job requeue ${once}`);
   expect(await cluster.api('backup.review', {})).toMatchObject({ jobs: [{ id: once }, { id: child }], failedJobs: [] });
   await cluster.api('backup.release', {});
   expect(await cluster.ended(once)).toMatchObject({ state: 'Finished' });
-  expect(await run(cluster, 'drover logs operations')).toContain(`Task ${later}.1 (sleep 600) started on HEAD`);
+  expect(await printed(cluster, 'drover logs operations')).toContain(`Task ${later}.1 (sleep 600) started on HEAD`);
 });

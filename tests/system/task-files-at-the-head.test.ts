@@ -2,28 +2,18 @@ import { expect, onTestFinished, test } from 'vitest';
 import { HeadRig } from '../support/head-rig.ts';
 import { upTo } from '../support/tasks.ts';
 
-async function settle(rig) {
-  for (let round = 0; round < 6; round++) {
-    await rig.commit();
-    for (const wire of rig.wires) {
-      rig.deliverOrders(wire);
-      rig.deliverReports(wire);
-    }
-  }
-}
-
 /** Two nodes, which each run one sub-task of job 1. */
 async function aSweepOnTwoNodes(settings) {
   const rig = new HeadRig([1, 1]);
   onTestFinished(() => rig.remove());
   for (const wire of rig.wires) rig.connect(wire);
-  await settle(rig);
+  await rig.exchange();
   await rig.api('jobs.create', {
     settings: {},
     tasks: [{ commandLine: 'x', sweep: upTo(2), ...settings }],
     submit: true,
   });
-  await expect.poll(() => settle(rig).then(() => rig.wires.map(({ node }) => node.running.size))).toEqual([1, 1]);
+  await expect.poll(() => rig.exchange().then(() => rig.wires.map(({ node }) => node.running.size))).toEqual([1, 1]);
   return rig;
 }
 
@@ -42,7 +32,7 @@ test('one attempt at a time may empty a shared file, also over a restart of the 
   expect(await ask(first)).toMatchObject({ granted: true });
   await rig.crash();
   for (const wire of rig.wires) rig.connect(wire);
-  await settle(rig);
+  await rig.exchange();
   expect(await ask(second)).toMatchObject({ granted: false, marks: [] });
   const mark = { inode: '7', changedNs: '100' };
   expect(await ask(first, { mark })).toMatchObject({ granted: false, marks: [mark] });
@@ -58,7 +48,7 @@ test.for([
   const [, wire] = rig.wires;
   const { index } = orderOn(wire);
   for (const each of rig.wires) each.node.end(orderOn(each).id, 0);
-  await settle(rig);
+  await rig.exchange();
 
   const { node } = wire;
   const hello = node.hello.bind(node);
@@ -69,7 +59,7 @@ test.for([
   rig.disconnect(wire);
   node.reboot();
   rig.connect(wire);
-  await settle(rig);
+  await rig.exchange();
   const warning = expect.stringContaining(`Node N1 went down just after task 1.1.${index} ended`);
   expect((await rig.api('jobs.get', { jobId: 1 })).warnings).toEqual(Array(count).fill(warning));
 });
@@ -80,7 +70,7 @@ test("other users see a trace log's path only from the working folder on", async
   const trace = 'mpi_trace_1.1.1/log.otf2';
   node.end(orderOn({ node }).id, 0);
   node.outbox.at(-1).traces = [{ path: `/work/s3cret/${trace}`, bytes: 1 }];
-  await settle(rig);
+  await rig.exchange();
   const other = rig.head.apiFor({ ...rig.head.cluster.users.owner, name: 'other', role: 'User' });
   expect(await rig.api('mpi.traces', { jobId: 1 })).toMatchObject([{ path: `/work/s3cret/${trace}` }]);
   expect(await other('mpi.traces', { jobId: 1 })).toMatchObject([{ path: trace }]);

@@ -1,15 +1,13 @@
-import { writeFileSync } from 'node:fs';
-import path from 'node:path';
-import Database from 'better-sqlite3';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { TestCluster } from '../support/cluster.ts';
+import { runSql } from '../support/damage.ts';
+import { cores, gate, openGate, untilJob, upTo } from '../support/tasks.ts';
 import { aUser, overTls, password } from '../support/users.ts';
 import { basic, openWebServices } from '../support/web-services.ts';
 
 const cluster = new TestCluster();
 const { api } = cluster;
 const megabyte = 2 ** 20;
-const patiently = { timeout: 30_000 };
 
 beforeAll(() => cluster.start({ name: 'HEAD', cores: 4 }));
 afterAll(() => cluster.remove());
@@ -18,16 +16,13 @@ async function submit(user, task, settings = {}) {
   const tasks = [{ workDirectory: cluster.scratch, ...task }];
   return (await user('jobs.create', { settings, tasks, submit: true })).jobId;
 }
-const sweepOf = (end, commandLine) => ({ type: 'ParametricSweep', sweep: { start: 1, end, step: 1 }, commandLine });
-const oneAtATime = { size: { unit: 'Core', min: 1, max: 1 } };
-const awaiting = (file) => `until [ -e ${file} ]; do sleep 0.05; done`;
-const create = (file) => writeFileSync(path.join(cluster.scratch, file), '');
-const untilJob = (jobId, facts) => expect.poll(() => api('jobs.get', { jobId }), patiently).toMatchObject(facts);
+const sweepOf = (end, commandLine) => ({ type: 'ParametricSweep', sweep: upTo(end), commandLine });
+const oneAtATime = { size: cores(1) };
 const storedBy = async (name) => (await api('users.get', { name })).outputBytes;
 
 async function restartAfter(file, sql) {
   await cluster.kill('head');
-  new Database(path.join(cluster.folder.path, file)).exec(sql).close();
+  runSql(cluster.folder.file(file), sql);
   await cluster.start();
 }
 
@@ -92,7 +87,7 @@ test('at the limit of output a sweep waits and loses nothing, and goes on when r
   const dan = await aUser(cluster, { name: 'dan' });
   // A job that stops at a failure sends no task ahead, so the count is exact.
   const jobId = await submit(cat, sweepOf(4, 'head -c 400000 /dev/zero'), { ...oneAtATime, failOnTaskFailure: true });
-  await untilJob(jobId, { state: 'Queued', finished: 3 });
+  await untilJob(cluster, jobId, { state: 'Queued', finished: 3 });
   expect((await cluster.shell(`job why ${jobId}`)).stdout).toMatch(/output that cat has stored .* limit of 1 MB/);
   expect(await cat('tasks.output', { jobId, task: 1, subtask: 3 })).toMatchObject({ size: 400_000, cut: false });
   expect(await cat('users.get', {})).toMatchObject({
@@ -102,7 +97,7 @@ test('at the limit of output a sweep waits and loses nothing, and goes on when r
   });
   const next = await submit(cat, { commandLine: 'printf abc' });
   expect(await cluster.ended(await submit(dan, { commandLine: 'echo hello' }))).toMatchObject({ state: 'Finished' });
-  await untilJob(next, { state: 'Queued', pendingReason: expect.stringContaining('limit of 1 MB') });
+  await untilJob(cluster, next, { state: 'Queued', pendingReason: expect.stringContaining('limit of 1 MB') });
 
   await expect(dan('tasks.deleteOutput', { jobId })).rejects.toThrow('belongs to cat');
   expect((await cluster.shell(`job deleteoutput ${jobId}`)).stdout).toBe('Deleted 1.1 MB of output.\n');
@@ -118,10 +113,10 @@ test('at the limit of output a sweep waits and loses nothing, and goes on when r
 
 test('a running task keeps its output up to twice the limit, and its job says what was cut', async () => {
   const eve = await aUser(cluster, { name: 'eve', settings: { maxOutput: 1 } });
-  const jobId = await submit(eve, { commandLine: `printf abc; ${awaiting('eve')}; head -c 5000000 /dev/zero` });
-  await expect.poll(() => storedBy('eve'), patiently).toBe(3);
+  const jobId = await submit(eve, { commandLine: `printf abc; ${gate('eve')}; head -c 5000000 /dev/zero` });
+  await expect.poll(() => storedBy('eve')).toBe(3);
   expect(await eve('tasks.deleteOutput', { jobId })).toEqual({ freedBytes: 0 });
-  create('eve');
+  openGate(cluster, 'eve');
   expect((await cluster.ended(jobId)).warnings).toEqual([expect.stringContaining('eve had stored twice their limit')]);
   expect(await eve('tasks.output', { jobId, task: 1 })).toMatchObject({ size: 2 * megabyte, cut: true });
   expect(await storedBy('eve')).toBe(2 * megabyte);
@@ -129,8 +124,8 @@ test('a running task keeps its output up to twice the limit, and its job says wh
 
 test('a disabled user is shut out everywhere, and their jobs wait until they are enabled', async () => {
   const fay = await aUser(cluster, { name: 'fay', role: 'Administrator' });
-  const jobId = await submit(fay, sweepOf(2, `${awaiting('fay')}; job list 2>&1; true`), oneAtATime);
-  await untilJob(jobId, { running: 1 });
+  const jobId = await submit(fay, sweepOf(2, `${gate('fay')}; job list 2>&1; true`), oneAtATime);
+  await untilJob(cluster, jobId, { running: 1 });
   await expect(fay('users.modify', { name: 'fay', disabled: true })).rejects.toThrow('cannot disable yourself');
   expect((await cluster.shell('drover user modify fay --disable')).stdout).toContain('They are disabled');
 
@@ -146,8 +141,12 @@ test('a disabled user is shut out everywhere, and their jobs wait until they are
       text: expect.stringContaining(refusal),
     });
 
-  create('fay');
-  await untilJob(jobId, { state: 'Queued', finished: 1, pendingReason: expect.stringContaining('fay is disabled') });
+  openGate(cluster, 'fay');
+  await untilJob(cluster, jobId, {
+    state: 'Queued',
+    finished: 1,
+    pendingReason: expect.stringContaining('fay is disabled'),
+  });
   expect(await cluster.output({ jobId, task: 1, subtask: 1 })).toContain(refusal);
   await cluster.shell('drover user modify fay --enable');
   expect(await cluster.ended(jobId)).toMatchObject({ state: 'Finished', finished: 2 });
@@ -163,7 +162,7 @@ test('limits, totals and holds survive a crash and a restore, and retention make
   async function expectUnchanged() {
     expect(await api('users.get', { name: 'gus' })).toMatchObject({ maxOutput: 1, jobs: 1, outputBytes: 1_500_000 });
     expect(await api('users.get', { name: 'hal' })).toMatchObject({ disabled: true });
-    await untilJob(waiting, { state: 'Queued', pendingReason: expect.stringContaining('limit of 1 MB') });
+    await untilJob(cluster, waiting, { state: 'Queued', pendingReason: expect.stringContaining('limit of 1 MB') });
   }
 
   await cluster.kill('head');
@@ -184,7 +183,10 @@ test('a user who stores more than the disk has free waits, unless they have no l
   await restartAfter('output.db', `UPDATE job_totals SET bytes = ${10 ** 15} WHERE job_id = ${id}`);
   const { token } = await (await overTls(cluster))('session.login', { name: 'ida', password });
   const jobId = await submit(await overTls(cluster, token), { commandLine: 'true' });
-  await untilJob(jobId, { state: 'Queued', pendingReason: expect.stringContaining('than its disk has room left for') });
+  await untilJob(cluster, jobId, {
+    state: 'Queued',
+    pendingReason: expect.stringContaining('than its disk has room left for'),
+  });
   await api('users.modify', { name: 'ida', settings: { maxOutput: 0 } });
   expect(await cluster.ended(jobId)).toMatchObject({ state: 'Finished' });
 });
@@ -192,7 +194,11 @@ test('a user who stores more than the disk has free waits, unless they have no l
 test('short tasks that were sent ahead are recalled at the limit, and none is lost', async () => {
   const joe = await aUser(cluster, { name: 'joe', settings: { maxOutput: 1 } });
   const jobId = await submit(joe, sweepOf(400, 'head -c 20000 /dev/zero'), oneAtATime);
-  await untilJob(jobId, { state: 'Queued', running: 0, pendingReason: expect.stringContaining('limit of 1 MB') });
+  await untilJob(cluster, jobId, {
+    state: 'Queued',
+    running: 0,
+    pendingReason: expect.stringContaining('limit of 1 MB'),
+  });
   await api('users.modify', { name: 'joe', settings: { maxOutput: null } });
   expect(await cluster.ended(jobId)).toMatchObject({ state: 'Finished', finished: 400, warnings: [] });
   expect(await storedBy('joe')).toBe(400 * 20_000);
