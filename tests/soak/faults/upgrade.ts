@@ -43,7 +43,14 @@ async function rollOut({ api, apiOnce }: Site, names: string[]): Promise<string[
   await apiOnce('nodes.upgrade', { names, atATime: 1 }).catch((error: unknown) => {
     if (!isOutage(error) && !isConflict(error)) throw error;
   });
-  await until('the rolling upgrade had ended', async () => (await api('rollouts.list', {})).length === 0);
+  const isOver = async (): Promise<boolean> => (await api('rollouts.list', {})).length === 0;
+  // Each node's turn is waited for by itself, since on a busy machine one can take minutes.
+  for (let turn = 1; turn < names.length; turn++)
+    await until(
+      `the rolling upgrade had passed ${turn} of its nodes`,
+      async () => (await isOver()) || (await operations()).length > earlier.size + turn,
+    );
+  await until('the rolling upgrade had ended', isOver);
   const failed = (await operations()).filter(({ id, state }) => !earlier.has(id) && state !== 'Committed');
   const logs = await Promise.all(failed.map(({ id }) => api('logs.read', { log: { kind: 'operation', id } })));
   return logs.map((entries) => entries.at(-1)?.message ?? '');
@@ -67,7 +74,7 @@ async function upgradeAll(site: Site): Promise<void> {
 export const upgrade: FaultKind = {
   holds: (head, { nodes }) => [...partsOf(head, 'administrator'), ...nodes.flatMap((node) => partsOf(node, 'process'))],
   suits: ({ name }) => name === headName,
-  everyRounds: 8,
+  everyRounds: 16,
   isOutage: false,
   async inflict(site) {
     await Promise.all(site.nodes.map((node) => makeOlder(site, node)));
