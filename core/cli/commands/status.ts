@@ -82,7 +82,8 @@ export const status = command({
   examples: ['drover status --json'],
   async run({ show }, context) {
     const found = await statusOf(context);
-    const failureTime = headAnswers(found) ? await backupFailureTime(context) : null;
+    // A damaged operations log must not hide the status, which is where such faults are named.
+    const failureTime = headAnswers(found) ? await backupFailureTime(context).catch(() => null) : null;
     await show({ ...found, backupFailureTime: failureTime }, () =>
       viewLines([
         ...headFields(found),
