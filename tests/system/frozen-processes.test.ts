@@ -27,6 +27,16 @@ test('a suspended runner is continued, and loses nothing', async () => {
   expect(runnersOf(cluster)).toEqual(runners);
 });
 
+test('a runner that is suspended as it starts is continued', async () => {
+  const cluster = await aCluster();
+  const former = runnersOf(cluster);
+  const successors = () => runnersOf(cluster).filter((pid) => !former.includes(pid));
+  signalAll(former, 'SIGKILL');
+  await expect.poll(successors, { interval: 1 }).not.toEqual([]);
+  freeze(successors());
+  expect(await cluster.ended(await cluster.submit([{ commandLine: 'true' }]))).toMatchObject({ state: 'Finished' });
+});
+
 test('a runner that its task keeps suspended is killed, and the node serves the next job', async () => {
   const cluster = await aCluster();
   const [runner] = runnersOf(cluster);

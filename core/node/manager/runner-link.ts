@@ -76,6 +76,11 @@ export class RunnerLink {
     return this.#remainingAttempts !== null;
   }
 
+  /** Whether it has yet to accept the connection. */
+  get isStarting(): boolean {
+    return this.#socket === null;
+  }
+
   get isStuck(): boolean {
     return this.silentChecks >= maxSilentChecks;
   }
@@ -92,7 +97,7 @@ export class RunnerLink {
 
   /** Pings the runner. If it has been silent for too long, its pending questions are rejected. */
   check(): void {
-    if (!this.#socket) return;
+    if (this.isStarting) return;
     if (this.silentChecks++ === 0) this.ask('count').catch(() => {});
     if (this.isStuck) for (const { reject } of this.#questions) reject(new Refusal('unavailable', this.fault));
   }

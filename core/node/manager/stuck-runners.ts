@@ -21,7 +21,7 @@ function signal(pid: number, name: NodeJS.Signals): void {
  * runner, it is killed, so that one account cannot keep the node from the others.
  */
 export function checkRunner(link: RunnerLink, log: ServiceLog): void {
-  const runner = link.silentChecks >= 2 ? system.findRunner(link.record.id) : null;
+  const runner = link.isStarting || link.silentChecks >= 2 ? system.findRunner(link.record.id) : null;
   if (runner?.isSuspended) {
     const now = performance.now();
     const recent = (continuedAt.get(link) ?? []).filter((time) => now - time < 60_000);
