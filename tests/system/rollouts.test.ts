@@ -86,7 +86,7 @@ test('a restored rollout lets its nodes finish, and begins no more', async () =>
   const rig = await aRig();
   const { rolloutId } = await rig.api('nodes.maintain', { names: ['*'], atATime: 1 });
   expect(await busy(rig)).toEqual(['N1']);
-  prepareCluster(rig.head.cluster.services.store.cluster, Date.now(), new Map());
+  prepareCluster(rig.head.cluster.services.store.cluster, { file: 'backup.tar', time: Date.now() }, new Map());
   await rig.crash();
   for (const wire of rig.wires) rig.connect(wire);
   end(rig, 1);
