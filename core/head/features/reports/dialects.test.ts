@@ -239,6 +239,11 @@ test('a deep query runs, until SQLite cannot parse its translation', () => {
   expect(() => rows(`SELECT 1${' + 1'.repeat(900)}`, asTsql)).toThrow('too complex');
 });
 
+test.each([undefined, 'tsql', 'sqlite'])('a NUL is refused and never cuts a query short, in dialect %s', (dialect) => {
+  for (const sql of [`SELECT JobID ${jobs} \0 WHERE JobID = 1`, `SELECT UPPER('a\0')`])
+    expect(() => rows(sql, { dialect })).toThrow('it holds a NUL character');
+});
+
 test('a Reporter reads only views, without Admin jobs, in T-SQL too', () => {
   const run = (sql) => prepareQuery(aReportingDatabase(), sql, { viewsOnly: true }).statement.raw().all();
   expect(run(`DECLARE @n int = (SELECT COUNT(*) ${jobs}) SELECT @n, COUNT(*) FROM dbo.JobHistoryView`)).toEqual([

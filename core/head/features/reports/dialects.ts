@@ -64,6 +64,8 @@ export function prepareQuery(
   sql: string,
   { dialect = namedDialect(sql), viewsOnly = false }: { dialect?: Dialect; viewsOnly?: boolean } = {},
 ): PreparedQuery {
+  // SQLite stops reading at a NUL, and would run the part before it as if it were the whole query.
+  if (sql.includes('\0')) throw new Error('it holds a NUL character');
   if (viewsOnly) hideAdminJobs(database);
   // The translation names nothing but views, so it needs no such check.
   const asTsql = (): PreparedQuery => ({ statement: prepareTsql(database, sql), dialect: 'tsql' });
