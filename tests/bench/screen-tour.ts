@@ -69,8 +69,7 @@ export class Tour {
     await this.#shown(`${name} > first task`);
     await this.#tabs(`${name} > first task`, this.#dialog);
     await this.#close();
-    await this.#dialog.locator('[aria-label="More Actions"]').click();
-    await this.#click(`${name} > Copy Job…`, this.#page.locator('[role=menuitem]', { hasText: 'Copy Job…' }));
+    await this.#click(`${name} > Copy Job…`, this.#dialog.locator('button', { hasText: 'Copy Job…' }));
     await this.#click(`${name} > Copy Job… > Edit Tasks`, this.#dialog.locator('[role=tab]:text-is("Edit Tasks")'));
     await this.#close();
     await this.#close();
