@@ -1,4 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { writeDate } from '../../core/formats/hpc-dates.ts';
+import { dayMs } from '../../core/model/days.ts';
 import { TestCluster } from '../support/cluster.ts';
 import { openWebServices, props, RestClient, valuesOf } from '../support/web-services.ts';
 
@@ -202,6 +204,14 @@ describe('lists', () => {
     expect((await pages(`${list}&unknown=1&unknown=2`, 'Name')).join(' ')).toBe('a,b c,d e');
     const cancelFirst = () => rest.call(`POST ${jobs.shift()}/cancel`);
     expect((await pages(list, 'Name', cancelFirst)).join(' ')).toBe('a,b c,d e');
+  });
+
+  test('a list says why its jobs wait', async () => {
+    const job = await rest.submit({ HoldUntil: writeDate(Date.now() + dayMs) }, forever);
+    expect(await rest.column('/jobs?asc=false&rowsPerRead=1&properties=pendingreason', 'PendingReason')).toEqual([
+      expect.stringContaining('It is held until'),
+    ]);
+    await rest.call(`POST ${job}/cancel`);
   });
 
   test('jobs are filtered by owner, by change and by node', async () => {

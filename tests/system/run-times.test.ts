@@ -20,6 +20,14 @@ test('learned run times outlive the head, give expected starts, and let a job pa
     expectedStart: expect.any(Number),
     latestStart: null,
   });
+  expect(await cluster.api('jobs.get', { jobId: last, explain: 'reason' })).toMatchObject({
+    pendingReason: expect.stringContaining('needs 4 cores'),
+    expectedStart: null,
+  });
+  expect(await cluster.api('jobs.get', { jobId: last, explain: 'nothing' })).toMatchObject({
+    pendingReason: '',
+    expectedStart: null,
+  });
   expect(await printed(cluster, `job why ${last}`)).toMatch(/It is expected to start at .* \(estimate\)\./);
   expect(await printed(cluster, `job view ${last}`)).toMatch(/Expected Start *: .* \(estimate\)/);
   expect(await printed(cluster, `job why ${wide}`)).toContain('Later jobs may pass it until');

@@ -155,7 +155,14 @@ export const jobMethods = {
   'jobs.requeue': method(operateJob, job.extend({ restart: flag })).returns(),
   'jobs.clone': method(manageJob, job.extend({ requestId })).returns<{ jobId: number }>(),
 
-  'jobs.get': method(readJob, job).returns<JobDetail>(),
+  /**
+   * Saying why a job waits reads every node, and saying when it will start reads the queue too. A caller that gets many
+   * jobs can have less explained: `reason` leaves the two starts null, and `nothing` also leaves `pendingReason` empty.
+   */
+  'jobs.get': method(
+    readJob,
+    job.extend({ explain: z.enum(['all', 'reason', 'nothing']).default('all') }),
+  ).returns<JobDetail>(),
   'jobs.definition': method(inspectJob, job).returns<JobDefinition & Revised>(),
   'jobs.timeline': method(readJob, job).returns<JobTimeline>(),
   /** The jobs or tasks that had cores on a node, newest first. With `at`, those that had them at that time. */

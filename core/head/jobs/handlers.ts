@@ -130,8 +130,8 @@ export function jobHandlers(services: Services, { nodes, users, jobs, coreMsOf }
     'jobs.requeue': async ({ jobId, restart }, { caller }) =>
       journal.change(await submissions.requeue(jobId, restart, caller.name)),
 
-    'jobs.get': ({ jobId }, { caller }) => {
-      const detail = queries.detail(jobId, coreMsOf);
+    'jobs.get': (input, { caller }) => {
+      const detail = queries.detail(input, coreMsOf);
       return shownTo(caller, detail, detail);
     },
     'jobs.definition': async ({ jobId }) => {

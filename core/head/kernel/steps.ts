@@ -7,14 +7,27 @@ export const stepMs = 8;
 /** Lists of up to this many items are handled in one go. */
 export const shortListLength = 1000;
 
+/** Times the steps of one piece of work. */
+export class Steps {
+  #stepEnd = performance.now() + stepMs;
+
+  get isStepOver(): boolean {
+    return performance.now() >= this.#stepEnd;
+  }
+
+  /** Yields to the event loop, and then begins another step. */
+  async next(): Promise<void> {
+    await nextTurn();
+    this.#stepEnd = performance.now() + stepMs;
+  }
+}
+
 /** Calls `visit` for each item, and yields to the event loop after every `stepMs`. The items must not change meanwhile. */
 export async function forEachInSteps<Item>(items: Iterable<Item>, visit: (item: Item) => void): Promise<void> {
-  let stepEnd = performance.now() + stepMs;
+  const steps = new Steps();
   for (const item of items) {
     visit(item);
-    if (performance.now() < stepEnd) continue;
-    await nextTurn();
-    stepEnd = performance.now() + stepMs;
+    if (steps.isStepOver) await steps.next();
   }
 }
 

@@ -31,11 +31,12 @@ export class JobQueries {
     return row;
   }
 
-  detail(id: number, coreMsOf: (job: Job) => number): JobDetail {
+  detail({ jobId: id, explain }: ParsedInputOf<'jobs.get'>, coreMsOf: (job: Job) => number): JobDetail {
     const job = this.#parts.registry.peek(id);
     if (!job) throw noSuchJob(id);
     const now = Date.now();
-    const { text, turn } = pendingReasonOf(job, this.#parts, now);
+    const reason = explain === 'nothing' ? null : pendingReasonOf(job, this.#parts, now);
+    const turn = explain === 'all' && reason ? reason.turn : null;
     const latestStart = turn?.latestStart ?? null;
     const estimate = turn && this.#parts.scheduler.estimateStart(id, now);
     const { peakCores, userMs, kernelMs, peakMemoryKb } = job.usage;
@@ -48,7 +49,7 @@ export class JobQueries {
       warnings: warnings?.match(/[^\n]+/g) ?? [],
       allocatedNodes: cluster.column<string>('SELECT node FROM job_nodes WHERE job_id = ? ORDER BY node').all(id),
       currentAllocation: held.map(({ node, units }) => ({ node, cores: coresOf([...units]) })),
-      pendingReason: text,
+      pendingReason: reason?.text ?? '',
       expectedStart: estimate === null ? latestStart : Math.min(estimate, latestStart ?? Infinity),
       latestStart,
       usage: { coreMs: coreMsOf(job), peakCores, userMs, kernelMs, peakMemoryKb },

@@ -1,7 +1,7 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Api } from '../../../../contract/api.ts';
 import { writeDate } from '../../../../formats/hpc-dates.ts';
 import { Refusal } from '../../../../model/refusal.ts';
+import { Steps } from '../../../kernel/steps.ts';
 import { list, textOf, type Props, type Rows, type Value } from '../wire.ts';
 
 /** A field that is a column of the list can be sorted by. Columns that end in Time are dates. */
@@ -17,8 +17,6 @@ interface Context {
 
 export const propertyNames = { properties: list.optional() };
 
-/** Reading details never yields, so the event loop gets a turn after this many rows. */
-const rowsPerTurn = 20;
 const maxNames = 200;
 
 function isDetailed<Row, Detail>(field: Field<Row, Detail>): field is DetailField<Detail> {
@@ -64,10 +62,13 @@ export class Fields<Row, Detail extends Row = Row> {
   async rows(api: Api, rows: Row[], names?: string[], detailOf?: (row: Row) => Promise<Detail>): Promise<Rows> {
     const needsDetail = detailOf && this.#named(names).some(({ field }) => isDetailed(field));
     const result: Rows = [];
+    // The head answers a call for details at once, so awaiting one gives no other caller a turn.
+    const steps = new Steps();
     for (const row of rows) {
       // The row's values override the detail's, so that they agree with the filter that chose the row.
       const detail = { ...(needsDetail && (await detailOf(row))), ...row } as Detail;
-      if (result.push({ Properties: await this.props(api, detail, names, true) }) % rowsPerTurn === 0) await nextTurn();
+      result.push({ Properties: await this.props(api, detail, names, true) });
+      if (steps.isStepOver) await steps.next();
     }
     return result;
   }

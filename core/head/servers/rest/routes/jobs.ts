@@ -63,7 +63,8 @@ const listJobs = route(
       identity: ['id'],
     };
     const found = await pageOf(listing, page, context);
-    return jobFields.rows(api, found, properties, (row) => api('jobs.get', { jobId: row.id }));
+    const explain = properties.some((name) => /^PendingReason$/i.test(name)) ? 'reason' : 'nothing';
+    return jobFields.rows(api, found, properties, (row) => api('jobs.get', { jobId: row.id, explain }));
   },
 );
 

@@ -79,7 +79,7 @@ function toRestNode(row: NodeRow): z.output<typeof node> {
 
 async function nodesHeldBy(api: Api, jobs: string): Promise<string[]> {
   const ids = new Set(parseValue({ type: 'ids' }, jobs) as number[]);
-  const details = await Promise.all([...ids].map((jobId) => api('jobs.get', { jobId })));
+  const details = await Promise.all([...ids].map((jobId) => api('jobs.get', { jobId, explain: 'nothing' })));
   return details.flatMap(({ currentAllocation }) => currentAllocation.map((allocation) => allocation.node));
 }
 
