@@ -28,6 +28,7 @@ export class SimulatedNode {
   /** Reports that wait to be carried to the head. */
   outbox: Report[] = [];
   onStart: (attempt: RunningAttempt) => void = () => {};
+  onReturn: (ids: number[]) => void = () => {};
   /** Makes it a Windows node that runs as a service. Set it before `hello`. */
   isWindows = false;
   /** Makes it a Linux node that was started by root. */
@@ -180,6 +181,8 @@ export class SimulatedNode {
     const ids = new Set<number | undefined>(attempts.map(({ order }) => order.id));
     for (const { order } of this.#waiting) if (ids.has(order.after)) ids.add(order.id);
     this.#waiting = this.#waiting.filter(({ order }) => !ids.has(order.id));
-    this.outbox.push({ type: 'returned', ids: [...ids] as number[] });
+    const returned = [...ids] as number[];
+    this.outbox.push({ type: 'returned', ids: returned });
+    this.onReturn(returned);
   }
 }

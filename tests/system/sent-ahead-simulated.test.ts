@@ -82,7 +82,7 @@ test('through crashes and lost messages, a dependent waits for its parent, and a
   const steps = fc.array(step, { minLength: 20, maxLength: 100, size: 'max' });
   const property = fc.asyncProperty(fc.nat(5), steps, async (width, steps) => {
     const rig = new HeadRig([2, 1]);
-    const [started, succeeded] = [new Set(), new Set()];
+    const [started, succeeded, returnedIds] = [new Set(), new Set(), new Set()];
     const numberOf = ({ launch, order }) => order.index ?? Number(launch.environment.CCP_TASKID);
     for (const { node } of rig.wires) {
       node.onStart = (attempt) => {
@@ -92,6 +92,7 @@ test('through crashes and lost messages, a dependent waits for its parent, and a
         started.add(number);
         if (attempt.order.after) followersStarted++;
       };
+      node.onReturn = (ids) => ids.forEach((id) => returnedIds.add(id));
       const end = node.end.bind(node);
       node.end = (id, exitCode) => {
         if (node.running.has(id) && exitCode === 0) succeeded.add(numberOf(node.running.get(id)));
@@ -118,8 +119,9 @@ test('through crashes and lost messages, a dependent waits for its parent, and a
         if (width > 0) expect(rig.rows(early), 'it is shown before its parent').toEqual([]);
       }
       await runToTheEnd(rig);
-      const lostAhead = rig.rows("SELECT number FROM subtasks WHERE message LIKE '%may have started%'");
-      expect(lostAhead.filter(({ number }) => !started.has(number))).toEqual([]);
+      // A start mark also covers the earlier attempts whose return was lost with the node.
+      const lostAhead = rig.rows("SELECT number, attempt_id FROM subtasks WHERE message LIKE '%may have started%'");
+      expect(lostAhead.filter((row) => !started.has(row.number) && !returnedIds.has(row.attempt_id))).toEqual([]);
     } finally {
       await rig.remove();
     }
@@ -138,6 +140,21 @@ test('a power cut fails only what had started of tasks that are not rerunnable',
   await runToTheEnd(rig);
   expect(inState(rig, 'Failed')).toEqual([2, 3, 4]);
   expect(inState(rig, 'Finished')).toHaveLength(57);
+});
+
+test('a power cut that loses a return fails the returned task too, once a later one has started', async () => {
+  const rig = await begun(once);
+  const [wire] = rig.wires;
+  const [runningId] = wire.node.running.keys();
+  wire.node.obey({ type: 'stop', id: runningId + 1, graceMs: 0 });
+  endAll(rig);
+  rig.disconnect(wire);
+  wire.node.reboot();
+  await runToTheEnd(rig);
+  expect(rig.rows("SELECT number FROM subtasks WHERE message LIKE '%may have started%'")).toEqual([
+    { number: 3 },
+    { number: 4 },
+  ]);
 });
 
 test('without its start marks, all that waited on a node may have run', async () => {
