@@ -118,12 +118,15 @@ test('one bad node costs a sweep at most two steps, and none with a retry, whate
       await site.restart();
       const job = await site.runToEnd();
       expect(job.failed).toBe(taskRetryLimit === 0 ? 2 : 0);
-      expect(taskRetryLimit === 0 ? job.error : job.warnings).toContain(`kept failing on ${name} and`);
       const there = site.runs.filter(({ node }) => node === name).map(({ step }) => step);
       expect(there, 'a step ran twice on the bad node').toEqual([...new Set(there)]);
+      // Large good nodes can finish the sweep before a small bad one has failed the five steps that get it blamed.
+      const said = (taskRetryLimit === 0 ? job.error : job.warnings) ?? '';
+      expect(said.includes(`kept failing on ${name} and`)).toBe(there.length >= 5);
     }),
   );
-  await fc.assert(property, propertyRuns({ seed: 1, numRuns: 5, endOnFailure: true }));
+  const examples = [[{ nodeCores: [1, 16, 16], bad: 0, goodMs: 5, taskRetryLimit: 0, restartAfter: 59 }]];
+  await fc.assert(property, propertyRuns({ seed: 1, numRuns: 6, examples, endOnFailure: true }));
 });
 
 test('while the good nodes take minutes, the job says why it keeps off the bad one, and blame ends its tries', () =>
